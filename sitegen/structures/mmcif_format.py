@@ -25,17 +25,37 @@ from sitegen.structures.sites import (
     header_of,
     residue_names,
 )
+from sitegen.structures.symmetry import assemblies_in_mmcif
 
 _RESOLUTIONS = ("_em_3d_reconstruction.resolution", "_reflns.d_resolution_high")
+_HEADER_CATEGORIES = {
+    "_database_pdb_rev.",
+    "_em_3d_reconstruction.",
+    "_entity.",
+    "_entity_poly.",
+    "_entity_poly_seq.",
+    "_exptl.",
+    "_ihm_model_list.",
+    "_ma_model_list.",
+    "_pdbx_audit_revision_history.",
+    "_pdbx_database_pdb_obs_spr.",
+    "_pdbx_struct_mod_residue.",
+    "_refine.",
+    "_reflns.",
+    "_struct.",
+    "_struct_asym.",
+}
 _NULLS = (b".", b"?")
 
 
-def parse_mmcif(content: bytes) -> Parsed:
+def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
     document = cif.read_string(content)
     block = next((block for block in document if block.find_values("_atom_site.Cartn_x")), document[0])
     sites, models = _sites(block)
     entity_ids = _texts(block, "S32", "label_entity_id")[changes(sites.owners)]
+    generators = assemblies_in_mmcif(block) if assemblies else {}
     header = _header(block, dict(zip(sites.labels["segment"].tolist(), entity_ids.tolist(), strict=True)))
+    header.assemblies = generators
     if not len(models) and header.experiment != "integrative":  # which may have spheres instead
         raise UnreadableError("it has no atoms")
     return Parsed(header, _by_model(sites, models))
@@ -54,7 +74,9 @@ def _experiment(block: cif.Block) -> str:
 
 
 def _header(block: cif.Block, entity_ids: dict[bytes, bytes]) -> EntryHeader:
-    block.find_mmcif_category("_atom_site.").erase()
+    for category in block.get_mmcif_category_names():
+        if category.lower() not in _HEADER_CATEGORIES:  # gemmi would read, and might refuse, what is of no use here
+            block.find_mmcif_category(category).erase()
     structure = gemmi.make_structure_from_block(block)
     # A map or restraints may have been released before the coordinates.
     revisions = block.find("_pdbx_audit_revision_history.", ["revision_date", "?data_content_type"])

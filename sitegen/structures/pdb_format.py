@@ -27,6 +27,7 @@ from sitegen.structures.sites import (
     header_of,
     residue_names,
 )
+from sitegen.structures.symmetry import assemblies_in_pdb
 
 Lines = NDArray[np.uint8]  # a row for each line
 
@@ -44,7 +45,7 @@ _CASP_TARGET = re.compile(rb"^TARGET[ \t]+(\S+)", re.MULTILINE)
 _NEVER_LONGER = [b"ALA", b"GLY", b"ILE", b"LEU", b"MET", b"PHE", b"PRO", b"SER", b"THR", b"TRP", b"VAL", b"UNK"]
 
 
-def parse_pdb(content: bytes) -> Parsed:
+def parse_pdb(content: bytes, *, assemblies: bool) -> Parsed:
     if len(content) > _SMALL:
         count = max(content.count(b"\n"), content.count(b"\r"))
         if count > 2 * MOST_ATOMS:
@@ -58,6 +59,8 @@ def parse_pdb(content: bytes) -> Parsed:
     if np.count_nonzero(is_atom) > MOST_ATOMS:
         raise UnreadableError(f"it has more than the limit of {MOST_ATOMS:,} atoms")
     header = _header(texts[~is_atom].tolist())
+    if assemblies:
+        header.assemblies = assemblies_in_pdb(texts[_is(records, b"REMA")].tolist())
     parts: Indices = np.cumsum(_is(records, b"TER ") | _is(records, b"END "), dtype=np.intp)
     models = _models(lines, records, is_atom, header)
     return Parsed(header, (_sites(lines[rows], parts[rows], rows) for rows in models))

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,8 +20,10 @@ from sitegen.structures.pdb_format import parse_pdb
 from sitegen.structures.residues import Residues, is_named, residues_of
 from sitegen.structures.sites import EntryHeader, Parsed, Sites, UnreadableError
 from sitegen.structures.splitting import Strand, strands_of
+from sitegen.structures.symmetry import Assemblies
 
 _MMCIF = re.compile(rb"(?:\s|#[^\n]*\n)*+data_", re.IGNORECASE)
+_WATERS = [b"HOH", b"DOD", b"WAT", b"SOL", b"TIP", b"TIP3"]
 _ATOM = r"(?:^|[\r\n])(?:(?:ATOM |HETATM).{24,25}[ 0-9-]{2}[ 0-9.-]{5}|[ \t]*_atom_site\.)"
 
 
@@ -35,6 +37,9 @@ class Coordinates:
     experiment: str  # "model" where the file says that it was computed
     resolution: float  # Å, or 0
     target: str  # as CASP's format names it
+    label_ids: dict[str, str]  # each chain's label_asym_id, by its name; empty for a PDB file
+    other_chains: list[str]  # the ids of those with no protein: nucleic acids and ligands, but not water
+    assemblies: Assemblies  # only on request; they name only `chains`
 
 
 def holds_coordinates(text: str | bytes) -> bool:
@@ -43,13 +48,45 @@ def holds_coordinates(text: str | bytes) -> bool:
     return bool(re.search(_ATOM.encode(), text))
 
 
-def read_coordinates(content: bytes, file: str) -> Coordinates:
+def read_coordinates(content: bytes, file: str, *, assemblies: bool = False) -> Coordinates:
     """Raises InputError, which names the `file`."""
     with refusing(file):
-        header, models = parse(content)
-        residues, strands, left_out = arranged(first_sites(models), header)
+        header, models = parse(content, assemblies=assemblies)
+        sites = first_sites(models)
+        residues, strands, left_out = arranged(sites, header)
         chains = [protein_chain(strand, residues, sequenced(strand, residues, header)) for strand in strands]
-    return Coordinates(chains, left_out, header.released, header.experiment, header.resolution, header.target)
+    firsts = residues.labels[[strand.residues[0] for strand in strands]]
+    ids = {
+        chain.name: key.decode("ascii", "replace")
+        for chain, key in zip(chains, firsts[header.sequences_by], strict=True)
+    }
+    others = dict.fromkeys(sites.labels["chain"][~np.isin(sites.labels["name"], _WATERS)].tolist())
+    of_proteins = set(firsts["chain"].tolist())
+    return Coordinates(
+        chains,
+        left_out,
+        header.released,
+        header.experiment,
+        header.resolution,
+        header.target,
+        ids if header.sequences_by == "segment" else {},
+        [name.decode("ascii", "replace") for name in others if name and name not in of_proteins],
+        _with_chain_names(header.assemblies, ids),
+    )
+
+
+def _with_chain_names(assemblies: Assemblies, ids: dict[str, str]) -> Assemblies:
+    """`ids` are what the assemblies call the protein chains, by name."""
+    names: dict[str, list[str]] = {}
+    for name, key in ids.items():
+        names.setdefault(key, []).append(name)
+    return {
+        assembly: [
+            replace(generator, chains=[name for key in dict.fromkeys(generator.chains) for name in names.get(key, [])])
+            for generator in generators
+        ]
+        for assembly, generators in assemblies.items()
+    }
 
 
 def try_reading(named: tuple[str, bytes | InputError]) -> tuple[str, Coordinates | InputError]:
@@ -72,13 +109,14 @@ def refusing(file: str, remedy: str = "Replace it with a whole PDB or mmCIF file
         raise InputError.at(file, line, cause, remedy) from None
 
 
-def parse(content: bytes) -> Parsed:
+def parse(content: bytes, *, assemblies: bool = False) -> Parsed:
     if content.startswith(b"\x1f\x8b"):
         content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_SIZE + 1)
     if len(content) > limits.FILE_SIZE:
         raise UnreadableError(f"it holds more than the limit of {limits.FILE_SIZE:,} bytes")
     content = content.removeprefix(codecs.BOM_UTF8)
-    return parse_mmcif(content) if _MMCIF.match(content) else parse_pdb(content)
+    parser = parse_mmcif if _MMCIF.match(content) else parse_pdb
+    return parser(content, assemblies=assemblies)
 
 
 def first_sites(models: Iterator[Sites]) -> Sites:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags
 from sitegen.common.cells import parse_date
+from sitegen.structures.symmetry import Assemblies
 
 Indices = NDArray[np.intp]
 
@@ -66,6 +67,7 @@ class EntryHeader:
     supersedes: list[str] = field(default_factory=list)  # PDB ids
     target: str = ""  # in CASP's format
     notes: list[str] = field(default_factory=list)
+    assemblies: Assemblies = field(default_factory=dict)  # only on request; their chains are named as in `sequences`
 
 
 class Parsed(NamedTuple):
