@@ -2,10 +2,12 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sitegen.common.pdb_ids import PDB_NAME
-from sitegen.importing.record import Record
+from sitegen.importing.records import Record
+
+R = TypeVar("R", bound=Record)
 
 _SEPARATORS = re.compile(r"[-_:.,|\s]+")
 _NAMED_CHAIN = re.compile(r"(?<![a-z])chains?[-_:.\s]+([a-z0-9]{1,4})(?![a-z0-9])", re.IGNORECASE)
@@ -42,7 +44,7 @@ def identity(text: str) -> Name | str:
     return name if is_plain else text
 
 
-def named_after_file(records: list[Record], stem: str) -> list[Record]:
+def named_after_file(records: list[R], stem: str) -> list[R]:
     """A structure's chains, with ids such as 1abc_A whether the file is called 1abc, pdb1abc or 1abcA."""
     name = parse_id(stem)
     match = PDB_NAME.fullmatch(stem)

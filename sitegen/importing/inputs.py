@@ -9,7 +9,8 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
@@ -39,6 +40,37 @@ _DAMAGE = (
 )
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_INNER_EXTENSION = re.compile(r"cif|dssp|ent|fa|faa|fas|fasta|netsurfp|out|pdb|seq|ss|ss2|ss[38](_simp)?|tar")
+
+
+class Files:
+    """Files, folders and archives as one list of names."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.on_disk = list_files(paths)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """With each archive's members in its place."""
+        return names_in(self.on_disk)
+
+    def contents(self, names: Collection[str]) -> Iterator[NamedContent]:
+        """Of the files with these names, in the order in which they are stored."""
+        others = set(self.names).difference(names)
+        for file in self.on_disk:
+            if file not in others:
+                yield from contents_of(file, lambda name: name not in others)
+
+
+def stem_of(file: str) -> str:
+    """A file's name without its extensions: 1abc.A for 1abc.A.fasta.ss2.gz."""
+    parts = _PACKED.sub("", file.replace("\\", "/").rpartition("/")[2]).split(".")
+    if len(parts) > 1 and len(parts[-1]) > 1 and not parts[-1].isdigit():
+        parts.pop()
+    while len(parts) > 1 and _INNER_EXTENSION.fullmatch(parts[-1].lower()):
+        parts.pop()
+    return ".".join(parts).strip()
 
 
 def list_files(paths: Iterable[Path]) -> list[str]:

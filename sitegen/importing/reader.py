@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sitegen.importing.finder import Evidence, Finder
+from sitegen.importing.options import Observation, Options
 from sitegen.importing.record import Record
 from sitegen.importing.report import ImportReport
-from sitegen.importing.text_file import Observation, Options
 
 if TYPE_CHECKING:
     from sitegen.importing.importer import Importer

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
 
 from sitegen.common import limits
 from sitegen.common.alphabet import LOOP_MARKS, STATE_LETTERS, plain_states
 from sitegen.common.errors import InputError, quoted
-from sitegen.snapshot.model import ChainFile
-
-Role = Literal["observed", "predicted"]
+from sitegen.importing import records
+from sitegen.importing.records import Role as Role
 
 _NOT_A_STATE = re.compile(f"[^{STATE_LETTERS}?]")
 _NOT_A_RESIDUE = re.compile(r"[^A-Za-z]")
@@ -24,24 +22,16 @@ TRACKS = ("sequence", "states", "reliability", "accessibility", "burial")  # one
 
 
 @dataclass(slots=True, kw_only=True)
-class Record:
+class Record(records.Record):
     """A record with no states completes another of the same id: with its sequence, or its accessibility."""
 
-    id: str = ""  # empty where the file names no chain; `normalised` then takes the file's name
-    chain: str = ""  # the chain's letter in a structure, which `normalised` joins to the id
-    role: Role | None = None  # None where the format may hold either
-    method: str = ""  # only in a file that holds several
-    sequence: str = ""
     states: str = ""
     reliability: str = ""
     accessibility: Sequence[str] = ()  # numbers: Å² or ? if observed, percent if predicted
     burial: str = ""  # b or e
     buried_below: float | None = None  # the percent behind `burial`, where its program documents one
     breaks: Sequence[int] = ()  # positions, from 1, after which residues are missing
-    numbers: dict[int, int] = field(default_factory=dict)  # the structure's, by position from 0, beside breaks and ends
     facts: dict[str, str] = field(default_factory=dict)  # a snapshot's other columns, such as family_size
-    structure: ChainFile | None = None  # if observed
-    content: Any = None  # a prediction that is not a value for each residue, in its own reader's form
     provisional: bool = False  # a program's first pass, which gives way to its final output
     in_eight: bool = False  # from a column of eight states, whichever of them it uses
     masks: Mapping[str, str] = field(default_factory=dict)  # by name: 1 or 0 for each residue
@@ -49,10 +39,6 @@ class Record:
     form: str = ""  # the published layout of test sets that its file has, if any
     row: int = 0  # its place among its file's chains, from 1, where the format keeps an order
     is_numbered: bool = False  # its id is made from that place, since the file gives none
-    file: str = ""
-    stem: str = ""  # the file's name without extensions
-    alias: str = ""  # that name, if the file holds no other chain
-    line: int | None = None
 
     @property
     def length(self) -> int:

@@ -1,23 +1,16 @@
 """One file's text, with what its reader needs to know."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Literal
 
 from sitegen.common import limits
-from sitegen.common.errors import InputError, SitegenError, quoted
+from sitegen.common.errors import InputError
 from sitegen.common.fasta import first_word
-from sitegen.common.tables import column_name
-from sitegen.importing.choices import Choices
-from sitegen.importing.record import Record, Role
-
-if TYPE_CHECKING:
-    from sitegen.importing.sequences import Sequences
-
-Observation = Literal["states", "structures"]
+from sitegen.importing.inputs import stem_of as stem_of
+from sitegen.importing.options import Options as Options
 
 LINES = 10_000_000  # in one file
 WHOLE = "Check that the file is whole, and as its program wrote it."
@@ -25,49 +18,20 @@ _HEAD_LINES = 60
 _DATA_LINE = re.compile(r"^(?!#)[ \t]*+\S.*", re.MULTILINE)
 _SECTION = re.compile(r"\n(?=[#>])")
 _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
-_INNER_EXTENSIONS = frozenset(
-    {
-        "cif",
-        "dssp",
-        "ent",
-        "fa",
-        "faa",
-        "fas",
-        "fasta",
-        "netsurfp",
-        "out",
-        "pdb",
-        "seq",
-        "ss",
-        "ss2",
-        "ss3",
-        "ss3_simp",
-        "ss8",
-        "ss8_simp",
-        "tar",
-    }
-)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """How the user asks for files to be read."""
-
-    role: Role | None = None  # None takes each file for what it says it is
-    format: str | None = None  # None recognises each file by its content
-    columns: Mapping[str, str] = field(default_factory=dict)  # a table's heading, by what its column holds
-    sequences: "Sequences | None" = None
-    needs: tuple[Observation, ...] = ("states",)  # what is taken from observed coordinates
-    notes: list[str] = field(default_factory=list)  # for the report
-    choices: Choices = field(default_factory=Choices)
-    headings_met: set[str] = field(default_factory=set)  # filled as tables are read
-    coordinates: "Callable[[TextFile], Iterable[Record]] | None" = None  # assigns states to a PDB or mmCIF file
-
-    def refuse_unmet_columns(self) -> None:
-        """Once all is read, since a column may be named for only one of the tables. States are checked in each."""
-        for role, heading in self.columns.items():
-            if role not in ("observed", "predicted") and column_name(heading) not in self.headings_met:
-                raise SitegenError(f"No table has a column called {quoted(heading)}. Check --{role}-column.")
+_OTHER_FILES = {  # by how they start
+    rb"%PDF": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8|\s*<svg": "an image",
+    rb"\x80[\x02-\x05]": "a Python pickle, which is never opened since it can run code",
+    rb"\x89HDF": "an HDF5 file",
+    rb"PAR1": "a Parquet table",
+    rb"\x93NUMPY|PK\x03\x04.*\.npy": "NumPy's arrays",
+    rb"\xd0\xcf\x11\xe0": "an Excel or Word file",
+    rb"\xff\xfe|\xfe\xff": "text in UTF-16",
+    rb"# STOCKHOLM|CLUSTAL": "a sequence alignment",
+    rb"\s*<(?i:!doctype html|html)": "a web page",
+    rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON",
+    rb"version https://git-lfs": "a Git LFS pointer, which `git lfs pull` replaces with the file",
+}
 
 
 @dataclass(frozen=True)
@@ -110,21 +74,18 @@ class TextFile:
         return InputError.at(self.file, line, cause, remedy)
 
 
-def stem_of(file: str) -> str:
-    """A file's name without its extensions: 1abc.A for 1abc.A.fasta.ss2.gz."""
-    parts = re.split(r"[/\\]", file)[-1].removesuffix(".gz").split(".")
-    if len(parts) > 1 and len(parts[-1]) > 1 and not parts[-1].isdigit():
-        parts.pop()
-    while len(parts) > 1 and parts[-1].lower() in _INNER_EXTENSIONS:
-        parts.pop()
-    return ".".join(parts).strip()
+def what_it_is(file: str, content: bytes) -> str:
+    """For the message about a file that cannot be read: "a PDF document", say. Empty if nothing tells."""
+    if re.search(r"\.a[23]m(\.|$)", file):
+        return "a sequence alignment"
+    return next((name for start, name in _OTHER_FILES.items() if re.match(start, content[:200], re.DOTALL)), "")
 
 
 def decode(file: str, content: bytes, options: Options) -> TextFile:
     """Refuses what no format could be."""
     if b"\0" in content:
         remedy = "Give the program's text output, saved as UTF-8 (not UTF-16 or a workbook)."
-        raise InputError.at(file, None, "this is a binary file, not text.", remedy)
+        raise InputError.at(file, None, f"this is {what_it_is(file, content) or 'a binary file, not text'}.", remedy)
     text = content.decode("utf-8-sig", "replace")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

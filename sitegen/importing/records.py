@@ -1,0 +1,114 @@
+"""What readers yield, and what predictions are matched against."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+
+from sitegen.common import limits
+from sitegen.common.arrays import Flags
+from sitegen.common.errors import InputError, quoted
+from sitegen.importing.inputs import stem_of
+
+if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
+    from sitegen.snapshot.editor import Editor
+    from sitegen.snapshot.model import ChainFile
+    from sitegen.structures.chain import ProteinChain
+
+Role = Literal["observed", "predicted"]
+
+
+@dataclass(slots=True, kw_only=True)
+class Record:
+    """One observation or prediction, as its file gives it. A kind of prediction may add fields in a subclass."""
+
+    id: str = ""  # empty where the file names no target; `named` then takes the file's name
+    chain: str = ""  # the chain's letter in a structure, which `named` joins to the id
+    role: Role | None = None  # None where the format may hold either
+    sequence: str = ""
+    cells: dict[str, str] = field(default_factory=dict)  # of its row in a snapshot
+    file: str = ""
+    line: int | None = None
+    stem: str = ""  # the file's name without extensions
+    alias: str = ""  # that name, if the file holds no other target
+    # Of an observation:
+    structure: "ChainFile | None" = None
+    numbers: dict[int, int] = field(default_factory=dict)  # the structure's, by position from 0, at breaks and ends
+    # Of a prediction:
+    method: str = ""  # only where the files hold several
+    rank: int = 1  # among the method's samples of this target
+    content: Any = None  # what is too large to hold until all files are read, in its reader's own form
+    notices: tuple[str, ...] = ()  # what the file says of its licence
+
+    @property
+    def length(self) -> int:
+        return len(self.sequence)
+
+    def named(self, file: str) -> Self:
+        """This record, with its file and its full id. Raises InputError if the id cannot be used."""
+        self.file, self.stem = file, stem_of(file)
+        self.id = self.id.strip() or self.stem
+        if self.chain:
+            self.id += f"_{self.chain}"
+        if not self.id or len(self.id) > limits.ID_LENGTH or not self.id.isprintable():
+            remedy = f"Give each chain an id of 1 to {limits.ID_LENGTH} visible characters."
+            raise InputError.at(file, self.line, f"the chain id {quoted(self.id)} cannot be used.", remedy)
+        return self
+
+    def fault(self, has: str, remedy: str) -> InputError:
+        return InputError.at(self.file, self.line, f"chain {self.id} {has}", remedy)
+
+
+@dataclass(kw_only=True)
+class Target:
+    """A row of chains.tsv, with as much as it takes to place a prediction on it."""
+
+    id: str
+    sequence: str
+    chain: str = ""  # its letter in the structure, if that was just read
+    states: str = ""  # DSSP's, with ? for a residue that was not observed; empty if none were assigned
+    breaks: Sequence[int] = ()  # positions, from 1, after which residues are missing
+    numbers: Mapping[int, int] = field(default_factory=dict)  # as a record's
+    structure: "ChainFile | None" = None
+    subunits: Mapping[str, str] = field(default_factory=dict)  # sequences by name; empty for one chain
+    copy_of: str = ""
+
+    @classmethod
+    def of(cls, editor: "Editor", name: str) -> Self:
+        row = editor.chains[name]
+        sequence, subunits, start = row["sequence"], {}, 0
+        for subunit, _, length in (word.rpartition(":") for word in row["subunits"].split()):
+            subunits[subunit] = sequence[start : start + int(length)]
+            start += int(length)
+        return cls(
+            id=name,
+            sequence=sequence,
+            states=row["dssp"],
+            breaks=tuple(map(int, row["breaks"].split())),
+            structure=editor.structures.get(name),
+            subunits=subunits,
+            copy_of=row["copy_of"] if editor.chains.declares("copy_of") else "",
+        )
+
+    @property
+    def length(self) -> int:
+        return len(self.sequence)
+
+    @cached_property
+    def observed(self) -> Flags:
+        """For each position, whether its residue was observed. With neither states nor atoms, all were."""
+        if self.states:
+            observed: Flags = np.frombuffer(self.states.encode(), np.uint8) != ord("?")
+            return observed
+        if self.structure and not self.subunits:
+            return self.atoms().observed
+        return np.ones(self.length, np.bool_)
+
+    def atoms(self) -> "ProteinChain":
+        """The structure of a target of one chain. Raises InputError if its stored file is faulty."""
+        from sitegen.structures.write import chain_in
+
+        assert self.structure
+        return chain_in(self.structure, self.sequence)
