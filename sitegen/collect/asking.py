@@ -5,23 +5,23 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 
 from sitegen.collect import clock
-from sitegen.collect.cache import ResultStore, fingerprint
 from sitegen.collect.commands import Job, lost_job, run_job
 from sitegen.collect.log import write_log
 from sitegen.collect.methods import Runnable
 from sitegen.collect.queries import Answer, Outcome
 from sitegen.collect.servers import Server
 from sitegen.collect.settings import Collection
+from sitegen.common.cache import Cache, fingerprint
+from sitegen.common.parallel import Workers
 from sitegen.common.process import Failed
 from sitegen.common.progress import Notify, tracked
-from sitegen.common.workers import Workers
 
 Wanted = dict[str, list[str]]  # the names of chains, by their sequence
 Receive = Callable[[Runnable, str, Answer | Failed], None]
 
 
-def _store(collection: Collection) -> ResultStore[Answer]:
-    return ResultStore(collection.cache / "predictions", Answer)
+def _store(collection: Collection) -> Cache:
+    return Cache(collection.cache / "predictions", expires=False)
 
 
 def forget_answer(collection: Collection, method: Runnable, sequence: str) -> None:
@@ -42,7 +42,7 @@ def ask_methods(
     missing: dict[str, Wanted] = {method.name: {} for method in methods}
     for method in methods:
         for sequence, chains in wanted[method.name].items():
-            if answer := store.get(fingerprint(method.key, sequence)):
+            if answer := store.get(fingerprint(method.key, sequence), Answer):
                 receive(method, sequence, answer)
             else:
                 missing[method.name][sequence] = chains

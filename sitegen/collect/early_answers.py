@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from sitegen.collect.announcement import Announcement, as_table, parse_announcement
-from sitegen.collect.cache import fingerprint
 from sitegen.collect.queries import Answer
+from sitegen.common.cache import fingerprint
 from sitegen.common.errors import InputError
 from sitegen.common.files import write_whole
 

@@ -16,9 +16,9 @@ from sitegen.collect.structures.folder import list_folder
 from sitegen.collect.structures.gather import Reading, gather
 from sitegen.collect.structures.listing import Listing, Period
 from sitegen.common.errors import InputError, Problem
+from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence, extended
 from sitegen.common.progress import Notify
-from sitegen.common.workers import Workers
 from sitegen.snapshot.editor import Cells, Editor
 from sitegen.structures.entry import EntryRows
 

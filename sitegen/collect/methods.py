@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen.collect.alignment import Protocol, check_variants, prepare_protocol
-from sitegen.collect.cache import fingerprint
 from sitegen.collect.downloads import is_web_address
 from sitegen.collect.settings import Collection, Predictor
+from sitegen.common.cache import fingerprint
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.files import sha256_of
 from sitegen.snapshot.settings import Method

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, MutableMapping
 
-from sitegen.common.workers import Workers
+from sitegen.common.parallel import Workers
 from sitegen.homology.nearest import EVALUE, nearest_hits
 
 ChainRow = MutableMapping[str, str]

@@ -15,10 +15,10 @@ from sitegen.collect.methods import Runnable
 from sitegen.collect.placed_answers import place_file
 from sitegen.collect.queries import Answer
 from sitegen.collect.settings import Collection
+from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain
 from sitegen.common.process import Failed
 from sitegen.common.progress import Notify
-from sitegen.common.workers import Workers
 from sitegen.snapshot.edited import EditedTable
 from sitegen.snapshot.editor import Editor
 

@@ -17,11 +17,12 @@ from sitegen.collect.methods import Runnable, prepare_methods
 from sitegen.collect.novelty import ChainRow
 from sitegen.collect.queries import Answer
 from sitegen.collect.settings import Collection
+from sitegen.collect.workers import start_workers
 from sitegen.common.errors import SitegenError
+from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain
 from sitegen.common.process import Failed
 from sitegen.common.progress import Notify
-from sitegen.common.workers import Workers, start_workers
 from sitegen.snapshot.editor import Editor
 
 

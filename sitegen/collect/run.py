@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from sitegen.collect import carry_forward, series
-from sitegen.collect.cache import ResultStore, fingerprint
 from sitegen.collect.intake import Intake, open_listing
 from sitegen.collect.known_sequences import Known
 from sitegen.collect.left_out import OBSOLETE
@@ -16,9 +15,11 @@ from sitegen.collect.methods import prepare_methods
 from sitegen.collect.predictions import Filling
 from sitegen.collect.settings import Collection
 from sitegen.collect.structures.listing import Period
+from sitegen.collect.workers import start_workers
+from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, Problem, SitegenError
+from sitegen.common.parallel import Workers
 from sitegen.common.progress import Notify
-from sitegen.common.workers import Workers, start_workers
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.seal import read_seal
 from sitegen.snapshot.settings import study_problems
@@ -111,9 +112,11 @@ class _Run:
             fingerprint(settings.novelty, self.known.record.known_sha256 or None),
             {method.name: method.key for method in self.methods},
         )
-        self.store = ResultStore(collection.cache / "settings", dict[datetime.date, _Keys])
+        self.store = Cache(collection.cache / "settings", expires=False)
         self.place = fingerprint(settings.snapshots)
-        self.history = self.store.get(self.place) or {}  # by date, since a draft may be deleted and made again
+        self.history = (
+            self.store.get(self.place, dict[datetime.date, _Keys]) or {}
+        )  # by date, since a draft may be deleted and made again
 
     def remember_settings(self) -> None:
         if self.history.get(date := self.draft.settings.date) != self.keys:

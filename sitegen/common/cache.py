@@ -3,13 +3,14 @@
 import hashlib
 import os
 import re
+import shutil
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import msgspec
 import numpy as np
@@ -18,7 +19,7 @@ from isal.isal_zlib import crc32
 from numpy.typing import NDArray
 
 from sitegen.common import package
-from sitegen.common.checksums import SHA256, sha256
+from sitegen.common.checksums import sha256
 from sitegen.common.errors import Problem
 from sitegen.common.files import write_whole
 
@@ -27,6 +28,7 @@ KEPT_DAYS = 60
 _COMPUTE = ("gemmi", "isal", "msgspec", "numba", "numpy", "pandas", "scipy")
 _NO_PART_OF_A_BUILD = {"cli", "collect", "importing", "readers", "__pycache__"}
 
+Value = TypeVar("Value")
 Kept = dict[str, Any]  # arrays, and whatever MessagePack holds
 
 
@@ -41,30 +43,64 @@ def code_fingerprint() -> str:
     return digest.hexdigest()
 
 
+def fingerprint(*inputs: object) -> str:
+    """A key that changes whenever any of the inputs does. Lasting records are named so: it must stay as it is."""
+    return sha256(msgspec.json.encode(inputs))[:32]
+
+
 def key_of(*inputs: object) -> str:
+    """A key that changes with sitegen's code too. The inputs may hold arrays."""
     return sha256(msgspec.msgpack.encode([code_fingerprint(), *inputs], enc_hook=_packed))
 
 
 class Cache:
-    def __init__(self, folder: Path | None = None) -> None:
-        """By default the user's own."""
-        self.folder = folder or Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("sitegen"), "parts")
+    """A file for each value, with a checksum. One that is damaged, or cannot be written, is as if it were not there."""
 
-    def get(self, key: str) -> Kept | None:
-        with suppress(OSError):
+    def __init__(self, folder: Path | None = None, *, expires: bool = True) -> None:
+        """By default the user's own. If it `expires`, values go that were not used for `KEPT_DAYS`."""
+        self.folder = folder or Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("sitegen"), "parts")
+        self.expires = expires
+
+    @overload
+    def get(self, key: str) -> Kept | None: ...
+    @overload
+    def get(self, key: str, kind: type[Value]) -> Value | None: ...
+    def get(self, key: str, kind: Any = Any) -> Any:
+        with suppress(OSError, msgspec.ValidationError):
             content = memoryview((self.folder / key).read_bytes())
             if content[:4] == _check(key, content[4:]):
                 with suppress(OSError):
                     os.utime(self.folder / key)
-                kept: Kept = msgspec.msgpack.decode(content[4:], ext_hook=_unpacked)
-                return kept
+                return msgspec.msgpack.decode(content[4:], type=kind, ext_hook=_unpacked)
         return None
 
-    def put(self, key: str, kept: Mapping[str, Any]) -> None:
-        content = msgspec.msgpack.encode(kept, enc_hook=_packed)
+    def put(self, key: str, value: object) -> None:
+        content = msgspec.msgpack.encode(value, enc_hook=_packed)
         with suppress(OSError):
             write_whole(self.folder / key, _check(key, content) + content)
-            _prune_once(self.folder)
+            if self.expires:
+                _prune_once(self.folder)
+
+    def forget(self, key: str) -> None:
+        with suppress(OSError):
+            (self.folder / key).unlink()
+
+    def files(self, key: str, make: Callable[[Path], object]) -> Path:
+        """A folder for other programs to read, which `make` fills once, however many processes ask for it."""
+        from filelock import FileLock
+
+        if (folder := self.folder / key).exists():
+            return folder
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock := folder.with_suffix(".lock")):
+            if not folder.exists():
+                unfinished = folder.with_suffix(".part")
+                shutil.rmtree(unfinished, ignore_errors=True)
+                unfinished.mkdir()
+                make(unfinished)
+                unfinished.rename(folder)
+        lock.unlink(missing_ok=True)  # whoever still waits on it, or takes a new one, finds the folder
+        return folder
 
     def problems(self, check: Callable[[], Iterable[Problem]], *inputs: object) -> list[Problem]:
         """Those that a check finds. It is not run on inputs that have passed it."""
@@ -87,7 +123,7 @@ def remembered(make: Callable[[], str], *inputs: object) -> str:
 @cache
 def _prune_once(folder: Path) -> None:
     for path in folder.iterdir():
-        if re.fullmatch(SHA256, path.name) and path.stat().st_mtime < time.time() - KEPT_DAYS * 86_400:
+        if re.fullmatch("[0-9a-f]{32,64}", path.name) and path.stat().st_mtime < time.time() - KEPT_DAYS * 86_400:
             path.unlink()
 
 

@@ -1,10 +1,18 @@
 """How the inner loops become machine code."""
 
+import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
+
+from sitegen.common.cache import Cache, fingerprint
+from sitegen.common.files import sha256_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,9 +29,29 @@ def compiled(*, any_order: bool = False, leaf: bool = False) -> Callable[[Functi
         options |= {"_nrt": False, "forceinline": True}
 
     def compile_function(function: Function) -> Function:
-        dispatcher = njit(function, fastmath={"reassoc"} if any_order else False, **options)
+        dispatcher = numba.njit(function, fastmath={"reassoc"} if any_order else False, **options)
         with suppress(RuntimeError):  # neither the package's folder nor the home folder can be written
-            dispatcher.enable_caching()
+            kept: Any = FunctionCache(function)  # type: ignore[no-untyped-call]
+            kept._cache_file = _MachineCode(function, Cache(Path(kept.cache_path)))
+            dispatcher._cache = kept
         return cast(Function, dispatcher)
 
     return compile_function
+
+
+class _MachineCode:
+    """In place of numba's own files, which have no checksum, and stop the program if they cannot be read or written."""
+
+    def __init__(self, function: Callable[..., Any], cache: Cache) -> None:
+        self.function, self.cache = function, cache
+
+    def load(self, signature: object) -> object:
+        code = self.cache.get(self._key(signature), bytes)
+        return code and pickle.loads(code)
+
+    def save(self, signature: object, code: object) -> None:
+        self.cache.put(self._key(signature), dumps(code))  # type: ignore[no-untyped-call]
+
+    def _key(self, signature: object) -> str:
+        sources = [sha256_of(Path(file)) for file in (self.function.__code__.co_filename, __file__)]
+        return fingerprint(sys.version, numba.__version__, sources, self.function.__qualname__, repr(signature))

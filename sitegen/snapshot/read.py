@@ -1,7 +1,6 @@
 """Reads a snapshot's folder, finding every problem in one pass."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,10 +11,10 @@ import msgspec
 
 from sitegen.common import limits
 from sitegen.common.cache import Cache
-from sitegen.common.cores import THREADS
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.memory import release_unused
+from sitegen.common.parallel import in_threads
 from sitegen.common.tables import OnProblem, Rows, read_table
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE, Schema
 from sitegen.snapshot.contacts import read_contacts
@@ -40,8 +39,7 @@ def read_snapshot(folder: Path, cache: Cache | None = None) -> Snapshot:
     """Raises an InputError that holds every problem, by file and line."""
     problems: list[Problem] = []
     layout = read_layout(folder, problems.append)
-    with ThreadPoolExecutor(THREADS) as pool:
-        checksums = dict(zip(layout.paths, pool.map(sha256_of, layout.paths.values()), strict=True))
+    checksums = dict(zip(layout.paths, in_threads(sha256_of, layout.paths.values()), strict=True))
     parsed = ParsedParts(cache, checksums) if cache and layout.in_parts else None
     snapshot = read_tables(folder, layout, layout.methods, problems=problems, parts=parsed)
     release_unused(len(snapshot.chains))
@@ -85,9 +83,8 @@ def read_tables(
 
     if chains is None and layout.files_of(CHAINS):
         chains = _attempt(read_chains, found)
-    with ThreadPoolExecutor(THREADS) as pool:
-        tables = pool.map(lambda name: _attempt(partial(read_method, name), found), methods)
-        by_name = {method.name: method for method in tables if method}
+    tables = in_threads(lambda name: _attempt(partial(read_method, name), found), methods)
+    by_name = {method.name: method for method in tables if method}
     if settings:
         found += [*study_problems(settings, set(layout.methods)), *_misnamed(layout, settings)]
         found += run_problems(settings, set(layout.methods))

@@ -32,8 +32,9 @@ Results = dict[str, dict[str, float | None]]  # the headline table, by method an
 class Seal(Struct, frozen=True, kw_only=True, omit_defaults=True):
     digest: str
     sitegen: str  # the version that computed the results
-    results: Results  # of the first category
+    results: Results  # of the category that heads the release
     categories: dict[str, Results] = {}  # of the others, by name
+    rules: int = 1  # the edition of the ranking rules that gave the results, and that rank this snapshot for good
     check: str = ""  # of the fields above, which no list of checksums covers
     closed: bool = False  # the format's folders held no other file, so any that is there now came later
 
@@ -41,6 +42,8 @@ class Seal(Struct, frozen=True, kw_only=True, omit_defaults=True):
         lines = [self.digest, self.sitegen, *_lines(self.results)]
         for name, results in self.categories.items():
             lines += [name, *_lines(results)]
+        if self.rules != 1:
+            lines.append(f"rules {self.rules}")
         return sha256("\n".join(lines).encode())
 
 

@@ -18,7 +18,7 @@ from sitegen.common.tables import OnProblem
 
 FORMATS = (1, 2)  # each only adds to the one before
 SETTINGS_FILE = "snapshot.toml"
-_FORMAT_2_KEYS = ("sets", "runs_of", "confidence", "novelty", "left_out")
+_FORMAT_2_KEYS = ("sets", "runs_of", "confidence", "novelty", "left_out", "notices")
 
 Factor = str | int | float | bool
 Prose = Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)]
@@ -40,6 +40,7 @@ class Method(Section, frozen=True, kw_only=True):
     factors: Mapping[str, Factor] = field(default_factory=dict)
     runs_of: str = ""  # the method of which this is one run, such as a training seed
     confidence: Literal["plddt", "angstrom"] | None = None  # what its models' B-factor column holds
+    notices: tuple[Prose, ...] = ()  # terms of use that came with its predictions, and go with every copy of them
 
 
 class NamedSet(Section, frozen=True, kw_only=True):

@@ -19,7 +19,7 @@ from benchmarks.timing import real_chains
 from collect.lab import PLAN, generator
 from collect.reference import compare_with_mkdssp, with_header
 from sitegen.collect.novelty import mark_novelty
-from sitegen.common.workers import start_workers
+from sitegen.collect.workers import start_workers
 from sitegen.homology.hssp import hssp_distance
 from support import rows_of, sitegen
 

@@ -49,7 +49,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(lab, cluster
 
 
 def test_a_scheduler_that_does_not_answer(lab, monkeypatch):
-    monkeypatch.setattr("sitegen.common.workers.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("sitegen.collect.workers.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(SitegenError, match="No Dask scheduler answers"):

@@ -10,7 +10,7 @@ from collect.blastp import homologous_by_blastp
 from collect.lab import mutated, relative, sequence
 from sitegen.collect.novelty import mark_novelty
 from sitegen.common.errors import InputError
-from sitegen.common.workers import Workers
+from sitegen.common.parallel import Workers
 from sitegen.homology import nearest
 from sitegen.homology.hssp import curve
 from sitegen.homology.proteins import read_proteins

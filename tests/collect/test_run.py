@@ -198,7 +198,7 @@ def test_runs_do_not_collide_and_a_killed_one_resumes(lab, ending, jobs):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
         try:
             pids = lab.hanging()
-            wait_until(lambda: len(list(lab.folder.glob(".sitegen-cache/predictions/*/*.json"))) == 2)
+            wait_until(lambda: len(list(lab.folder.glob(".sitegen-cache/predictions/[!.]*"))) == 2)
             with pytest.raises(SitegenError, match="already running"):
                 lab.collect()
         finally:

@@ -8,12 +8,11 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from sitegen.collect.alignment.cache import cached
 from sitegen.collect.alignment.programs import blast_version, fasta, run, sequences_in
-from sitegen.collect.cache import fingerprint
-from sitegen.common.cores import on_all_cores, usable_cores
+from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, quoted
 from sitegen.common.files import sha256_of
+from sitegen.common.parallel import batched, in_threads, usable_cores
 
 NAME = "db"
 SEQUENCES_PER_BATCH = 5000
@@ -42,7 +41,7 @@ def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
         batches = _batches(source)
         copy = folder / "sequences.fasta"
         with copy.open("w") as output:
-            for batch in _mask_all(batches) if masked else batches:
+            for batch in in_threads(mask, batches, usable_cores()) if masked else batches:
                 output.write(fasta(batch))
         options = ["-dbtype", "prot", "-parse_seqids", "-out", NAME]
         run("makeblastdb", "-in", copy.name, *options, folder=folder)
@@ -50,7 +49,7 @@ def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
 
     status = source.stat()
     digest = _digest(source, status.st_size, status.st_mtime_ns)
-    return cached(cache / "databases" / fingerprint(digest, masked, blast_version()), make)
+    return Cache(cache / "databases").files(fingerprint(digest, masked, blast_version()), make)
 
 
 def mask(batch: FastaBatch) -> FastaBatch:
@@ -69,11 +68,6 @@ def mask(batch: FastaBatch) -> FastaBatch:
     return masked
 
 
-def _mask_all(batches: Iterator[FastaBatch]) -> Iterator[FastaBatch]:
-    while group := list(itertools.islice(batches, usable_cores())):
-        yield from on_all_cores(mask, group)
-
-
 @functools.cache
 def _digest(source: Path, _size: int, _modified: int) -> str:
     return sha256_of(source)
@@ -82,8 +76,7 @@ def _digest(source: Path, _size: int, _modified: int) -> str:
 def _batches(source: Path) -> Iterator[FastaBatch]:
     # Numbers replace the names, which may repeat or be too long for BLAST.
     records = ((f"protein_{number}", sequence) for number, sequence in enumerate(read_sequences(source)))
-    while batch := list(itertools.islice(records, SEQUENCES_PER_BATCH)):
-        yield batch
+    return batched(records, SEQUENCES_PER_BATCH)
 
 
 def read_sequences(source: Path) -> Iterator[str]:

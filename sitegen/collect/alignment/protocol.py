@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sitegen.collect.alignment import realign
-from sitegen.collect.alignment.cache import cached
 from sitegen.collect.alignment.database import database_problems, prepare_database
 from sitegen.collect.alignment.members import GAP, Member, is_above_curve, members_of, without_redundancy
 from sitegen.collect.alignment.profile import ascii_profile
 from sitegen.collect.alignment.programs import ProgramError, blast_version, fasta, missing_programs, sequences_in
 from sitegen.collect.alignment.search import Search, scoring_options
 from sitegen.collect.alignment.settings import USUAL_GAP_COSTS, Variant
-from sitegen.collect.cache import fingerprint
+from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import SitegenError
 
 ALIGNMENT_FILE = "family.fasta"
@@ -58,8 +57,10 @@ class Protocol:
 
         rows = {member.best.protein: member.row for member in members}
         if members and variant.realign != "none":
-            folder = self.cache / "realigned" / fingerprint(self.key, sequence)
-            cached(folder, lambda to: (to / ALIGNMENT_FILE).write_text(self._realigned(search, members)))
+            folder = Cache(self.cache / "realigned").files(
+                fingerprint(self.key, sequence),
+                lambda to: (to / ALIGNMENT_FILE).write_text(self._realigned(search, members)),
+            )
             rows |= sequences_in((folder / ALIGNMENT_FILE).read_text())
         return self._written({"query": sequence} | rows)
 
@@ -82,7 +83,7 @@ class Protocol:
             (folder / ALIGNMENT_FILE).write_text(alignment)
             (folder / PROFILE_FILE).write_text(ascii_profile(list(rows.values())))
 
-        folder = cached(self.cache / "families" / fingerprint(alignment, blast_version()), make)
+        folder = Cache(self.cache / "families").files(fingerprint(alignment, blast_version()), make)
         as_sequence = len(rows) == 1 and self.variant.no_hits == "sequence"
         return Family(len(rows), folder / (ALIGNMENT_FILE if as_sequence else PROFILE_FILE), folder / ALIGNMENT_FILE)
 

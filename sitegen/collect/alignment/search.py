@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.collect.alignment.cache import cached
 from sitegen.collect.alignment.database import NAME
 from sitegen.collect.alignment.programs import fasta, run
 from sitegen.collect.alignment.settings import Variant
-from sitegen.collect.cache import fingerprint
+from sitegen.common.cache import Cache, fingerprint
 
 # Every pass reports at least this far, so that all stricter cuts share it.
 REPORTED_EVALUE = 10.0
@@ -87,7 +86,7 @@ class Search:
             table = run("psiblast", "-db", NAME, *options, *save, folder=database, text=query)
             (folder / "hits.tsv.gz").write_bytes(gzip.compress(table.encode(), compresslevel=1))
 
-        return cached(self.cache / "searches" / fingerprint(database.name, query, options), make)
+        return Cache(self.cache / "searches").files(fingerprint(database.name, query, options), make)
 
 
 def _hits_of(done: Path) -> list[BlastHit]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.collect.cache import ResultStore, fingerprint
 from sitegen.collect.structures.listing import Offer
 from sitegen.common import package
+from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, Problem
+from sitegen.common.parallel import Workers
 from sitegen.common.progress import Notify, tracked
-from sitegen.common.workers import Workers
 from sitegen.structures.dssp import Dssp, assigned_by
 from sitegen.structures.entry import EntryRows, read_entry
 from sitegen.structures.sites import EntryHeader
@@ -38,12 +38,12 @@ def gather(
     offers: Mapping[str, Offer], reading: Reading, cache: Path, workers: Workers, notify: Notify
 ) -> tuple[dict[str, EntryRows], dict[str, Problem]]:
     """The entries that can be read, and the problems of the others. Workers need not see the files or the archive."""
-    store, program = ResultStore(cache / "structures", EntryRows), assigned_by(reading.dssp)
+    store, program = Cache(cache / "structures"), assigned_by(reading.dssp)
     keys = {
         entry: fingerprint(ascii(offer.file), offer.version, program, repr(reading), package.VERSION)
         for entry, offer in offers.items()
     }
-    entries = {entry: found for entry, key in keys.items() if (found := store.get(key))}
+    entries = {entry: found for entry, key in keys.items() if (found := store.get(key, EntryRows))}
     unread = sorted(offers.keys() - entries.keys())
     problems: dict[str, Problem] = {}
     if unread:

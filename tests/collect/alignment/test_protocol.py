@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from sitegen.collect.alignment import AlignmentSettings, check_variants, prepare_protocol, search
-from sitegen.collect.alignment.cache import cached
 from sitegen.collect.alignment.programs import fasta, run, sequences_in
+from sitegen.common.cache import Cache
 from sitegen.common.errors import SitegenError
 
 
@@ -106,8 +106,8 @@ def test_an_interrupted_step_leaves_no_result(tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        cached(tmp_path / "step", interrupted)
-    done = cached(tmp_path / "step", lambda folder: (folder / "whole").touch())
+        Cache(tmp_path).files("step", interrupted)
+    done = Cache(tmp_path).files("step", lambda folder: (folder / "whole").touch())
     assert [file.name for file in done.iterdir()] == ["whole"]
 
 
