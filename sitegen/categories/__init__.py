@@ -1,29 +1,89 @@
-"""One package for each category of prediction. Shared code reaches them only through this module."""
+"""One package for each category of prediction. Shared code reaches them only through this registry.
+
+Nothing is imported until it is asked for: `score` loads no pages, `build` no readers, and `--help` no library.
+"""
 
 from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sitegen.categories.secondary.readers import names
+from sitegen.common.errors import SitegenError, quoted
 
 if TYPE_CHECKING:
+    from sitegen.common.cache import Cache
+    from sitegen.importing.reader import Reader
     from sitegen.ranking.category import Category
+    from sitegen.ranking.evaluation import Evaluations
+    from sitegen.site.report import Report
+    from sitegen.snapshot.model import Snapshot
 
-# In the order of the site's navigation. Each is a class in a module below this package.
+
+class Declared(NamedTuple):
+    """Where a category's classes are, each as `module:Class` below this package."""
+
+    category: str
+    reader: str = ""  # for `score` and `add`; without one, its predictions are written into a snapshot by hand
+    report: str = ""  # for pages beyond the shared ones
+
+
+_STATES_READER = "secondary.readers.reader:StatesReader"
+_MODEL_READER, _MODEL_REPORT = "models.reader:ModelReader", "models.pages.report:ModelReport"
+
+# In the order of the site's navigation, which is all that the order decides.
 DECLARED = {
-    "secondary": "secondary.category.Secondary",
-    "accessibility": "accessibility.category.Accessibility",
-    "contacts": "contacts.category.Contacts",
-    "folds": "models.category.Folds",
-    "modelling": "models.category.Modelling",
+    "secondary": Declared("secondary.category:Secondary", _STATES_READER, "secondary.report:SecondaryReport"),
+    "accessibility": Declared(
+        "accessibility.category:Accessibility", _STATES_READER, "accessibility.report:AccessibilityReport"
+    ),
+    "contacts": Declared(
+        "contacts.category:Contacts", "contacts.reader:ContactReader", "contacts.report:ContactReport"
+    ),
+    "folds": Declared("models.category:Folds", _MODEL_READER, _MODEL_REPORT),
+    "modelling": Declared("models.category:Modelling", _MODEL_READER, _MODEL_REPORT),
 }
 
 # The command's options are made from these, which load no library.
 INPUT_FORMATS, COLUMN_ROLES = names.NAMES, names.COLUMN_ROLES
 
 
+def _load(place: str) -> Any:
+    return resolve_name(f"{__name__}.{place}")
+
+
 @cache
 def categories() -> dict[str, "Category"]:
-    places = (path.rsplit(".", 1) for path in DECLARED.values())
-    declared = (getattr(import_module(f"{__name__}.{module}"), name)() for module, name in places)
-    return {category.name: category for category in declared}
+    return {name: _load(declared.category)() for name, declared in DECLARED.items()}
+
+
+def category_named(name: str) -> "Category":
+    if name not in categories():
+        raise SitegenError(f"There is no category {quoted(name)}. Choose one of: {', '.join(categories())}.")
+    return categories()[name]
+
+
+def default_category() -> "Category":
+    """The one that is meant where nothing names a category."""
+    return max(categories().values(), key=lambda category: category.is_default)
+
+
+def reader_of(name: str) -> "Reader | None":
+    """A new reader of the category's predictions, if it has one."""
+    place = DECLARED[name].reader if name in DECLARED else ""
+    return _load(place)() if place else None
+
+
+def reports() -> dict[str, type["Report"]]:
+    """The class that makes each category's pages."""
+    from sitegen.site.report import Report
+
+    own = {name: _load(declared.report) for name, declared in DECLARED.items() if declared.report}
+    return {name: own.get(name, Report) for name in categories()}
+
+
+def evaluate(snapshot: "Snapshot", *, detailed: bool = False, cache: "Cache | None" = None) -> "Evaluations":
+    """A snapshot in every category. With a cache, a weekly snapshot is scored part by part, and the parts are kept."""
+    from sitegen.ranking.by_part import evaluations_of
+    from sitegen.ranking.evaluation import Evaluations
+
+    return evaluations_of(snapshot, cache, detailed=detailed) if cache else Evaluations(snapshot, detailed=detailed)

@@ -6,12 +6,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers
+from sitegen.common.plurals import plural
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
-from sitegen.snapshot.model import Chains, Predictions
+from sitegen.snapshot.model import Chains, Predictions, Snapshot
 
 if TYPE_CHECKING:
     from sitegen.importing.reader import Reader
@@ -51,6 +53,10 @@ class Category(ABC):
     counts: Sequence[str] = ()  # the columns of `Scores.counts`
     rank_rule: RankRule = "gaps"
     ranks: ChainKind = NOVEL
+    target = "chain"  # what it calls a target, in sentences and as the first column of scores.csv
+    counts_file = "counts"  # the name under which `counts` are published
+    further_tables: Mapping[str, str] = {}  # published beside scores.csv: a description for each name
+    is_default = False  # it is meant where no category is named, and its pages and results stand at the top
 
     @abstractmethod
     def predicted(self, chains: Chains, method: Predictions) -> Flags:
@@ -62,6 +68,18 @@ class Category(ABC):
 
         It may be given a part of a snapshot, so it takes what depends on other chains from `evaluation.context`.
         """
+
+    def about(self, chains: Chains) -> Flags:
+        """The targets that it asks its question of."""
+        return np.ones(len(chains), bool)
+
+    def adapted(self, snapshot: Snapshot) -> "Category":
+        """The category as this snapshot calls for it, say under another title."""
+        return self
+
+    def further_table(self, name: str, evaluation: "Evaluation", targets: Integers) -> pd.DataFrame:
+        """These targets' rows of one of its `further_tables`. The first two columns are the target and the method."""
+        raise NotImplementedError(name)
 
     def context(self, evaluation: "Evaluation") -> Mapping[str, NDArray[Any]]:
         """What scoring needs to know of the whole snapshot: single values, or arrays of (method, chain)."""
@@ -93,6 +111,15 @@ class Category(ABC):
         from sitegen.site.report import Report
 
         return Report
+
+    @property
+    def targets(self) -> str:
+        return plural(2, self.target)
+
+    @property
+    def folder(self) -> str:
+        """Of its pages, and of its files under data/."""
+        return "" if self.is_default else f"{self.name}/"
 
     @property
     def headline(self) -> Measure:

@@ -42,7 +42,9 @@ class Evaluations(dict[str, "Evaluation"]):
         self.detailed = detailed
         self.facts = snapshot.chains.facts
         self.calendar = Calendar(self.facts["released"], snapshot.settings.date)
-        super().__init__({name: Evaluation(category, self) for name, category in categories().items()})
+        super().__init__(
+            {name: Evaluation(category.adapted(snapshot), self) for name, category in categories().items()}
+        )
 
     def _with_runs(self, snapshot: Snapshot) -> tuple[Snapshot, Runs]:
         return with_a_row_for_runs(snapshot)
@@ -50,7 +52,20 @@ class Evaluations(dict[str, "Evaluation"]):
     @cached_property
     def present(self) -> list["Evaluation"]:
         """The categories that have predictions; with none, the first."""
-        return [evaluation for evaluation in self.values() if evaluation.predicted.any()] or [*self.values()][:1]
+        return [evaluation for evaluation in self.values() if evaluation.predicted.any()] or [self.default]
+
+    @property
+    def default(self) -> "Evaluation":
+        return max(self.values(), key=lambda evaluation: evaluation.category.is_default)
+
+    @property
+    def main(self) -> "Evaluation":
+        """The category that stands for the snapshot: the default one if it is present, else the first by name."""
+        return min(self.present, key=lambda evaluation: (evaluation is not self.default, evaluation.category.name))
+
+    @property
+    def categories(self) -> list[Category]:
+        return [evaluation.category for evaluation in self.values()]
 
     def score(self, evaluation: "Evaluation") -> Scores:
         return evaluation.category.score(evaluation)
@@ -129,7 +144,7 @@ class Evaluation:
     def entered(self) -> list[int]:
         """Its methods. One that has no prediction of any kind is listed in the first category that appears."""
         entered = self.predicted.any(axis=1)
-        if self.main is self.evaluations.present[0]:
+        if self.main is self.evaluations.main:
             entered = entered | ~np.any([other.predicted.any(axis=1) for other in self.evaluations.present], axis=0)
         return list(map(int, np.flatnonzero(entered)))
 
