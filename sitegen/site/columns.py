@@ -1,11 +1,13 @@
 """What each column is called, how it is shown and what it means: the source of headings and the data dictionary."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
 from sitegen.categories import categories
 from sitegen.common.errors import InputError
+from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
 from sitegen.site.theme import GLOSSARY, Theme
 
@@ -27,11 +29,11 @@ class Column(NamedTuple):
 
 
 class Glossary:
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, declared: Iterable[Category] = ()) -> None:
         self._columns: dict[str, Column] = {}
         for text in theme.glossaries():
             self._columns |= _parsed(text)
-        self.measures = {one.name: one for category in categories().values() for one in category.measures}
+        self.measures = {one.name: one for category in declared or categories().values() for one in category.measures}
         self._columns |= {name: _column_of(measure) for name, measure in self.measures.items()}
 
     def __contains__(self, name: str) -> bool:

@@ -4,6 +4,7 @@ import importlib
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 import nh3
@@ -11,7 +12,6 @@ from markupsafe import Markup, escape
 
 from sitegen.common.cache import remembered
 from sitegen.common.urls import is_url
-from sitegen.site.provenance import installed_versions
 
 if TYPE_CHECKING:
     from markdown import Markdown
@@ -23,6 +23,7 @@ _SUBSCRIPT = re.compile(r"_(\w+)")
 _QUALIFIER = re.compile(r"%(obs|prd)$")
 _ALLOWED = {"p", "br", "a", "em", "strong", "code", "pre", "ul", "ol", "li", "blockquote"}
 _ALLOWED |= {"table", "thead", "tbody", "tr", "th", "td"}
+_version = cache(version)
 
 
 @cache
@@ -34,7 +35,7 @@ def formula(latex: str, display: str = "block") -> Markup:
 
         return converter.convert(latex, display=display)
 
-    return Markup(remembered(convert, "formula", latex, display, installed_versions()))
+    return Markup(remembered(convert, "formula", latex, display, _version("latex2mathml")))
 
 
 @cache
@@ -92,7 +93,7 @@ def _converted(text: str, *, trusted: bool) -> str:
         has_fences = "```" in text or "~~~" in text  # their extension imports Pygments, if that is installed
         return _converter(trusted=trusted, has_fences=has_fences).reset().convert(text)
 
-    return remembered(convert, "markdown", text, trusted, installed_versions())
+    return remembered(convert, "markdown", text, trusted, _version("markdown"))
 
 
 @cache

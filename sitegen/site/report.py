@@ -112,6 +112,11 @@ class Report:
     # What its pages are made with
 
     @cached_property
+    def own_pages(self) -> list[Page]:
+        """Those of `pages`, made once: the menu lists them before they are written."""
+        return list(self.pages())
+
+    @cached_property
     def pairs(self) -> pd.DataFrame:
         return self.evaluation.pairs(self.category.headline)
 

@@ -15,7 +15,6 @@ from sitegen.common import package
 from sitegen.common.cache import Cache, key_of
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.site.outputs import Output, read_chunks
-from sitegen.site.provenance import installed_versions
 
 GLOSSARY = "columns.toml"
 PLOTLY = "assets/plotly.min.js"
@@ -58,7 +57,7 @@ class _CompiledTemplates(jinja2.BytecodeCache):
         self.cache.put(self._key(bucket), {"code": bucket.bytecode_to_string()})
 
     def _key(self, bucket: Bucket) -> str:
-        return key_of(bucket.key, bucket.checksum, installed_versions()["jinja2"], sys.version)
+        return key_of(bucket.key, bucket.checksum, jinja2.__version__, sys.version)
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,16 @@ class Theme:
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever the same snapshot would look different."""
+        return self._digest(self._templates)
+
+    @cached_property
+    def pages_fingerprint(self) -> str:
+        """The same without the assets, which are only copied."""
+        return self._digest({name: path for name, path in self._templates.items() if not name.startswith("assets/")})
+
+    def _digest(self, templates: dict[str, Path]) -> str:
         digest = hashlib.sha256(repr(self.title).encode())
-        for name, path in (*self._templates.items(), *self._content.items()):
+        for name, path in (*templates.items(), *self._content.items()):
             digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
         return digest.hexdigest()
 
