@@ -17,7 +17,7 @@ def words_in(text: str, length: int = LONGEST_WORD) -> NDArray[np.uint64]:
     """The word that starts at each position, as a number."""
     padded = text.encode("ascii", "replace") + bytes(LONGEST_WORD)
     overlapping = np.ndarray(max(0, len(text) - length + 1), "<u8", padded, strides=(1,))
-    return overlapping & np.uint64(256**length - 1)
+    return np.asarray(overlapping & np.uint64(256**length - 1))
 
 
 def word_places(words: NDArray[np.uint64], text: str) -> Integers:
