@@ -27,28 +27,26 @@ _EXPORTS = {
     "api.collect": ("collect_prerelease", "collect_snapshot"),
     "api.build": ("build",),
     "api.serve": ("serve",),
-    "api.freeze": ("freeze",),
-    "api.cite": ("cite", "deposit", "record_doi"),
-    "api.diff": ("diff",),
-    "api.verify": ("verify",),
-    "api.publish": ("mirror", "publish"),
+    "api.freeze": ("cite", "deposit", "diff", "freeze", "record_doi"),
+    "api.publish": ("mirror", "publish", "verify"),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
     from sitegen.api.add import add as add
     from sitegen.api.build import build as build
-    from sitegen.api.cite import cite as cite
-    from sitegen.api.cite import deposit as deposit
-    from sitegen.api.cite import record_doi as record_doi
     from sitegen.api.collect import collect_prerelease as collect_prerelease
     from sitegen.api.collect import collect_snapshot as collect_snapshot
-    from sitegen.api.diff import diff as diff
     from sitegen.api.figures import save_figures as save_figures
+    from sitegen.api.freeze import cite as cite
+    from sitegen.api.freeze import deposit as deposit
+    from sitegen.api.freeze import diff as diff
     from sitegen.api.freeze import freeze as freeze
+    from sitegen.api.freeze import record_doi as record_doi
     from sitegen.api.new import new as new
     from sitegen.api.publish import mirror as mirror
     from sitegen.api.publish import publish as publish
+    from sitegen.api.publish import verify as verify
     from sitegen.api.ranking import chain_scores as chain_scores
     from sitegen.api.ranking import compare as compare
     from sitegen.api.ranking import rank as rank
@@ -63,7 +61,6 @@ if TYPE_CHECKING:
     from sitegen.api.snapshots import check as check
     from sitegen.api.snapshots import load as load
     from sitegen.api.table import table as table
-    from sitegen.api.verify import verify as verify
     from sitegen.common.errors import InputError as InputError
     from sitegen.common.errors import Problem as Problem
     from sitegen.common.errors import SitegenError as SitegenError

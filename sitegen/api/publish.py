@@ -1,4 +1,4 @@
-"""Publishing and mirroring a site."""
+"""Publishing, mirroring and verifying a site."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +17,7 @@ from sitegen.release.inventory import sums_in
 from sitegen.release.release_files import ReleaseFiles
 from sitegen.release.saved_theme import saved_theme
 from sitegen.release.transfer import SourceSite, Transfer, copy_release, transfer
+from sitegen.release.verification import Verification, verify_source
 from sitegen.site.entry import ENTRY_FILE
 from sitegen.site.theme import Theme
 from sitegen.site.words import listed
@@ -76,3 +77,12 @@ def mirror(
     origin = SourceSite(source)
     with Folder(Path(folder), notify).locked() as copy:
         return transfer(origin, copy, Theme)
+
+
+def verify(place: str | PathLike[str], *, max_bytes: int = MOST_BYTES) -> Verification:
+    """Compare a folder or a URL with its checksums, and each frozen release's rankings with its raw data.
+
+    The result is false if a file is missing, changed or extra.
+    """
+    name = fspath(place)
+    return verify_source(WebSite(name, max_bytes) if is_url(name) else Folder(Path(name)))

@@ -1,4 +1,4 @@
-"""The `sitegen` command. Each module here parses one command's arguments, calls the Python API and prints."""
+"""The `sitegen` command. Each module here parses its commands' arguments, calls the Python API and prints."""
 
 import argparse
 import importlib
@@ -12,10 +12,7 @@ from sitegen.common.errors import SitegenError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-COMMANDS = (
-    *("build", "serve", "check", "score", "table", "figures", "new", "add", "collect"),
-    *("freeze", "cite", "diff", "verify", "publish", "mirror"),
-)
+MODULES = ("score", "new", "add", "check", "table", "figures", "build", "serve", "collect", "publish")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"sitegen {package.VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
+    for name in MODULES:
         importlib.import_module(f"sitegen.cli.{name}").register(commands)
     options = parser.parse_args(arguments)
     try:

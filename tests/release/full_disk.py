@@ -9,8 +9,7 @@ from pathlib import Path
 
 from release.making import git, visible
 from sitegen.api.build import build
-from sitegen.api.publish import publish
-from sitegen.api.verify import verify
+from sitegen.api.publish import publish, verify
 from sitegen.common.errors import SitegenError
 
 KILOBYTES_FREE = (0, 60, 300, 600, 10_000)

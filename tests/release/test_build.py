@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from release.making import FIRST, SECOND, THIRD, contents, edit, inodes, killed_at, passes_sha256sum, visible, week
 from sitegen.api.build import build
 from sitegen.api.freeze import freeze
-from sitegen.api.verify import verify
+from sitegen.api.publish import verify
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.release.archive import unpack_snapshot
 from sitegen.release.hosts import folder as folder_host

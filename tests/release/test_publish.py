@@ -12,9 +12,8 @@ from botocore.client import BaseClient
 from release.making import FIRST, SECOND, contents, edit, git, killed_at, passes_sha256sum, visible, week
 from release.servers import free_port, sshd
 from sitegen.api.build import build
-from sitegen.api.cite import record_doi
-from sitegen.api.publish import publish
-from sitegen.api.verify import verify
+from sitegen.api.freeze import record_doi
+from sitegen.api.publish import publish, verify
 from sitegen.cli import main
 from sitegen.common.errors import SitegenError
 from sitegen.release.hosts.folder import Folder
