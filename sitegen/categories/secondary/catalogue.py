@@ -1,6 +1,6 @@
 """The measures of secondary structure, each named and explained once."""
 
-from sitegen.categories.secondary.measures.states import STATE_NAMES, STATES
+from sitegen.categories.secondary.states import STATE_NAMES, STATES
 from sitegen.ranking.measure import Measure
 
 

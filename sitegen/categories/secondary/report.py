@@ -10,10 +10,9 @@ from markupsafe import Markup
 from sitegen.categories.accessibility.report import MAXIMA
 from sitegen.categories.secondary import findings
 from sitegen.categories.secondary.findings import studies
-from sitegen.categories.secondary.measures.blocks import ObservedSegments, StateComparison
-from sitegen.categories.secondary.measures.per_chain import three_state_measures
-from sitegen.categories.secondary.measures.states import EVA_REDUCTION, STATE_NAMES, STATES, translated
+from sitegen.categories.secondary.measures.segments import ObservedSegments, StateComparison, three_state_measures
 from sitegen.categories.secondary.scoring import details, observed_letters
+from sitegen.categories.secondary.states import EVA_REDUCTION, STATE_NAMES, STATES, translated
 from sitegen.common.arrays import Floats, ratio
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.ranking.method_profiles import own_chains

@@ -7,15 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.secondary.measures.blocks import ObservedSegments, StateComparison
-from sitegen.categories.secondary.measures.overlap import segment_overlap
-from sitegen.categories.secondary.measures.per_chain import agreement, eight_state_measures, three_state_measures
-from sitegen.categories.secondary.measures.states import (
-    EIGHT_STATES,
-    LENIENT_REDUCTION,
-    UNOBSERVED,
-    has_eight_states,
-    translated,
+from sitegen.categories.secondary.measures.segments import (
+    ObservedSegments,
+    StateComparison,
+    eight_state_measures,
+    three_state_measures,
 )
 from sitegen.categories.secondary.measures.tallies import (
     NO_RELIABILITY,
@@ -24,6 +20,7 @@ from sitegen.categories.secondary.measures.tallies import (
     reliability_counts,
     segment_tallies,
 )
+from sitegen.categories.secondary.states import EIGHT_STATES, LENIENT_REDUCTION, UNOBSERVED, has_eight, translated
 from sitegen.common.arrays import Codes, Flags, Floats, Integers, ratio, run_sums
 from sitegen.ranking.chain_range import ChainRange, for_each_range
 from sitegen.ranking.evaluation import Evaluation
@@ -37,7 +34,7 @@ Tallies = dict[tuple[int, str], NDArray[Any]]  # by method and kind
 
 @dataclass(eq=False, kw_only=True)
 class StateScores(Scores):
-    """With what the paper's analyses need, gathered in the same pass. The last four cover the headline subset."""
+    """The scores, with what the findings need. The last four fields cover only the headline subset."""
 
     confusion: NDArray[Any]  # the counts, as (observed state, predicted state, method, chain)
     content: Integers  # observed residues: (state, chain)
@@ -77,13 +74,14 @@ def scored_residues(chains: Chains) -> Integers:
 
 
 def scoring_context(evaluation: Evaluation) -> dict[str, Flags]:
-    """Whether the chains are given in eight states, and the predictions that are looked at more closely."""
+    """Whether the chains are given in eight states, and which predictions the findings need details of."""
     in_headline = np.zeros(evaluation.shape, bool)
     if evaluation.evaluations.detailed:
         for number in evaluation.headline_methods:
             for row in (number, *evaluation.runs_of(number)):
                 in_headline[row, evaluation.headline_chains] = True
-    return {"in_eight": np.array(has_eight_states(evaluation.snapshot.chains.dssp.values)), "in_headline": in_headline}
+    in_eight = has_eight(evaluation.snapshot.chains.dssp.values.tobytes().decode())
+    return {"in_eight": np.array(in_eight), "in_headline": in_headline}
 
 
 def observed_letters(part: ChainRange) -> Codes:
@@ -143,30 +141,32 @@ class _Scorer:
             if (chosen := self.in_headline[number, part.span]).any():
                 if not method.about.runs_of:  # a method has one vote, which its first run casts
                     votes.append(comparison.states)
-                found = self._look_closer(part, number, comparison, letters, chosen)
+                found = self._gather_details(part, number, comparison, letters, chosen)
                 tallies |= {(number, kind): counts for kind, counts in found.items()}
         if len(votes) >= FEWEST_VOTERS:
             vote = StateComparison(observed, majority(votes))
-            self.scores.vote["q3"][part.span] = ratio(100 * np.trace(vote.confusion), observed.residues)
-            self.scores.vote["sov"][part.span] = segment_overlap(vote)["sov"]
+            self.scores.vote["q3"][part.span] = vote.accuracy
+            self.scores.vote["sov"][part.span] = vote.overlap()["sov"]
         return tallies
 
     def _dssp(self, part: ChainRange) -> Codes:
-        """With ? throughout a chain whose source has only three states, which `states` then repeats."""
+        """The eight observed states, with ? throughout a chain whose source gives only three."""
         dssp, has_own = part.values_in(self.chains.dssp), part.lengths_in(self.chains.tracks["states"]) > 0
         if not has_own.any():
             return dssp
         differing = run_sums(dssp != part.values_in(self.chains.states), part.lengths, np.int32)
         return np.where(np.repeat(has_own & (differing == 0), part.lengths), np.uint8(UNOBSERVED), dssp)
 
-    def _look_closer(
+    def _gather_details(
         self, part: ChainRange, number: int, comparison: StateComparison, letters: Codes, chosen: Flags
     ) -> dict[str, Integers]:
         track, observed = self.methods[number].reliability, comparison.observed
         tallies = segment_tallies(comparison, chosen)
         if self.observed_in_eight:
             seen = observed.scored(observed_letters(part))
-            self.scores.lenient_q3[number, part.span] = agreement(observed, seen, letters, LENIENT_REDUCTION)
+            same = translated(seen, LENIENT_REDUCTION) == translated(letters, LENIENT_REDUCTION)
+            right = run_sums(same, observed.residues, np.int32)
+            self.scores.lenient_q3[number, part.span] = ratio(100 * right, observed.residues)
         if (lengths := part.lengths_in(track)).any():
             # Over all residues, observed or not: a method that picks its chains does not know the structure.
             total = run_sums(part.values_in(track), lengths, np.int32)

@@ -192,3 +192,22 @@ def test_scores_choose_as_argmax_does_and_must_be_finite(order):
             faulty[1, 7, state] = fault
             with pytest.raises(sitegen.SitegenError, match="NaN or infinity"):
                 sitegen.score(scores.argmax(axis=2), faulty, states=order)
+
+
+@pytest.mark.parametrize(
+    ("observed", "predicted", "mask"),
+    [
+        (["???", "HEC"], ["???", "HEE"], None),
+        (["HHH", "HEC"], ["???", "HEE"], ["000", "111"]),
+        ([[-100] * 3, [0, 1, 2]], [[-100] * 3, [0, 1, 1]], None),
+        ([[np.nan] * 3, [0, 1, 2]], np.array([np.full((3, 3), np.nan), np.eye(3)[[0, 1, 1]]]), [[0] * 3, [1] * 3]),
+        ([[], [0, 1, 2]], [np.empty((0, 3)), np.eye(3)[[0, 1, 1]]], None),
+    ],
+)
+def test_a_wholly_masked_item_gives_nan_and_spares_its_batch(observed, predicted, mask):
+    accumulator = sitegen.Accumulator("HEC")
+    accumulator.update(observed, predicted, mask=mask)
+    masked, other = accumulator.per_chain().to_dict("records")
+    assert masked["residues"] == 0 and np.isnan([masked["q3"], masked["sov"], masked["class_correct"]]).all()
+    assert accumulator.summary()["chains"] == 1
+    assert other["q3"] == accumulator.summary()["q3"] == pytest.approx(200 / 3)

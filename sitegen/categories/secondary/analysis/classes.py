@@ -5,8 +5,8 @@ import pandas as pd
 
 from sitegen.categories.secondary.catalogue import MEASURES
 from sitegen.categories.secondary.measures.confusion import CLASSES, structural_class
-from sitegen.categories.secondary.measures.states import HELIX, STRAND
 from sitegen.categories.secondary.scoring import details
+from sitegen.categories.secondary.states import HELIX, STRAND
 from sitegen.common.arrays import Floats
 from sitegen.ranking.evaluation import Evaluation
 

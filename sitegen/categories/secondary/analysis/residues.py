@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.measures.states import STATE_NAMES
 from sitegen.categories.secondary.measures.tallies import FARTHEST_END, LONGEST_SEGMENT, SEGMENT_COUNTS
 from sitegen.categories.secondary.scoring import details
+from sitegen.categories.secondary.states import STATE_NAMES
 from sitegen.common.arrays import Floats, Integers, ratio
 from sitegen.ranking.bootstrap import percentile_interval, replicate_means
 from sitegen.ranking.evaluation import Evaluation

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from sitegen.categories.secondary.measures.states import HELIX, LOOP, STRAND
+from sitegen.categories.secondary.states import HELIX, LOOP, STRAND
 from sitegen.common.arrays import Floats, Integers, ratio
 
 CLASSES = ("all-alpha", "all-beta", "alpha/beta", "other")
 
 
 def pooled_measures(matrix: Floats) -> dict[str, Floats]:
-    """Those that a set takes from its summed matrix."""
+    """The measures that a set of chains takes from its summed matrix."""
     observed, predicted = matrix.sum(axis=1), matrix.sum(axis=0)
     total = observed.sum(axis=0)
     values = {"q3": ratio(100 * np.trace(matrix), total)}
@@ -23,7 +23,8 @@ def pooled_measures(matrix: Floats) -> dict[str, Floats]:
     whole = _x_log_x(total)
     observed_entropy = whole - _x_log_x(observed).sum(axis=0)
     predicted_entropy = whole - _x_log_x(predicted).sum(axis=0)
-    shared = np.maximum(observed_entropy + predicted_entropy - whole + _x_log_x(matrix).sum(axis=(0, 1)), 0)
+    joint_entropy = whole - _x_log_x(matrix).sum(axis=0).sum(axis=0)  # an axis at a time rounds alike in any batch
+    shared = np.maximum(observed_entropy + predicted_entropy - joint_entropy, 0)
     return values | {"info": ratio(shared, observed_entropy), "info_prd": ratio(shared, predicted_entropy)}
 
 
@@ -33,7 +34,7 @@ def _x_log_x(counts: Floats) -> Floats:
 
 
 def chain_measures(matrix: Floats) -> dict[str, Floats]:
-    """Those that a set averages over its chains."""
+    """The measures that a set of chains averages."""
     observed, predicted = matrix.sum(axis=1), matrix.sum(axis=0)
     total = observed.sum(axis=0)
     counts = {

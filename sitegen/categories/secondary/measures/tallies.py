@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sitegen.categories.secondary.measures.blocks import StateComparison
-from sitegen.categories.secondary.measures.states import HELIX, LOOP, STRAND
+from sitegen.categories.secondary.measures.segments import StateComparison
+from sitegen.categories.secondary.states import HELIX, LOOP, STRAND
 from sitegen.common.arrays import Codes, Flags, Integers
 
 NO_RELIABILITY = 10

@@ -11,7 +11,7 @@ from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns
 from sitegen.categories.secondary.readers.headings import KNOWN, may_name_states, says_predicted
 from sitegen.categories.secondary.readers.labels import ASK_FOR_ORDER
-from sitegen.categories.secondary.spellings import state_order
+from sitegen.categories.secondary.states import state_order
 from sitegen.common import limits
 from sitegen.common.tables import column_name
 from sitegen.importing.text_file import TextFile

@@ -10,7 +10,7 @@ from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.cells import as_mask, mask_signs, share_of_states, signs_in
 from sitegen.categories.secondary.readers.headings import says_predicted
 from sitegen.categories.secondary.readers.masks import BIOTRAINER
-from sitegen.categories.secondary.spellings import has_loop_sign, without_blanks
+from sitegen.categories.secondary.states import has_loop_sign, without_blanks
 from sitegen.common.alphabet import STATE_LETTERS
 from sitegen.common.fasta import fasta_entries, first_word
 from sitegen.common.tables import column_name

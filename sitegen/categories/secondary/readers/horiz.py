@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sitegen.categories.secondary.spellings import has_loop_sign
+from sitegen.categories.secondary.states import has_loop_sign
 from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 

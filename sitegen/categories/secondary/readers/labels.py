@@ -4,7 +4,7 @@ from sitegen.categories.secondary.readers.cells import labels_in
 from sitegen.categories.secondary.readers.columns import Columns
 from sitegen.categories.secondary.readers.headings import RecordColumns
 from sitegen.categories.secondary.readers.masks import TAPE, form_of
-from sitegen.categories.secondary.spellings import has_eight, state_order
+from sitegen.categories.secondary.states import has_eight, state_order
 
 ASK_FOR_ORDER = "Say which state each number stands for, such as --states HEC or --states GHIBESTC."
 _TAPE_ORDERS = {"ss3": "HEL", "ss8": "GHIBESTL"}  # NetSurfP-2.0's, from whose data TAPE's were made

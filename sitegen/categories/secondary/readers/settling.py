@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sitegen.categories.secondary.readers.masks import BIOTRAINER, FORMS
-from sitegen.categories.secondary.spellings import has_eight, s_may_be_strand, state_order
+from sitegen.categories.secondary.states import has_eight, s_may_be_strand, state_order
 from sitegen.common.errors import InputError, quoted
 from sitegen.common.plurals import counted
 from sitegen.importing.record import Record

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from sitegen.categories.secondary.measures.states import EVA_REDUCTION, STATES
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.cells import labels_in, share_of_states, unlisted
 from sitegen.categories.secondary.readers.columns import Columns, HeaderLine, cells_of, possible_headers, read_under
@@ -20,7 +19,7 @@ from sitegen.categories.secondary.readers.headings import (
 from sitegen.categories.secondary.readers.labels import in_letters
 from sitegen.categories.secondary.readers.masks import form_of, masks_in
 from sitegen.categories.secondary.readers.numbering import chains_in_order
-from sitegen.categories.secondary.spellings import has_loop_sign, without_blanks
+from sitegen.categories.secondary.states import EVA_REDUCTION, STATES, has_loop_sign, without_blanks
 from sitegen.common.alphabet import STATE_LETTERS, plain_states
 from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.errors import quoted

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.secondary.measures.states import EVA_REDUCTION
+from sitegen.categories.secondary.states import EVA_REDUCTION
 from sitegen.common.amino_acids import MAXIMUM_AREA
 
 Numbers = NDArray[np.float64]

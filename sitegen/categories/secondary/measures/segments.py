@@ -1,4 +1,4 @@
-"""A block of observed chains, and its comparison with one method's predictions."""
+"""Observed and predicted states cut into segments, and the measures that compare them, for many chains at once."""
 
 from functools import cached_property
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.secondary.measures.states import EVA_REDUCTION, UNOBSERVED, translated
-from sitegen.common.arrays import Codes, Flags, Integers, run_sums
+from sitegen.categories.secondary.measures.confusion import chain_measures, pooled_measures
+from sitegen.categories.secondary.states import EVA_REDUCTION, UNOBSERVED, translated
+from sitegen.common.arrays import Codes, Flags, Floats, Integers, ratio, run_sums
 
 
 def _segment_starts(states: Codes, piece_starts: Flags) -> Flags:
@@ -26,7 +27,8 @@ def _lengths_from(starts: Integers, end: int) -> Integers:
 class ObservedSegments:
     """The observed residues alone, cut into segments. Made once, and compared with each method.
 
-    `breaks` holds positions in `letters` that follow a break in their chain. `reduction` numbers the states.
+    A piece is a stretch of a chain with no gap or break, so no segment leaves its piece. `breaks` holds positions in
+    `letters` that follow a break in their chain. `reduction` numbers the states.
     """
 
     def __init__(
@@ -39,11 +41,10 @@ class ObservedSegments:
         piece_starts[1:] |= ~seen
         if breaks is not None:
             piece_starts[breaks] = True
-        self.chains, self.reduction, self.kinds = len(lengths), reduction, max(reduction) + 1
+        self.chains, self.kinds = len(lengths), max(reduction) + 1
         self.residues: Integers = lengths if self._seen is None else run_sums(seen, lengths, np.int64)
         self.piece_starts = self.scored(piece_starts[:-1])
-        self.letters = self.scored(letters)
-        self.states = translated(self.letters, reduction)
+        self.states = translated(self.scored(letters), reduction)
         self.is_start = _segment_starts(self.states, self.piece_starts)
         self.start = np.flatnonzero(self.is_start)
         self.length = _lengths_from(self.start, len(self.states))
@@ -57,19 +58,20 @@ class ObservedSegments:
         return values if self._seen is None else values[self._seen]
 
     def by_state(self, cells: Integers, weights: NDArray[Any] | None = None) -> NDArray[Any]:
+        """The sum of the weights, or else the count, in each cell of a (state, chain) array."""
         return np.bincount(cells, weights, self.kinds * self.chains).reshape(self.kinds, self.chains)
 
     @cached_property
-    def scale_of_refinement(self) -> NDArray[np.float64]:
+    def scale_of_refinement(self) -> Floats:
         """Liu and Wang's allowance for all segments, D, over N; for each segment."""
         states_present = np.count_nonzero(self.by_state(self.cell), axis=0)
         squares = np.bincount(self.chain, self.length**2, self.chains)
-        scale: NDArray[np.float64] = (states_present * self.residues / np.maximum(squares, 1)).take(self.chain)
+        scale: Floats = (states_present * self.residues / np.maximum(squares, 1)).take(self.chain)
         return scale
 
 
 class StateComparison:
-    """Both strings cut into runs in which neither changes.
+    """One method's predicted states against the observed, with both cut into runs in which neither changes.
 
     The runs in which they agree are exactly the overlaps of an observed with a predicted segment: the pairs.
     """
@@ -102,3 +104,45 @@ class StateComparison:
     def chain(self) -> Integers:
         """The chain of each predicted segment."""
         return self.observed.chain.take(self._run_observed.take(self._first_runs))
+
+    @property
+    def accuracy(self) -> Floats:
+        """The percent of each chain's residues that are right: Q3, or Q8."""
+        return ratio(100 * np.trace(self.confusion), self.observed.residues)
+
+    def overlap(self) -> dict[str, Floats]:
+        """Segment overlap: Zemla et al. 1999, Rost et al. 1994 with every pair counted, and Liu & Wang 2018 at λ = 1.
+
+        Each is by chain, but `sov_by_state` is (state, chain).
+        """
+        observed, segment, shared = self.observed, self.pair_observed, self.pair_shared
+        length, other_length = observed.length.take(segment), self.length.take(self.pair_predicted)
+        cell, span = observed.cell.take(segment), length + other_length - shared
+        unshared, weight = span - shared, length / span
+        allowance_94 = np.minimum(np.minimum(unshared, shared), length // 2)
+        allowance_99 = np.minimum(allowance_94, other_length // 2)
+        allowance_refined = np.minimum(unshared, observed.scale_of_refinement.take(segment) * weight * shared)
+        total_94, total_99, total_refined = (
+            100 * observed.by_state(cell, weight * (shared + allowance))
+            for allowance in (allowance_94, allowance_99, allowance_refined)
+        )
+        # Each observed segment counts once, and once more for each pair after its first.
+        further = np.flatnonzero(segment[1:] == segment[:-1])
+        norm = self.confusion.sum(axis=1) + observed.by_state(cell.take(further), length.take(further))
+        # Python's sum, since NumPy's rounds otherwise for one chain than for several.
+        return {
+            "sov": ratio(sum(total_99), sum(norm)),
+            "sov94": ratio(sum(total_94), observed.residues),
+            "sov_refine": ratio(sum(total_refined), sum(norm)),
+            "sov_by_state": ratio(total_99, norm),
+        }
+
+
+def three_state_measures(comparison: StateComparison) -> dict[str, Floats]:
+    overlap = comparison.overlap()
+    overlap |= zip(("sov_h", "sov_e", "sov_l"), overlap.pop("sov_by_state"), strict=True)
+    return pooled_measures(comparison.confusion) | chain_measures(comparison.confusion) | overlap
+
+
+def eight_state_measures(comparison: StateComparison) -> dict[str, Floats]:
+    return {"q8": comparison.accuracy, "sov8": comparison.overlap()["sov"]}

@@ -1,12 +1,31 @@
-"""What blanks, numbers and the letter S mean in a string of states. Files and the Python API share these rules."""
+"""The states of secondary structure: how DSSP's eight reduce to three, and how files and programs spell them."""
 
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from sitegen.common.alphabet import EVERY_SPELLING, LOOP_MARKS, plain_states
+from sitegen.common.arrays import Codes
 from sitegen.common.errors import SitegenError, quoted
 
+HELIX, STRAND, LOOP = 0, 1, 2
+STATES = "HEL"
+STATE_NAMES = ("helix", "strand", "loop")
+EIGHT_LETTERS = "HGIEBTSL"  # P counts as loop
 BEYOND_THREE_STATES = "GIBTSP"
+UNOBSERVED = ord("?")
+
+
+def _reduction(*states: str) -> bytes:
+    """A table from each letter to the number of the state that holds it. Any other letter gets the last."""
+    numbers = {ord(letter): number for number, letters in enumerate(states) for letter in letters}
+    return bytes(numbers.get(code, len(states) - 1) for code in range(256))
+
+
+EVA_REDUCTION = _reduction("HGI", "EB", "L")
+LENIENT_REDUCTION = _reduction("H", "E", "L")
+EIGHT_STATES = _reduction(*EIGHT_LETTERS)
 
 _NAMED_STATES = {"HELIX": "H", "STRAND": "E", "SHEET": "E", "LOOP": "L", "COIL": "L", "OTHER": "L"}
 _NO_STATE = re.compile(r"[?X]|PAD(DING)?|NOSEQ|<.*>|\[.*\]")
@@ -38,7 +57,14 @@ def state_order(states: str | Sequence[str]) -> str:
     return order if "E" in order else order.replace("S", "E")
 
 
+def translated(letters: Codes, table: bytes = EVA_REDUCTION) -> Codes:
+    """Each letter's entry in the table; by default, the number of its state."""
+    # bytes.translate is several times faster than indexing an array with bytes.
+    return np.frombuffer(letters.tobytes().translate(table), np.uint8)
+
+
 def has_eight(letters: str) -> bool:
+    """Whether any letter is beyond helix, strand and loop."""
     return any(letter in letters for letter in BEYOND_THREE_STATES)
 
 
@@ -54,12 +80,15 @@ def has_loop_sign(text: str) -> bool:
 
 
 def is_spaced_out(text: str) -> bool:
-    """A blank after every letter, as tokenisers want it."""
+    """Whether a blank follows every letter, as tokenisers want it."""
     return bool(_ONE_BY_ONE.fullmatch(text.strip()))
 
 
 def without_blanks(text: str, residues: int, *, blanks_are_loops: bool) -> str:
-    """A blank is loop, a residue that was not observed, or mere layout. `residues` is 0 where it is unknown."""
+    """Keep blanks that are loop, turn those of unobserved residues into ?, and drop those that are mere layout.
+
+    `residues` is the chain's length, or 0 where that is unknown.
+    """
     bare = "".join(text.split())
     if len(bare) in (len(text), residues):
         return bare

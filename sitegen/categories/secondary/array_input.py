@@ -1,4 +1,4 @@
-"""Strings, labels and logits, as a training loop has them, brought into one form."""
+"""What `score` and `Accumulator` are given: strings, labels or logits, padded or ragged, turned into letters."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,29 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.secondary.measures.compiled import runs_of, take_labels, take_likeliest
-from sitegen.categories.secondary.measures.states import UNOBSERVED
-from sitegen.categories.secondary.spellings import has_loop_sign, is_spaced_out
-from sitegen.common.alphabet import LOOP_MARKS
-from sitegen.common.arrays import Codes, Flags, Integers, from_tensor
-from sitegen.common.errors import SitegenError
-from sitegen.snapshot.residues import OBSERVED, PREDICTED, Alphabet, parse_letters
+from sitegen.categories.secondary.states import UNOBSERVED, has_loop_sign, is_spaced_out
+from sitegen.common.alphabet import LOOP_MARKS, STATE_LETTERS, plain_states
+from sitegen.common.arrays import Codes, Flags, Integers, from_tensor, run_sums
+from sitegen.common.errors import SitegenError, quoted
 
-_NO_BREAKS = np.empty(0, np.int64)
 _ASK_FOR_ORDER = 'Say which state each number stands for, such as states="HEL" or states="CEH".'
+_LETTERS = f"{STATE_LETTERS}?"
 
 
 class Batch(NamedTuple):
-    """Chains end to end."""
+    """Chains end to end. A ? stands for each stretch of residues that are not scored."""
 
-    observed: Codes  # ? where a residue is not scored
+    observed: Codes
     predicted: Codes
     lengths: Integers
-    breaks: Integers  # positions that follow residues which were cut out
 
 
 class _Rows(NamedTuple):
-    """One side's chains end to end."""
+    """The observed or the predicted chains, end to end."""
 
     values: NDArray[Any]  # letters, labels, or a row of scores for each residue
     lengths: Integers
@@ -45,76 +41,44 @@ class BatchReader:
     was_assumed: bool = False  # that they come last, in a batch whose shape could not show it
 
     def read(self, observed: Any, predicted: Any, mask: Any, ids: Sequence[object] | None) -> Batch:
-        seen, called = _strings(observed), _strings(predicted)
-        if seen is not None and called is not None:
-            _check_count(len(seen), len(called))
-            seen, called = _without_layout(seen, called)
-        elif seen is not None or called is not None:
-            seen, called = (side and [_unspaced(text) for text in side] for side in (seen, called))
-        truth = self._labels(observed) if seen is None else self._letters(seen, ids, OBSERVED)
-        guess = self._outputs(predicted, truth.lengths) if called is None else self._letters(called, ids, PREDICTED)
-        _check_lengths(truth.lengths, guess.lengths, ids)
-        if truth.are_letters and guess.are_letters and mask is None:
-            return Batch(truth.values, guess.values, truth.lengths, _NO_BREAKS)
-        kept = self._scored(truth, guess, mask)
-        runs, lengths, breaks = runs_of(kept, truth.lengths)
-        return Batch(
-            truth.values[kept] if truth.are_letters else self._observed_letters(truth.values, runs),
-            guess.values[kept] if guess.are_letters else self._predicted_letters(guess.values, runs),
-            lengths,
-            breaks,
-        )
-
-    def _letters(self, strings: Sequence[str], ids: Sequence[object] | None, alphabet: Alphabet) -> _Rows:
-        def refuse(row: int, has: str, remedy: str) -> None:
-            raise SitegenError(f"Chain {ids[row] if ids else row} has {has} {remedy}")
-
-        text = "".join(strings)
-        if alphabet is OBSERVED and any(mark in text for mark in f"{LOOP_MARKS} "):
-            strings = [self._with_gaps(string, row, refuse) for row, string in enumerate(strings)]
-        return _Rows(*parse_letters(strings, np.full(len(strings), -1), alphabet, refuse), are_letters=True)
-
-    def _with_gaps(self, text: str, row: int, refuse: Any) -> str:
-        """Beside a letter for loop, a mark or a blank means something else."""
-        for mark in f"{LOOP_MARKS} ":
-            if mark in text and "?" in self.order:
-                text = text.replace(mark, "?")
-            elif mark in text and has_loop_sign(text.replace(mark, "")):
-                sign = "a blank" if mark == " " else repr(mark)
-                refuse(
-                    row, f"both {sign} and another sign for loop.", "Write ? for a residue that is not to be scored."
-                )
-        return text
-
-    def _labels(self, labels: Any) -> _Rows:
-        if not self.order:
+        seen, called = _without_layout(_strings(observed), _strings(predicted))
+        if (seen is None or called is None) and not self.order:
             raise SitegenError(_ASK_FOR_ORDER)
-        rows = _array_or_rows(labels)
-        if isinstance(rows, np.ndarray) and rows.ndim == 1:
-            rows = rows[np.newaxis]
-        return _whole_numbers(_end_to_end(rows, dimensions=1))
+        truth = _labels(observed) if seen is None else _letters(self._with_gaps(seen, ids), ids, "observed")
+        guess = self._outputs(predicted, truth.lengths) if called is None else _letters(called, ids, "predicted")
+        _check_lengths(truth.lengths, guess.lengths, ids)
+        scored = self._scored(truth, guess, mask)
+        kept = scored | np.roll(scored, 1)  # of a gap, only its first residue, which ends the segment before it
+        letters, places = np.full((2, np.count_nonzero(kept)), UNOBSERVED, np.uint8), scored[kept]
+        letters[0][places] = self._observed_letters(truth, scored)
+        letters[1][places] = self._predicted_letters(guess, scored)
+        return Batch(letters[0], letters[1], run_sums(kept, truth.lengths, np.int64))
+
+    def _with_gaps(self, strings: Sequence[str], ids: Sequence[object] | None) -> Sequence[str]:
+        """Beside a letter for loop, a mark or a blank is padding if `states` names padding, and is else refused."""
+        whole = "".join(strings)
+        for mark in (mark for mark in f"{LOOP_MARKS} " if mark in whole):
+            if "?" in self.order:
+                strings = [text.replace(mark, "?") for text in strings]
+            for row, text in enumerate(strings):
+                if mark in text and has_loop_sign(text.replace(mark, "")):
+                    cause = f"both {'a blank' if mark == ' ' else repr(mark)} and another sign for loop."
+                    raise _fault(row, ids, f"{cause} Write ? for a residue that is not to be scored.")
+        return strings
 
     def _outputs(self, outputs: Any, lengths: Integers) -> _Rows:
-        """Labels or scores. Padded ones are cut to the observed chains, if those are not padded."""
-        if not self.order:
-            raise SitegenError(_ASK_FOR_ORDER)
+        """Predicted labels or scores. Padded ones are cut to the observed chains, if those are not padded."""
         rows = _array_or_rows(outputs)
         if isinstance(rows, np.ndarray) and len(lengths) == 1 and rows.ndim < 3 and rows.shape != (1, lengths[0]):
-            rows = rows[np.newaxis]
+            rows = rows[np.newaxis]  # one chain, given with no axis for chains
         _check_count(len(lengths), len(rows))
-        are_scores = any(row.ndim == 2 for row in rows[:1]) or (
-            isinstance(rows, list) and any(r.ndim == 2 for r in rows)
-        )
+        are_scores = any(row.ndim == 2 for row in rows)
         if are_scores and self._come_first(rows):
             rows = rows.swapaxes(1, 2) if isinstance(rows, np.ndarray) else [row.T for row in rows]
-        if (
-            isinstance(rows, np.ndarray)
-            and rows.ndim > 1
-            and len(rows)
-            and lengths.min() < lengths.max() == rows.shape[1]
-        ):
+        is_padded = isinstance(rows, np.ndarray) and rows.ndim > 1 and len(rows) > 0
+        if is_padded and lengths.min() < lengths.max() == len(rows[0]):
             rows = [row[:length] for row, length in zip(rows, lengths.tolist(), strict=True)]
-        return _end_to_end(rows, dimensions=2) if are_scores else _whole_numbers(_end_to_end(rows, dimensions=1))
+        return _end_to_end(rows, dimensions=2 if are_scores else 1)
 
     def _come_first(self, rows: NDArray[Any] | list[NDArray[Any]]) -> bool:
         """Whether scores are (state, residue), as PyTorch's losses take them, and not (residue, state)."""
@@ -134,7 +98,7 @@ class BatchReader:
         return bool(self.states_come_first)
 
     def _scored(self, truth: _Rows, guess: _Rows, mask: Any) -> Flags:
-        scored: Flags = truth.values != UNOBSERVED if truth.are_letters else truth.values >= 0
+        scored: Flags = truth.values != UNOBSERVED if truth.are_letters else ~(truth.values < 0)
         if not truth.are_letters:
             for label in (self.ignore_index, *(at for at, letter in enumerate(self.order) if letter == "?")):
                 if label is not None and label >= 0:
@@ -146,30 +110,63 @@ class BatchReader:
             scored &= _flags(mask, truth.lengths)
         return scored
 
-    def _observed_letters(self, labels: Integers, runs: Integers) -> Codes:
-        letters = take_labels(labels, runs, np.frombuffer(self.order.encode(), np.uint8))
-        if UNOBSERVED in letters.tobytes():
-            label = max(labels[start:stop].max() for start, stop in runs)
+    def _observed_letters(self, truth: _Rows, scored: Flags) -> Codes:
+        values = truth.values[scored]
+        letters = values if truth.are_letters else self._spelled(values)
+        if UNOBSERVED in letters:
             remedy = "Mark padding as -1, or name its label as ignore_index."
-            raise SitegenError(f"The observed label {label} is outside the {len(self.order)} states. {remedy}")
+            raise SitegenError(f"The observed label {values.max()} is outside the {len(self.order)} states. {remedy}")
         return letters
 
-    def _predicted_letters(self, values: NDArray[Any], runs: Integers) -> Codes:
-        order = np.frombuffer(self.order.encode(), np.uint8)
-        if values.ndim == 2:
-            is_single = values.dtype in (np.float16, np.float32)
-            letters = take_likeliest(values.astype(np.float32 if is_single else float, copy=False), runs, order)
-            fault = "The predicted scores hold NaN or infinity at residues that were observed."
-        else:
-            letters = take_labels(values, runs, order)
-            fault = "Every observed residue needs a prediction, as the label of a state and not of padding."
-        if UNOBSERVED in letters.tobytes():
-            raise SitegenError(fault)
+    def _predicted_letters(self, guess: _Rows, scored: Flags) -> Codes:
+        if guess.values.ndim == 2:
+            return self._likeliest(guess.values.compress(scored, axis=0))
+        letters = guess.values[scored] if guess.are_letters else self._spelled(guess.values[scored])
+        if UNOBSERVED in letters:
+            raise SitegenError("Every observed residue needs a prediction: a state, and not ? or padding.")
         return letters
+
+    def _spelled(self, labels: NDArray[Any]) -> Codes:
+        """The letter of each label; ? for one that stands for no state."""
+        with np.errstate(invalid="ignore"):
+            whole = labels.astype(np.int64, copy=False)
+        if labels.dtype.kind == "b" or (whole != labels).any():
+            raise SitegenError("Give whole-number labels, or for the predictions a score for each state and residue.")
+        return np.frombuffer(f"?{self.order}?".encode(), np.uint8).take(whole + 1, mode="clip")
+
+    def _likeliest(self, scores: NDArray[Any]) -> Codes:
+        """The letter with the highest score at each residue, never that of padding."""
+        if "?" in self.order:
+            scores = scores.compress([letter != "?" for letter in self.order], axis=1)
+        best = scores.argmax(axis=1)  # which is where a NaN is, if there is one
+        if not np.isfinite(scores).all() and not np.isfinite(scores[np.arange(len(best)), best]).all():
+            raise SitegenError("The predicted scores hold NaN or infinity at residues that were observed.")
+        return np.frombuffer(self.order.replace("?", "").encode(), np.uint8).take(best)
+
+
+def _fault(row: int, ids: Sequence[object] | None, has: str) -> SitegenError:
+    return SitegenError(f"Chain {ids[row] if ids else row} has {has}")
+
+
+def _letters(strings: Sequence[str], ids: Sequence[object] | None, side: str) -> _Rows:
+    strings = [text.strip("\r\n\t") for text in strings]
+    codes = plain_states("".join(strings)).encode(errors="backslashreplace")
+    if codes.translate(None, _LETTERS.encode()):
+        for row, text in enumerate(strings):
+            if rest := plain_states(text).lstrip(_LETTERS):
+                cause = f"the unknown letter {quoted(rest[0])} at position {len(text) - len(rest) + 1}"
+                raise _fault(row, ids, f"{cause} of its {side} states. Use H, E and L or C, or DSSP's eight states.")
+    return _Rows(np.frombuffer(codes, np.uint8), np.array(list(map(len, strings)), np.int64), are_letters=True)
+
+
+def _labels(labels: Any) -> _Rows:
+    rows = _array_or_rows(labels)
+    is_one_chain = isinstance(rows, np.ndarray) and rows.ndim == 1
+    return _end_to_end(np.atleast_2d(rows) if is_one_chain else rows, dimensions=1)
 
 
 def _strings(states: Any) -> Sequence[str] | None:
-    """None for numbers. A chain may be a list of letters, too."""
+    """Each chain as a string, if it is one or a list of letters; None for numbers."""
     if isinstance(states, str):
         return [states]
     if isinstance(states, np.ndarray) and states.dtype.kind in "UOT":
@@ -191,15 +188,21 @@ def _strings(states: Any) -> Sequence[str] | None:
     return None
 
 
-def _unspaced(text: str) -> str:
-    return text.replace(" ", "") if " " in text and is_spaced_out(text) else text
-
-
-def _without_layout(observed: Sequence[str], predicted: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+def _without_layout(
+    observed: Sequence[str] | None, predicted: Sequence[str] | None
+) -> tuple[Sequence[str] | None, Sequence[str] | None]:
+    """Both sides' strings, less the blanks that only space them out. None stands for a side in numbers."""
+    if observed is None or predicted is None:
+        return observed and list(map(_unspaced, observed)), predicted and list(map(_unspaced, predicted))
+    _check_count(len(observed), len(predicted))
     if " " not in "".join(observed) and " " not in "".join(predicted):
         return observed, predicted
     pairs = [_pair_without_layout(*pair) for pair in zip(observed, predicted, strict=True)]
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+
+
+def _unspaced(text: str) -> str:
+    return text.replace(" ", "") if " " in text and is_spaced_out(text) else text
 
 
 def _pair_without_layout(observed: str, predicted: str) -> tuple[str, str]:
@@ -258,21 +261,10 @@ def _end_to_end(rows: NDArray[Any] | list[NDArray[Any]], *, dimensions: int) -> 
     return _Rows(np.ma.filled(values, 0), lengths, hidden=np.asarray(hidden))
 
 
-def _whole_numbers(rows: _Rows) -> _Rows:
-    if rows.values.dtype.kind in "iu":
-        return rows._replace(values=rows.values.astype(np.int64, copy=False))
-    with np.errstate(invalid="ignore"):
-        labels = rows.values.astype(np.int64)
-    if rows.values.dtype.kind == "b" or (labels != rows.values).any():
-        raise SitegenError("Give whole-number labels, or for the predictions a score for each state and residue.")
-    return rows._replace(values=labels)
-
-
 def _flags(mask: Any, lengths: Integers) -> Flags:
     if (strings := _strings(mask)) is not None:
         mask = [np.frombuffer(text.replace(" ", "").encode(), np.uint8) - ord("0") for text in strings]
-    rows = _array_or_rows(mask)
-    flags = _end_to_end(rows[np.newaxis] if isinstance(rows, np.ndarray) and rows.ndim == 1 else rows, dimensions=1)
+    flags = _labels(mask)
     are_flags = flags.values.dtype.kind == "b" or ((flags.values == 0) | (flags.values == 1)).all()
     if not np.array_equal(flags.lengths, lengths) or not are_flags:
         raise SitegenError("Give the mask the shape of the observed states, with true or 1 where a residue is scored.")
@@ -288,7 +280,5 @@ def _check_lengths(observed: Integers, predicted: Integers, ids: Sequence[object
     _check_count(len(observed), len(predicted))
     if len(differing := np.flatnonzero(observed != predicted)):
         row = differing[0]
-        raise SitegenError(
-            f"Chain {ids[row] if ids else row} has {predicted[row]} predicted states but {observed[row]} residues. "
-            "Give one state per residue, with ? or a negative label among the observed for those not to be scored."
-        )
+        remedy = "Give one state per residue, with ? or a negative label among the observed for those not to be scored."
+        raise _fault(int(row), ids, f"{predicted[row]} predicted states but {observed[row]} residues. {remedy}")

@@ -1,0 +1,231 @@
+"""Scores of chains that arrive in batches, as in a training loop."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from sitegen.categories.secondary.array_input import Batch, BatchReader
+from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES
+from sitegen.categories.secondary.measures.confusion import pooled_measures
+from sitegen.categories.secondary.measures.segments import (
+    ObservedSegments,
+    StateComparison,
+    eight_state_measures,
+    three_state_measures,
+)
+from sitegen.categories.secondary.states import (
+    BEYOND_THREE_STATES,
+    EIGHT_LETTERS,
+    EIGHT_STATES,
+    STATES,
+    has_eight,
+    s_may_be_strand,
+    state_order,
+    translated,
+)
+from sitegen.common.arrays import Floats, block_bounds, ratio
+from sitegen.common.errors import SitegenError
+
+States: TypeAlias = "str | Sequence[Any] | Mapping[Any, Any] | pd.Series[Any] | ArrayLike"
+_Arrays = dict[str, NDArray[Any]]  # the last axis of each is the chain
+
+_S_AS_STRAND = bytes.maketrans(b"S", b"E")
+_TELLING = ("E", *BEYOND_THREE_STATES, "SSS")  # what shows whether there are eight states, and what S means
+
+
+class Accumulator:
+    """Scores batch after batch, with results that do not depend on how the chains were batched.
+
+    `states` spells the labels: with "HEL" or ["H", "E", "L"], 0 is helix. Observed labels that are negative, or equal
+    `ignore_index`, are not scored. Accumulators can be pickled, and added with `+` or `sum`.
+    """
+
+    def __init__(self, states: str | Sequence[str] | None = None, *, ignore_index: int | None = None) -> None:
+        self._states = states
+        self._reader = BatchReader("" if states is None else state_order(states), ignore_index)
+        self._s_is_strand = states is not None and "S" in map(str.upper, states) and "S" not in self._reader.order
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all chains, as between two epochs."""
+        self._batches: list[Batch] = []  # kept, since only all chains together show whether there are eight states
+        self._ids: list[Any] = []
+        self._chains = 0
+        self._scored: list[_Arrays] = []  # of the first `_scored_batches`
+        self._scored_batches = 0
+        self._signs: tuple[set[str], set[str]] = set(), set()  # those of _TELLING that were observed, and predicted
+
+    def update(
+        self,
+        observed: States,
+        predicted: States,
+        *,
+        mask: "States | None" = None,
+        ids: Iterable[Any] | None = None,
+    ) -> None:
+        """Add a batch, in any form that `score` takes. Only residues where `mask` is true are scored.
+
+        With `ids`, a chain that comes twice, as from a distributed sampler, counts once.
+        """
+        if isinstance(observed, Mapping | pd.Series) and isinstance(predicted, Mapping | pd.Series):
+            if ids is not None:
+                raise SitegenError("These chains come by id already. Leave out `ids`.")
+            ids = list(predicted.keys())
+            observed, predicted = _in_order(observed, ids), _in_order(predicted, ids)
+            mask = _in_order(mask, ids) if isinstance(mask, Mapping | pd.Series) else mask
+        names = None if ids is None else list(ids.tolist() if hasattr(ids, "tolist") else ids)
+        batch = self._reader.read(_listed(observed), _listed(predicted), _listed(mask), names)
+        if names is not None and len(names) != len(batch.lengths):
+            raise SitegenError(f"There are {len(batch.lengths)} chains but {len(names)} ids.")
+        if self._s_is_strand:
+            batch = Batch(*(translated(letters, _S_AS_STRAND) for letters in batch[:2]), batch.lengths)
+        self._add([batch], names or [])
+
+    def __len__(self) -> int:
+        return self._chains
+
+    def __add__(self, other: "Accumulator") -> Self:
+        if not isinstance(other, Accumulator):
+            return NotImplemented
+        if self._reader.order != other._reader.order:
+            raise SitegenError("The two accumulators have different `states`, so they cannot be added.")
+        total = type(self)(self._states, ignore_index=self._reader.ignore_index)
+        for part in (self, other):
+            total._add(part._batches, part._ids)
+        return total
+
+    def __radd__(self, other: int) -> Self:
+        """So that `sum` can start from 0."""
+        return self + type(self)(self._states) if other == 0 else NotImplemented
+
+    def per_chain(self) -> pd.DataFrame:
+        """A row for each chain, in the order given: its scored residues, every measure, and its confusion counts."""
+        arrays = self._arrays()
+        counts = arrays["confusion"].reshape(9, -1).astype(np.int64)
+        columns = {"residues": counts.sum(axis=0)} | {name: arrays[name] for name in MEASURES}
+        index = pd.Index(list(dict.fromkeys(self._ids)), tupleize_cols=False) if self._ids else None
+        return pd.DataFrame(columns | dict(zip(CONFUSION_COLUMNS, counts, strict=True)), index)
+
+    def summary(self) -> dict[str, float]:
+        """Each measure over all chains, averaged or pooled as on a site; `q3_pooled` and `q8_pooled` among them."""
+        arrays = self._arrays()
+        residues = arrays["confusion"].sum(axis=(0, 1))
+        pooled = pooled_measures(arrays["confusion"].sum(axis=-1))
+        eight = arrays["confusion8"].sum(axis=-1) if "confusion8" in arrays else np.zeros((8, 8))
+        pooled["q8"] = ratio(100 * np.trace(eight), eight.sum())
+        summary: dict[str, float] = {"chains": int(np.count_nonzero(residues)), "residues": int(residues.sum())}
+        for name, measure in MEASURES.items():
+            summary[name] = float(pooled[name]) if measure.averaged == "pooled" else _mean(arrays[name])
+            if measure.averaged == "mean" and name in pooled:
+                summary[f"{name}_pooled"] = float(pooled[name])
+        return summary
+
+    def per_state(self, states: int = 3) -> pd.DataFrame:
+        """Precision, recall and F1 in percent of each of 3 or 8 states, over all residues."""
+        if states not in (3, 8):
+            raise SitegenError("Ask for 3 or 8 states.")
+        confusion = self._arrays().get("confusion" if states == 3 else "confusion8")
+        if confusion is None:
+            raise SitegenError("The observed and the predicted states are not both in eight states.")
+        matrix = confusion.sum(axis=-1).astype(np.int64)
+        right, seen, called = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+        columns: _Arrays = {
+            "observed": seen,
+            "predicted": called,
+            "precision": ratio(100 * right, called),
+            "recall": ratio(100 * right, seen),
+            "f1": ratio(200 * right, seen + called),
+        }
+        return pd.DataFrame(columns, pd.Index(list(STATES if states == 3 else EIGHT_LETTERS), name="state"))
+
+    def _add(self, batches: list[Batch], ids: list[Any]) -> None:
+        chains = self._chains + sum(len(batch.lengths) for batch in batches)
+        if len(self._ids) + len(ids) not in (0, chains):
+            raise SitegenError("Give ids with every batch, or with none.")
+        self._batches += batches
+        self._ids += ids
+        self._chains = chains
+
+    def _arrays(self) -> _Arrays:
+        """The scores of all chains, with a repeated id's only once."""
+        self._score_new_batches()
+        arrays = {name: np.concatenate([part[name] for part in self._scored], axis=-1) for name in self._scored[0]}
+        first_rows: dict[Any, int] = {}
+        firsts = [first_rows.setdefault(name, row) for row, name in enumerate(self._ids)]
+        if len(first_rows) == len(self._ids):
+            return arrays
+        differs = (arrays["confusion"] != arrays["confusion"][..., firsts]).any(axis=(0, 1))
+        if differs.any():
+            name = self._ids[differs.argmax()]
+            raise SitegenError(f"Chain {name} came twice, with different states. Give each its own id.")
+        return {name: values[..., list(first_rows.values())] for name, values in arrays.items()}
+
+    def _score_new_batches(self) -> None:
+        """If they are the first to show eight states, the earlier batches are scored again."""
+        in_eight = self._are_in_eight(self._batches[self._scored_batches :])
+        if self._scored and in_eight != ("confusion8" in self._scored[0]):
+            self._scored, self._scored_batches = [], 0
+        if not self._scored or self._scored_batches < len(self._batches):
+            self._scored += [_score(block, in_eight) for block in _blocks(self._batches[self._scored_batches :])]
+            self._scored_batches = len(self._batches)
+
+    def _are_in_eight(self, new: list[Batch]) -> bool:
+        """Whether `states` names eight, or both sides' letters have shown more than three."""
+        for batch in new:
+            for signs, text in zip(self._signs, (batch.observed.tobytes(), batch.predicted.tobytes()), strict=True):
+                signs.update(sign for sign in _TELLING if sign.encode() in text)
+        observed, predicted = map(" ".join, self._signs)
+        if "S" not in self._reader.order and (
+            s_may_be_strand(observed, is_predicted=False) or s_may_be_strand(predicted, is_predicted=True)
+        ):
+            raise SitegenError(
+                "There is a state S and no E, so S may be strand or bend. "
+                'Pass states="HSC" if it is strand, or states="HGIEBTSC" if it is DSSP\'s bend.'
+            )
+        return has_eight(self._reader.order) or (has_eight(observed) and has_eight(predicted))
+
+
+def _blocks(batches: list[Batch]) -> Iterator[Batch]:
+    """The batches' chains in blocks that fit the processor's cache; one empty block if there are none."""
+    empty = Batch(np.empty(0, np.uint8), np.empty(0, np.uint8), np.empty(0, np.int64))
+    observed, predicted, lengths = map(np.concatenate, zip(empty, *batches, strict=True))
+    offsets = np.append(0, np.cumsum(lengths))
+    for first, last in list(block_bounds(offsets)) or [(0, 0)]:
+        residues = slice(offsets[first], offsets[last])
+        yield Batch(observed[residues], predicted[residues], lengths[first:last])
+
+
+def _score(block: Batch, in_eight: bool) -> _Arrays:
+    observed = ObservedSegments(block.observed, block.lengths)
+    letters = observed.scored(block.predicted)
+    three = StateComparison(observed, translated(letters))
+    arrays = three_state_measures(three) | {"confusion": three.confusion}
+    if not in_eight:
+        return arrays | dict.fromkeys(("q8", "sov8"), np.full(len(block.lengths), np.nan))
+    observed = ObservedSegments(block.observed, block.lengths, reduction=EIGHT_STATES)
+    eight = StateComparison(observed, translated(letters, EIGHT_STATES))
+    return arrays | eight_state_measures(eight) | {"confusion8": eight.confusion}
+
+
+def _mean(values: Floats) -> float:
+    """Sorted first, so that the order of the chains cannot move a digit."""
+    defined = np.sort(values[~np.isnan(values)])
+    return float(ratio(defined.sum(), len(defined)))
+
+
+def _in_order(chains: "Mapping[Any, Any] | pd.Series[Any]", ids: list[Any]) -> list[Any]:
+    by_id = dict(chains.items())
+    if len(by_id) < len(chains):
+        raise SitegenError("A chain id occurs twice. Give each chain an id of its own, or pass lists.")
+    if unknown := [chain for chain in ids if chain not in by_id]:
+        raise SitegenError(f"Chain {unknown[0]} was predicted but is not among the observed chains, or has no mask.")
+    return [by_id[chain] for chain in ids]
+
+
+def _listed(chains: Any) -> Any:
+    if isinstance(chains, Mapping):
+        raise SitegenError("Give both the observed and the predicted states by chain id, or neither.")
+    return chains.tolist() if isinstance(chains, pd.Series | pd.Index | pd.api.extensions.ExtensionArray) else chains
