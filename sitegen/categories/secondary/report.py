@@ -8,8 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from sitegen.categories.accessibility.report import MAXIMA
-from sitegen.categories.secondary import findings
-from sitegen.categories.secondary.findings import studies
+from sitegen.categories.secondary.findings import overview, study_page
 from sitegen.categories.secondary.measures.segments import ObservedSegments, StateComparison, three_state_measures
 from sitegen.categories.secondary.scoring import details, observed_letters
 from sitegen.categories.secondary.states import EVA_REDUCTION, STATE_NAMES, STATES, translated
@@ -40,15 +39,15 @@ class SecondaryReport(Report):
         return self.content("paper.md")
 
     def sections(self) -> Iterator[MenuSection]:
-        yield MenuSection("Findings", findings.TABS)
+        yield MenuSection("Findings", overview.TABS)
         if titles := {name: study.title or name for name, study in self.settings.studies.items()}:
             yield MenuSection(
                 "Studies", {f"studies/{file}.html": titles[name] for name, file in file_names(titles).items()}
             )
 
     def pages(self) -> Iterator[Page]:
-        yield from findings.pages(self)
-        yield from studies.pages(self)
+        yield from overview.pages(self)
+        yield from study_page.pages(self)
 
     def profiles(self) -> Iterator[Profile]:
         yield Profile("confusion", "Residues by observed and predicted state. The diagonal is right.", self._confusion)

@@ -66,6 +66,12 @@ def details(evaluation: Evaluation) -> StateScores:
     return evaluation.scores
 
 
+def tallies_of(evaluation: Evaluation, kind: str) -> dict[str, Integers]:
+    """The counts of one kind, by the name of each headline method that has them."""
+    tallies, names = details(evaluation).tallies, evaluation.scores.methods
+    return {names[number]: tallies[number, kind] for number in evaluation.headline_methods if (number, kind) in tallies}
+
+
 def scored_residues(chains: Chains) -> Integers:
     def count(part: ChainRange) -> Integers:
         return run_sums(part.values_in(chains.states) != UNOBSERVED, part.lengths, np.int32)

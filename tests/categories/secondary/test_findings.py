@@ -10,7 +10,8 @@ from scipy import stats
 import obvious
 import sitegen
 from simulated import simulate
-from sitegen.categories.secondary.analysis import classes, difficulty, residues, small_sets, strata
+from sitegen.categories.secondary.findings import classes, difficulty, kinds, open_problems, small_sets
+from sitegen.categories.secondary.findings.reliability import reliability_curves
 from sitegen.ranking import method_profiles
 from sitegen.ranking.weeks import Weeks
 from sitegen.snapshot.read import read_snapshot
@@ -45,7 +46,7 @@ def test_reliability_curves(evaluation):
         for a, b, digit in zip(*pair, own, strict=True)
         if a != "?"
     ]
-    curve = of_method(residues.reliability_curves(evaluation))
+    curve = of_method(reliability_curves(evaluation))
     assert len(curve) == 10
     for row in curve.itertuples():
         right = [is_right for digit, is_right in rows if digit >= row.reliability]
@@ -69,7 +70,7 @@ def test_segment_numbers_lengths_and_ends(evaluation, letter, state):
                 ends["N", np.clip(min(segment) - min(overlapping), -5, 5)] += 1
                 ends["C", np.clip(max(overlapping) - max(segment), -5, 5)] += 1
             missed += not overlapping
-    row = of_method(residues.segment_errors(evaluation)).set_index("state").loc[state]
+    row = of_method(open_problems.segment_errors(evaluation)).set_index("state").loc[state]
     expected = {
         "observed_segments": len(seen),
         "predicted_segments": len(called),
@@ -80,16 +81,16 @@ def test_segment_numbers_lengths_and_ends(evaluation, letter, state):
         "exact_end_percent": 100 * (ends["N", 0] + ends["C", 0]) / ends.total(),
     }
     assert row[list(expected)].to_dict() == pytest.approx(expected)
-    table = of_method(residues.segment_ends(evaluation)).query("state == @state and observed_segments > 0")
+    table = of_method(open_problems.segment_ends(evaluation)).query("state == @state and observed_segments > 0")
     assert table.set_index(["end", "overshoot"])["observed_segments"].to_dict() == ends
-    table = of_method(residues.segment_lengths(evaluation)).query("state == @state and predicted_segments > 0")
+    table = of_method(open_problems.segment_lengths(evaluation)).query("state == @state and predicted_segments > 0")
     assert table.set_index("length")["predicted_segments"].to_dict() == Counter(min(len(at), 30) for at in called)
 
 
 def test_the_lenient_reduction(evaluation):
     lenient = str.maketrans("GIB", "LLL")
     expected = np.mean([obvious.measures(a.translate(lenient), b)["q3"] for a, b in strings(evaluation)])
-    assert of_method(residues.lenient_reduction(evaluation))["q3_lenient"].item() == pytest.approx(expected)
+    assert of_method(open_problems.lenient_reduction(evaluation))["q3_lenient"].item() == pytest.approx(expected)
 
 
 def test_the_majority_vote(evaluation):
@@ -97,7 +98,7 @@ def test_the_majority_vote(evaluation):
     for pairs in zip(*(strings(evaluation, name) for name in evaluation.headline.names), strict=True):
         vote = "".join(max("LHE", key=letters.count) for letters in zip(*(pair[1] for pair in pairs), strict=True))
         scores.append(obvious.measures(pairs[0][0], vote))
-    row = of_method(residues.majority_vote(evaluation)).iloc[0]
+    row = of_method(open_problems.majority_vote(evaluation)).iloc[0]
     assert (row["vote_q3"], row["vote_sov"]) == pytest.approx(
         [np.mean([s[name] for s in scores]) for name in ("q3", "sov")]
     )
@@ -121,8 +122,8 @@ def test_classes_content_and_a_methods_profile(evaluation):
         counts[obvious.structural_class(seen, n), obvious.structural_class(called, n)] += 1
         excess.append(100 * (called["H"] - seen["H"]) / n)
     confusion, content = map(of_method, classes.class_tables(evaluation))
-    kinds = confusion["observed_class"].tolist()
-    assert confusion[list(classes.CLASS_COLUMNS)].values.tolist() == [[counts[a, b] for b in kinds] for a in kinds]
+    names = confusion["observed_class"].tolist()
+    assert confusion[list(classes.CLASS_COLUMNS)].values.tolist() == [[counts[a, b] for b in names] for a in names]
     assert content["excess_h"].item() == pytest.approx(np.mean(excess))
     q3 = evaluation.scores.values["q3"][1, method_profiles.own_chains(evaluation, 1)]
     assert (
@@ -136,14 +137,14 @@ def test_correlation_quartiles_and_contrast_agree_with_scipy():
     generator = np.random.default_rng(0)
     resolution = generator.uniform(1, 3, 100)
     q3 = 80 - 2 * resolution + generator.normal(0, 4, 100)
-    assert strata.correlation(resolution, q3)[1:] == pytest.approx(tuple(stats.pearsonr(resolution, q3)))
-    groups = strata.quartiles(resolution)
+    assert kinds.correlation(resolution, q3)[1:] == pytest.approx(tuple(stats.pearsonr(resolution, q3)))
+    groups = kinds.quartiles(resolution)
     assert [group.sum() for group in groups.values()] == [25] * 4
-    means, (first, *others) = strata.group_means(q3, groups), groups
+    means, (first, *others) = kinds.group_means(q3, groups), groups
     for other in others:
         a, b = q3[groups[first]], q3[groups[other]]
         low, high = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
-        assert strata.contrast(means, first, other) == pytest.approx((a.mean() - b.mean(), (high - low) / 2), rel=1e-3)
+        assert kinds.contrast(means, first, other) == pytest.approx((a.mean() - b.mean(), (high - low) / 2), rel=1e-3)
 
 
 def test_small_sets_vary_as_sampling_theory_says():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.analysis.strata import FAMILY_EDGES, binned, family_sizes, standard_error
+from sitegen.categories.secondary.findings.kinds import FAMILY_EDGES, binned, family_sizes, standard_error
 from sitegen.common.arrays import Floats, ratio
 from sitegen.ranking.bootstrap import (
     FEWEST_FOR_INTERVAL,
@@ -38,7 +38,7 @@ class StudyResults:
 
     @cached_property
     def q2(self) -> Floats:
-        """On the chains where all that have it do; NaN for a variant scored at another threshold than the baseline."""
+        """Q2 on the chains common to the methods that have it; NaN for one at another threshold than the baseline."""
         q2 = self.evaluation.scores.values["q2"][self.numbers][:, self.chains]
         thresholds = self.evaluation.scores.conditions["buried_below"][self.numbers]
         q2[thresholds != thresholds[0]] = np.nan
@@ -49,12 +49,12 @@ class StudyResults:
     @cached_property
     def sizes(self) -> dict[str, Floats]:
         """Family sizes by chain, of the variants that give them."""
-        sizes = (family_sizes(self.evaluation, number)[self.chains] for number in self.numbers[1:])
+        sizes = (family_sizes(self.evaluation, name)[self.chains] for name in self.variants)
         return {name: size for name, size in zip(self.variants, sizes, strict=True) if (size >= 1).any()}
 
     @cached_property
     def gains(self) -> pd.DataFrame:
-        """The baseline first, whose gain is zero."""
+        """Each method's Q3 and Q2 with its gain over the baseline, which comes first."""
         columns: dict[str, Any] = {"method": self.names, "chains": len(self.chains), "q3_gain": None, "q2_gain": None}
         for name, values in (("q3", self.q3), ("q2", self.q2)):
             tests = paired_tests(values, [(row, 0) for row in range(1, len(values))])

@@ -1,13 +1,22 @@
-"""Structural class and content."""
+"""Structural class and secondary-structure content, observed against predicted, on the headline subset."""
 
 from collections.abc import Iterator
 
-from sitegen.categories.secondary.analysis.classes import class_tables, content_by_chain
+import numpy as np
+import pandas as pd
+
+from sitegen.categories.secondary.catalogue import MEASURES
 from sitegen.categories.secondary.findings import figures
+from sitegen.categories.secondary.measures.confusion import CLASSES, structural_class
+from sitegen.categories.secondary.scoring import details
+from sitegen.categories.secondary.states import HELIX, STRAND
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading
 from sitegen.site.report import Report
+
+CLASS_COLUMNS = ("as_alpha", "as_beta", "as_alpha_beta", "as_other")
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
@@ -28,8 +37,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     chains = content_by_chain(report.evaluation, report.evaluation.scores.methods.index(name))
     caption = (
         f"Helix and strand content of each chain, observed and as {label} predicts it. The diagonal is right, and a "
-        "point "
-        "leads to its chain."
+        "point leads to its chain."
     )
     yield report.plot("content", caption, figures.content(chains), chains)
     yield Heading("Class", "class")
@@ -44,3 +52,35 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     )
     caption = "Chains by observed class, and the class that each method's prediction gives them."
     yield report.table("classes", caption, confusion, grouped_by="method")
+
+
+def class_tables(evaluation: Evaluation) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Chains by observed and predicted class, and the errors in content; both by method."""
+    methods, chains = evaluation.headline_methods, evaluation.headline_chains
+    matrices = details(evaluation).confusion[:, :, methods].take(chains, axis=-1)
+    observed, predicted = (matrices.sum(axis, dtype=float) for axis in (1, 0))  # (state, method, chain)
+    names, kinds = evaluation.names(methods), len(CLASSES)
+    cells = structural_class(observed) * kinds + structural_class(predicted)
+    counts = np.concatenate([np.bincount(row, minlength=kinds**2).reshape(kinds, kinds) for row in cells])
+    rows = {"method": np.repeat(np.array(names, object), kinds), "observed_class": CLASSES * len(names)}
+    confusion = pd.DataFrame(rows | {"chains": counts.sum(axis=1)} | dict(zip(CLASS_COLUMNS, counts.T, strict=True)))
+    excess = (100 * (predicted - observed) / observed.sum(axis=0)).mean(axis=-1)
+    errors = "class_correct", "delta_h", "delta_e"
+    means = evaluation.means(methods, chains, [MEASURES[name] for name in errors])
+    content = means[["method", *errors]].assign(excess_h=excess[HELIX], excess_e=excess[STRAND])
+    return confusion, content
+
+
+def content_by_chain(evaluation: Evaluation, method: int) -> pd.DataFrame:
+    confusion = details(evaluation).confusion[:, :, method].take(evaluation.headline_chains, axis=-1)
+    percent = 100 * confusion / confusion.sum(axis=(0, 1))
+    observed, predicted = percent.sum(axis=1), percent.sum(axis=0)
+    return pd.DataFrame(
+        {
+            "chain": evaluation.facts.index[evaluation.headline_chains],
+            "helix_percent": observed[HELIX],
+            "predicted_helix_percent": predicted[HELIX],
+            "strand_percent": observed[STRAND],
+            "predicted_strand_percent": predicted[STRAND],
+        }
+    )

@@ -1,12 +1,19 @@
-"""Segments, the reduction to three states, and a vote of the methods."""
+"""The paper's open problems: segments, the reduction to three states, and a vote of the methods."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 
-from sitegen.categories.secondary.analysis import residues
+import numpy as np
+import pandas as pd
+
 from sitegen.categories.secondary.findings import figures
-from sitegen.categories.secondary.measures.tallies import FARTHEST_END, LONGEST_SEGMENT
-from sitegen.categories.secondary.scoring import FEWEST_VOTERS
+from sitegen.categories.secondary.findings.figures import LIMIT
+from sitegen.categories.secondary.measures.tallies import FARTHEST_END, LONGEST_SEGMENT, SEGMENT_COUNTS
+from sitegen.categories.secondary.scoring import FEWEST_VOTERS, details, tallies_of
+from sitegen.common.arrays import ratio
+from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.paired import paired_tests
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Pair, needs
@@ -26,7 +33,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
 
 def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
     evaluation, styles = report.evaluation, report.styles
-    errors = residues.segment_errors(evaluation)
+    errors = segment_errors(evaluation)
 
     def across_methods(column: str, state: str) -> str:
         values = errors.loc[errors["state"] == state, column].dropna()
@@ -49,7 +56,7 @@ def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
         "of its state in the other string."
     )
     yield report.table("segments", caption, errors, " ".join(["state", *errors.columns.drop("state")]), "state")
-    lengths, ends = residues.segment_lengths(evaluation), residues.segment_ends(evaluation)
+    lengths, ends = segment_lengths(evaluation), segment_ends(evaluation)
     lengths_csv = report.data("segment_lengths", "Observed and predicted segments, by length.", lengths)
     ends_csv = report.data("segment_ends", "How far predicted segments go past each end of the observed ones.", ends)
     plots: list[Block] = []
@@ -58,29 +65,20 @@ def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
             f"Lengths of predicted {plural}, and of the observed (dotted). The last point holds all of "
             f"{LONGEST_SEGMENT} or more."
         )
-        plots.append(
-            report.plot(
-                f"{state}-lengths",
-                caption,
-                figures.segment_lengths(lengths[lengths["state"] == state], styles, plural),
-                lengths_csv,
-            )
-        )
+        figure = figures.segment_lengths(lengths[lengths["state"] == state], styles, plural)
+        plots.append(report.plot(f"{state}-lengths", caption, figure, lengths_csv))
     for state, plural in _PLURALS.items():
         caption = (
             f"Both ends of the {plural} that were found. Left of zero, the prediction falls short; right of it, it "
             f"goes too far. The outer points hold all of {FARTHEST_END} or more."
         )
-        plots.append(
-            report.plot(
-                f"{state}-ends", caption, figures.segment_ends(ends[ends["state"] == state], styles, plural), ends_csv
-            )
-        )
+        figure = figures.segment_ends(ends[ends["state"] == state], styles, plural)
+        plots.append(report.plot(f"{state}-ends", caption, figure, ends_csv))
     yield Pair(plots)
 
 
 def _reduction(report: Report) -> Iterator[Block]:
-    table = residues.lenient_reduction(report.evaluation)
+    table = lenient_reduction(report.evaluation)
     if table is None:
         yield needs("DSSP's eight states in the column dssp of chains.tsv")
         return
@@ -96,7 +94,7 @@ def _reduction(report: Report) -> Iterator[Block]:
 
 
 def _vote(report: Report) -> Iterator[Block]:
-    table = residues.majority_vote(report.evaluation)
+    table = majority_vote(report.evaluation)
     if table is None:
         yield needs(f"at least {FEWEST_VOTERS} methods in the headline subset")
         return
@@ -106,7 +104,7 @@ def _vote(report: Report) -> Iterator[Block]:
         limits = f" (95% interval {words.interval(best['difference_low'], best['difference_high'])})"
     yield Finding(
         "A majority vote",
-        f"It tried no vote, but on most chains some method beat the best mean. It put the limit at {residues.LIMIT}%.",
+        f"It tried no vote, but on most chains some method beat the best mean. It put the limit at {LIMIT}%.",
         f"A vote of the {len(table)} methods gets Q3 {words.number(best['vote_q3'])}% and SOV "
         f"{words.number(best['vote_sov'])}%. Against the best voter, {report.label(best['method'])}, that is "
         f"{words.number(best['difference'], '+.1f')} points of Q3{limits}.",
@@ -115,6 +113,65 @@ def _vote(report: Report) -> Iterator[Block]:
         "The vote minus each voter, in Q3. Each residue takes the state with most votes; a tie goes to loop, or else "
         "to helix."
     )
-    yield report.table(
-        "vote", caption, table, "method q3 vote_q3 difference difference_interval p_holm wins ties losses"
+    show = "method q3 vote_q3 difference difference_interval p_holm wins ties losses"
+    yield report.table("vote", caption, table, show)
+
+
+def _grid(**levels: Iterable[object]) -> pd.DataFrame:
+    """A row for each combination of the levels."""
+    return pd.DataFrame(product(*levels.values()), columns=list(levels))
+
+
+def segment_errors(evaluation: Evaluation) -> pd.DataFrame:
+    tallies = tallies_of(evaluation, "counts")
+    count = dict(zip(SEGMENT_COUNTS, np.concatenate(list(tallies.values())).T, strict=True))
+    ends = np.concatenate(list(tallies_of(evaluation, "ends").values())).sum(axis=1)
+    table = _grid(method=list(tallies), state=_PLURALS).assign(
+        observed_segments=count["observed"],
+        predicted_segments=count["predicted"],
+        right_number_percent=100 * count["right_number"] / len(evaluation.headline_chains),
+        missed_percent=100 - ratio(100 * count["found"], count["observed"]),
+        spurious_percent=100 - ratio(100 * count["real"], count["predicted"]),
+        observed_length=ratio(count["observed_residues"], count["observed"]),
+        predicted_length=ratio(count["predicted_residues"], count["predicted"]),
+        exact_end_percent=ratio(100 * ends[:, FARTHEST_END], ends.sum(axis=1)),
     )
+    return table.sort_values("state", kind="stable", ignore_index=True)
+
+
+def segment_lengths(evaluation: Evaluation) -> pd.DataFrame:
+    observed, predicted = (tallies_of(evaluation, f"{side}_lengths") for side in ("observed", "predicted"))
+    return _grid(method=list(observed), state=_PLURALS, length=range(1, LONGEST_SEGMENT + 1)).assign(
+        observed_segments=np.ravel(list(observed.values())), predicted_segments=np.ravel(list(predicted.values()))
+    )
+
+
+def segment_ends(evaluation: Evaluation) -> pd.DataFrame:
+    tallies = tallies_of(evaluation, "ends")
+    counts = np.array(list(tallies.values()))
+    shifts = range(-FARTHEST_END, FARTHEST_END + 1)
+    return _grid(method=list(tallies), state=_PLURALS, end=("N", "C"), overshoot=shifts).assign(
+        observed_segments=counts.ravel(), end_percent=ratio(100 * counts, counts.sum(axis=-1, keepdims=True)).ravel()
+    )
+
+
+def lenient_reduction(evaluation: Evaluation) -> pd.DataFrame | None:
+    """Q3 with G, I and B counted as loop; None if the chains are given in three states."""
+    lenient = evaluation.on_headline(details(evaluation).lenient_q3).mean(axis=1)
+    if np.isnan(lenient).any():
+        return None
+    q3 = evaluation.on_headline(evaluation.scores.values["q3"]).mean(axis=1)
+    names = evaluation.names(evaluation.headline_methods)
+    return pd.DataFrame({"method": names, "q3": q3, "q3_lenient": lenient, "q3_change": lenient - q3})
+
+
+def majority_vote(evaluation: Evaluation) -> pd.DataFrame | None:
+    """The vote against each of its voters; None with too few of them."""
+    vote = {name: values[evaluation.headline_chains] for name, values in details(evaluation).vote.items()}
+    if np.isnan(vote["q3"]).any():
+        return None
+    own = {name: evaluation.on_headline(evaluation.scores.values[name]) for name in vote}
+    tests = paired_tests(np.vstack([own["q3"], vote["q3"]]), [(-1, voter) for voter in range(len(own["q3"]))])
+    means = {"method": evaluation.names(evaluation.headline_methods)} | {name: own[name].mean(axis=1) for name in vote}
+    means |= {f"vote_{name}": values.mean() for name, values in vote.items()}
+    return pd.concat([pd.DataFrame(means), tests.drop(columns="chains_needed")], axis=1)

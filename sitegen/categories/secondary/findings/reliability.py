@@ -1,16 +1,17 @@
-"""The paper's Figure 3."""
+"""The paper's Figure 3: how accurate the residues are that a method is surest of."""
 
 from collections.abc import Iterator
+from itertools import product
 
+import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.analysis.residues import (
-    LIMIT,
-    reliability_coverage,
-    reliability_curves,
-    surest_residues,
-)
 from sitegen.categories.secondary.findings import figures
+from sitegen.categories.secondary.findings.figures import LIMIT
+from sitegen.categories.secondary.scoring import details, tallies_of
+from sitegen.common.arrays import Floats, ratio
+from sitegen.ranking.bootstrap import percentile_interval, replicate_means
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, needs
@@ -23,7 +24,6 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         yield needs("the column reliability in the table of a method of the headline subset")
         return
     surest = surest_residues(report.evaluation)
-    surest.insert(1, "chains", surest["method"].map(reliability_coverage(report.evaluation)))
     telling = surest[surest["chains"] == headline.size].dropna(subset="q3_surest_40")
     if telling.empty:
         yield needs("a method whose reliability covers every headline chain and singles out 40% of residues or fewer")
@@ -57,3 +57,50 @@ def _findings(surest: pd.DataFrame) -> Iterator[Finding]:
         f"Depending on the method, the share of residues that it can pick out and get {LIMIT}% right is "
         f"{words.span(surest['percent_at_limit'].tolist(), '.0f')}%.",
     )
+
+
+def _curve(counts: Floats) -> tuple[Floats, Floats, Floats]:
+    """From (reliability, right or not, ...): the residues at or above each digit, their share, and their Q3."""
+    at_least = counts[::-1].cumsum(axis=0)[::-1]
+    residues = at_least.sum(axis=1)
+    return residues, ratio(100 * residues, residues[0]), ratio(100 * at_least[:, 1], residues)
+
+
+def reliability_curves(evaluation: Evaluation) -> pd.DataFrame:
+    """Pooled Q3 of the residues at or above each reliability."""
+    tallies = tallies_of(evaluation, "reliability")
+    counts = np.array([tally.sum(axis=0) for tally in tallies.values()], float).reshape(-1, 10, 2)
+    residues, share, q3 = (values.T.ravel() for values in _curve(counts.transpose(1, 2, 0)))
+    table = pd.DataFrame(product(tallies, range(10)), columns=["method", "reliability"])
+    table = table.assign(residues=residues.astype(int), residue_percent=share, q3_pooled=q3)
+    return table[table["residues"] > 0].reset_index(drop=True)
+
+
+def surest_residues(evaluation: Evaluation) -> pd.DataFrame:
+    """Read off each curve, with intervals: the accuracy on the surest 40% and 50%, and the share at the limit."""
+    every = tallies_of(evaluation, "reliability")
+    tallies = {name: tally[tally.any(axis=(1, 2))] for name, tally in every.items() if tally.any()}
+    given = ~np.isnan(evaluation.on_headline(details(evaluation).mean_reliability))
+    chains = dict(zip(evaluation.names(evaluation.headline_methods), given.sum(axis=1).tolist(), strict=True))
+    samples = [column for tally in tallies.values() for column in tally.reshape(-1, 20).T.astype(float)]
+    rows, resampled = [], replicate_means(samples).reshape(len(tallies), 10, 2, -1)
+    for (method, tally), replicates in zip(tallies.items(), resampled, strict=True):
+        row: dict[str, object] = {"method": method, "chains": chains[method]}
+        for name, values in _read_off(np.dstack([tally.sum(axis=0), replicates])).items():
+            low, high = percentile_interval(values[1:], len(tally)) if not np.isnan(values[0]) else (np.nan, np.nan)
+            row |= {name: values[0], f"{name}_low": low, f"{name}_high": high}
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _read_off(counts: Floats) -> dict[str, Floats]:
+    """Between two digits the curve is a straight line, as it is drawn."""
+    _, share, q3 = _curve(counts)
+    values = {"q3_pooled": q3[0]}
+    for percent in (40, 50):
+        step = ratio(percent - share[1:], share[:-1] - share[1:])
+        on_line = np.where((step >= 0) & (step <= 1), q3[1:] + step * (q3[:-1] - q3[1:]), np.nan)
+        values[f"q3_surest_{percent}"] = np.fmax.reduce(on_line, axis=0)
+    step = ratio(q3[1:] - LIMIT, q3[1:] - q3[:-1])
+    crossings = np.where((step >= 0) & (step <= 1), share[1:] + step * (share[:-1] - share[1:]), 0)
+    return values | {"percent_at_limit": np.maximum(crossings.max(axis=0), np.where(q3 >= LIMIT, share, 0).max(axis=0))}

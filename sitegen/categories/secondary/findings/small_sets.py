@@ -1,31 +1,115 @@
-"""The paper's Figure 1, and its cherry-picking experiment."""
+"""The paper's Figure 1: what a test on a few chains would have concluded, and what cherry-picking gains."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.analysis import small_sets
-from sitegen.categories.secondary.analysis.small_sets import (
-    COMMON,
-    DIFFERING,
-    DRAWS,
-    SERIES,
-    SERIES_LENGTH,
-    SETTLED_WITHIN,
-    Experiment,
-)
 from sitegen.categories.secondary.findings import figures
 from sitegen.categories.secondary.scoring import details
-from sitegen.common.arrays import Floats
+from sitegen.common.arrays import Floats, Integers
+from sitegen.ranking.bootstrap import SEED
 from sitegen.ranking.rankings import Ranking
+from sitegen.ranking.ranks import eva_ranks, significant_difference
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Pair, needs
 from sitegen.site.report import Report
 
+COMMON, DIFFERING = 11, 29  # CAFASP2's numbers
+SERIES, SERIES_LENGTH = 11, 200
+DRAWS = SERIES * SERIES_LENGTH
+SETTLED_WITHIN = 1.0  # points of Q3
+SUBMITTED = (DIFFERING, 20, 11, 5, 1)  # chains of a draw, by a method that picks
+DESIGNS = (f"{COMMON} common", f"{DIFFERING} differing")
 _DRAWS_SHOWN = 50
 _TELLING = 5  # chains submitted, for the sentence
+
+
+class Experiment(NamedTuple):
+    means: dict[str, Floats]  # by design: (draw, method)
+    spread: pd.DataFrame  # by design and method
+    designs: pd.DataFrame
+
+
+def draw_chains(generator: np.random.Generator, population: int, size: int, draws: int) -> Integers:
+    """(draw, size), without replacement. Floyd's algorithm, whose cost does not grow with the population."""
+    chosen = np.empty((size, draws), np.int32)
+    for step, limit in enumerate(range(population - size, population)):
+        candidate = generator.integers(0, limit + 1, draws, np.int32)
+        chosen[step] = np.where((chosen[:step] == candidate).any(axis=0), limit, candidate)
+    return chosen.T.astype(np.int64)
+
+
+def small_set_experiment(q3: Floats, methods: Sequence[str], sigma: float) -> Experiment:
+    """Draw chains many times in each design. `q3` is (method, chain)."""
+    generator = np.random.default_rng(SEED)
+    population, truth = q3.shape[1], q3.mean(axis=1)
+    common = q3[:, draw_chains(generator, population, COMMON, DRAWS)].mean(axis=2).T
+    differing = np.column_stack([row[draw_chains(generator, population, DIFFERING, DRAWS)].mean(axis=1) for row in q3])
+    means = dict(zip(DESIGNS, (common, differing), strict=True))
+    spreads, designs = [], []
+    is_best = truth >= truth.max() - 1e-9
+    for (design, values), size in zip(means.items(), (COMMON, DIFFERING), strict=True):
+        places, ranks = eva_ranks(values, 0), eva_ranks(values, significant_difference(sigma, size))
+        first = places == 1
+        columns = {
+            "design": design,
+            "method": methods,
+            "q3": truth,
+            "draw_low": values.min(axis=0),
+            "draw_high": values.max(axis=0),
+            "draw_sd": values.std(axis=0, ddof=1),
+            "best_place": places.min(axis=0),
+            "worst_place": places.max(axis=0),
+            "best_rank": ranks.min(axis=0),
+            "worst_rank": ranks.max(axis=0),
+            "first_percent": 100 * first.mean(axis=0),
+        }
+        spreads.append(pd.DataFrame(columns))
+        # Methods that rise and fall together keep their order: what upsets it is the spread of their differences.
+        relative = values - values.mean(axis=1, keepdims=True)
+        designs.append(
+            {
+                "design": design,
+                "draw_sd": values.std(axis=0, ddof=1).mean(),
+                "gap_sd": np.sqrt(2 * relative.var(axis=0, ddof=1).sum() / (len(methods) - 1)),
+                "upset_percent": 100 * (~first[:, is_best].any(axis=1)).mean(),
+                "draws_to_settle": _draws_to_settle(values, truth),
+            }
+        )
+    table = pd.DataFrame(designs).astype({"draws_to_settle": "Int64"})
+    return Experiment(means, pd.concat(spreads, ignore_index=True), table)
+
+
+def running_means(values: Floats) -> Floats:
+    """The mean of the draws so far, as (series, draw, method)."""
+    totals: Floats = values.reshape(SERIES, SERIES_LENGTH, -1).cumsum(axis=1)
+    return totals / np.arange(1, SERIES_LENGTH + 1)[:, None]
+
+
+def _draws_to_settle(values: Floats, truth: Floats) -> int | None:
+    """From which draw on every running mean stays near its method's true mean: the median of the series."""
+    astray = (abs(running_means(values) - truth) > SETTLED_WITHIN).any(axis=2)
+    settled = int(np.median((astray * np.arange(1, SERIES_LENGTH + 1)).max(axis=1))) + 1
+    return settled if settled <= SERIES_LENGTH else None
+
+
+def cherry_picking(q3: Floats, reliability: Floats, methods: Sequence[str]) -> pd.DataFrame:
+    """How often a method comes first if, of each draw, it alone submits only the chains that it is surest of."""
+    draws = draw_chains(np.random.default_rng(SEED), q3.shape[1], DIFFERING, DRAWS)
+    honest = q3[:, draws].mean(axis=2)
+    rows = []
+    for number in np.flatnonzero(~np.isnan(reliability).any(axis=1)).tolist():
+        surest_first = np.argsort(-reliability[number], kind="stable")
+        places = np.sort(surest_first.argsort().take(draws), axis=1)
+        totals = q3[number][surest_first].take(places).cumsum(axis=1)
+        best_other = np.delete(honest, number, axis=0).max(axis=0)
+        for submitted in SUBMITTED:
+            means = totals[:, submitted - 1] / submitted
+            rows.append((methods[number], submitted, means.mean(), 100 * (means >= best_other - 1e-9).mean()))
+    return pd.DataFrame(rows, columns=["method", "submitted", "q3", "first_percent"])
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
@@ -34,7 +118,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         yield needs(f"two methods with more than {DIFFERING} ranked chains in common")
         return
     q3 = report.evaluation.on_headline(report.evaluation.scores.values["q3"])
-    experiment = small_sets.small_set_experiment(q3, headline.names, headline.sigma)
+    experiment = small_set_experiment(q3, headline.names, headline.sigma)
     yield from _spread(report, headline, experiment)
     yield Heading("How many draws until the mean settles?", "settling")
     yield from _settling(report, headline, experiment)
@@ -43,31 +127,21 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
 
 
 def _draw_plots(report: Report, headline: Ranking, name: str, values: dict[str, Floats], caption: str) -> Pair:
-    tables = {
-        design: pd.DataFrame(
-            {
-                "design": design,
-                "draw": np.repeat(np.arange(1, len(means) + 1), len(headline.names)),
-                "method": list(headline.names) * len(means),
-                "q3": means.ravel(),
-            }
-        )
+    """A figure for each design, on one scale. `values` holds Q3 as (draw, method)."""
+    rows = [
+        (design, draw, method, q3)
         for design, means in values.items()
-    }
-    both = pd.concat(tables.values())
-    csv = report.data(name, words.first_sentence(caption.format("each design")), both)
-    span = float(both["q3"].min()) - 1, float(both["q3"].max()) + 1
-    return Pair(
-        [
-            report.plot(
-                f"{name}-{design.split()[0]}",
-                caption.format(f"{design} chains"),
-                figures.draws(table, report.styles, "q3", span),
-                csv,
-            )
-            for design, table in tables.items()
-        ]
-    )
+        for draw, row in enumerate(means, 1)
+        for method, q3 in zip(headline.names, row, strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["design", "draw", "method", "q3"])
+    csv = report.data(name, words.first_sentence(caption.format("each design")), table)
+    span = float(table["q3"].min()) - 1, float(table["q3"].max()) + 1
+    plots = []
+    for design in values:
+        figure = figures.draws(table[table["design"] == design], report.styles, span)
+        plots.append(report.plot(f"{name}-{design.split()[0]}", caption.format(f"{design} chains"), figure, csv))
+    return Pair(plots)
 
 
 def _spread(report: Report, headline: Ranking, experiment: Experiment) -> Iterator[Block]:
@@ -118,9 +192,7 @@ def _settling(report: Report, headline: Ranking, experiment: Experiment) -> Iter
         f"Every method's running mean stays within {SETTLED_WITHIN:g} point of its true mean from draw {common} on "
         f"with {COMMON} common chains, and from draw {differing} on with {DIFFERING} differing ones.",
     )
-    running = {
-        design: small_sets.running_means(means)[0][: 2 * _DRAWS_SHOWN] for design, means in experiment.means.items()
-    }
+    running = {design: running_means(means)[0][: 2 * _DRAWS_SHOWN] for design, means in experiment.means.items()}
     caption = "The running mean over one series of draws of {}. It tends to the mean on the whole subset."
     yield _draw_plots(report, headline, "small_sets_running", running, caption)
     caption = f"The two designs compared. Draws to settle is the median of {SERIES} series of {SERIES_LENGTH}."
@@ -129,7 +201,7 @@ def _settling(report: Report, headline: Ranking, experiment: Experiment) -> Iter
 
 def _cherry_picking(report: Report, headline: Ranking, q3: Floats) -> Iterator[Block]:
     reliability = report.evaluation.on_headline(details(report.evaluation).mean_reliability)
-    table = small_sets.cherry_picking(q3, reliability, headline.names)
+    table = cherry_picking(q3, reliability, headline.names)
     if table.empty:
         yield needs("a method with a reliability for every chain of the headline subset")
         return

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from sitegen.categories.secondary.analysis.studies import StudyResults
-from sitegen.categories.secondary.findings.figures import by_group
-from sitegen.categories.secondary.findings.study_figures import gain_against_size
+from sitegen.categories.secondary.findings.figures import GAIN, by_family_size, gain_against_size
 from sitegen.figures.methods import chain_against_chain, dots
 from sitegen.figures.theme import text
 from sitegen.site import words
@@ -60,18 +59,20 @@ class _StudyPage:
     def _gains(self, csv: str) -> Iterator[Block]:
         results = self.results
         gains, factors = results.gains[1:], results.varied_factors
+        settings = [
+            {key: words.factor(results.factors[name].get(key, words.UNDEFINED)) for key in factors}
+            for name in results.variants
+        ]
         columns = dict(columns_of(gains))
         headings = {f"{number}:factor": key.replace("_", " ") for number, key in enumerate(factors)}
         for column, key in zip(headings, factors, strict=True):
-            columns[column] = [
-                words.factor(results.factors[name].get(key, words.UNDEFINED)) for name in results.variants
-            ]
+            columns[column] = [setting[key] for setting in settings]
         for gain in ("q3_gain", "q2_gain"):
             marks = zip(columns[gain], columns[f"{gain}_significant"], strict=True)
             columns[gain] = [words.number(value, "+.2f") + ("*" if marked else "\u2007") for value, marked in marks]
 
-        def table(measure: str, caption: str, settings: Sequence[str]) -> Table:
-            show = ["method", measure, f"{measure}_se", f"{measure}_gain", f"{measure}_gain_interval", *settings]
+        def table(measure: str, caption: str, further: Sequence[str]) -> Table:
+            show = ["method", measure, f"{measure}_se", f"{measure}_gain", f"{measure}_gain_interval", *further]
             return Table(
                 caption, columns, show, csv, grouped_by=next(iter(headings), None), headings=headings, whole=True
             )
@@ -82,11 +83,9 @@ class _StudyPage:
         )
         yield table("q3", caption, list(headings))
         if 2 <= len(factors) <= 3:
-            yield self._cross_table(columns["q3_gain"], factors, csv)
+            yield self._cross_table(columns["q3_gain"], settings, csv)
         styles = [self.report.styles[name] for name in results.variants]
-        figure = dots(
-            styles, gains["q3_gain"], gains["q3_gain_low"], gains["q3_gain_high"], "Gain in Q<sub>3</sub> (points)"
-        )
+        figure = dots(styles, gains["q3_gain"], gains["q3_gain_low"], gains["q3_gain_high"], GAIN)
         yield self.report.plot(f"{self.folder}/gains", "The gains in Q3, with their 95% intervals.", figure, csv)
         if gains["q2_gain"].notna().any():
             chains = words.counted(gains["q2_chains"].max(), "chain")
@@ -95,13 +94,9 @@ class _StudyPage:
             missing = "Gains in Q2 need accessibility: of the chains, and from baseline and variants at one threshold."
             yield Text(missing, look="needs")
 
-    def _cross_table(self, cells: Sequence[str], factors: list[str], csv: str) -> Table:
-        """The factor with most values down, and the others across."""
-        settings = [
-            {key: words.factor(self.results.factors[name].get(key, words.UNDEFINED)) for key in factors}
-            for name in self.results.variants
-        ]
-        down = max(factors, key=lambda key: len({setting[key] for setting in settings}))
+    def _cross_table(self, cells: Sequence[str], settings: list[dict[str, str]], csv: str) -> Table:
+        """The variants' gains, with the factor that has most values down, and the others across."""
+        down = max(settings[0], key=lambda key: len({setting[key] for setting in settings}))
         grid: dict[str, dict[str, list[str]]] = {}
         for setting, cell in zip(settings, cells, strict=True):
             across = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in setting.items() if key != down)
@@ -112,13 +107,8 @@ class _StudyPage:
             for number, column in enumerate(grid.values())
         }
         headings = dict(zip(columns, [down.replace("_", " "), *grid], strict=True))
-        return Table(
-            "The same gains in Q3, laid out by factor. A dash was not run.",
-            columns,
-            list(columns),
-            csv,
-            headings=headings,
-        )
+        caption = "The same gains in Q3, laid out by factor. A dash was not run."
+        return Table(caption, columns, list(columns), csv, headings=headings)
 
     def _split(self) -> Iterator[Block]:
         split = self.results.split
@@ -180,8 +170,7 @@ class _StudyPage:
             titles = f"Gain: {text(other, 38)}", f"Gain: {text(one, 38)}"
             caption = (
                 f"Gains in Q3 on each chain. Above the diagonal ({words.counted(pair['wins'], 'chain')}), {one} is "
-                "better; "
-                f"below it ({pair['losses']:,}), {other}."
+                f"better; below it ({pair['losses']:,}), {other}."
             )
             figure = chain_against_chain(chains, gains[pair["opponent"]], gains[pair["method"]], titles)
             plots.append(report.plot(f"{self.folder}/pair-{number + 1}", caption, figure, csv))
@@ -196,19 +185,18 @@ class _StudyPage:
                 f"Each variant's gain against the size of {whose}. Points are means over a range of sizes, with 95% "
                 "intervals where a range has ten chains; lines are logarithmic fits to the chains."
             )
-            figure = gain_against_size(means, fits, report.styles, "Sequences in the family")
+            figure = gain_against_size(means, fits, report.styles)
             yield report.plot(f"{self.folder}/gain_by_{name}_size", caption, figure, means)
             if len(fits):
                 caption = (
                     f"The fits by the size of {whose}. The slope is the gain for each tenfold growth. The intercept "
                     "only places the line: it is no measured gain."
                 )
-                yield report.table(
-                    f"{self.folder}/fit_by_{name}_size", caption, fits, "method chains intercept slope slope_interval"
-                )
+                show = "method chains intercept slope slope_interval"
+                yield report.table(f"{self.folder}/fit_by_{name}_size", caption, fits, show)
         sizes = results.size_distribution()
         order = list(sizes["group"].unique())
-        figure = by_group(sizes, report.styles, "chain_percent", order, ("Sequences in the family", "Chains (%)"))
+        figure = by_family_size(sizes, report.styles, "chain_percent", order, "Chains (%)")
         caption = (
             "The distribution of family sizes. The further right a line peaks, the more relatives that variant finds."
         )
