@@ -81,7 +81,8 @@ class Accumulator:
         if names is not None and len(names) != len(batch.lengths):
             raise SitegenError(f"There are {len(batch.lengths)} chains but {len(names)} ids.")
         if self._s_is_strand:
-            batch = Batch(*(translated(letters, _S_AS_STRAND) for letters in batch[:2]), batch.lengths)
+            seen, called = (translated(letters, _S_AS_STRAND) for letters in (batch.observed, batch.predicted))
+            batch = Batch(seen, called, batch.lengths)
         self._add([batch], names or [])
 
     def __len__(self) -> int:

@@ -141,7 +141,8 @@ class BatchReader:
         best = scores.argmax(axis=1)  # which is where a NaN is, if there is one
         if not np.isfinite(scores).all() and not np.isfinite(scores[np.arange(len(best)), best]).all():
             raise SitegenError("The predicted scores hold NaN or infinity at residues that were observed.")
-        return np.frombuffer(self.order.replace("?", "").encode(), np.uint8).take(best)
+        letters: Codes = np.frombuffer(self.order.replace("?", "").encode(), np.uint8).take(best)
+        return letters
 
 
 def _fault(row: int, ids: Sequence[object] | None, has: str) -> SitegenError:

@@ -28,6 +28,8 @@ class Secondary(Category):
     in_tables = PAPER_MEASURES
     in_brief = ("q3", "sov", "bad")
     counts = CONFUSION_COLUMNS
+    counts_file = "confusion"
+    is_default = True
 
     def predicted(self, chains: Chains, method: Predictions) -> Flags:
         return method.states.present
