@@ -39,29 +39,3 @@ def run_sums(values: NDArray[Any], lengths: Integers, dtype: type[Any] = np.floa
 def from_tensor(values: Any) -> Any:
     """A tensor may be on a GPU, carry a gradient, or have a type that NumPy lacks. Anything else stays as it is."""
     return values.detach().cpu().double() if hasattr(values, "detach") else values
-
-
-def gathered(values: NDArray[Any], starts: Integers, lengths: Integers) -> NDArray[Any]:
-    """These runs of values, end to end.
-
-    Indexing each value is slow, and so is slicing each run. So runs are copied in windows, seen as single items, of
-    which a run's last is moved back to end with it.
-    """
-    source, result = np.ascontiguousarray(values), np.empty(lengths.sum(), values.dtype)
-    places, waiting = np.cumsum(lengths) - lengths, lengths > 0
-    for width in (128, 32, 1):
-        runs = np.flatnonzero(waiting & (lengths >= width))
-        if not len(runs):
-            continue
-        waiting[runs] = False
-        for some in np.array_split(runs, 1 + lengths[runs].sum() // (width << 15)):
-            windows = -(-lengths[some] // width)
-            run = np.repeat(some, windows)
-            number = np.arange(len(run)) - np.repeat(np.cumsum(windows) - windows, windows)
-            within = np.minimum(number * width, lengths[run] - width)
-            _windows(result, width)[places[run] + within] = _windows(source, width)[starts[run] + within]
-    return result
-
-
-def _windows(values: NDArray[Any], width: int) -> NDArray[np.void]:
-    return np.ndarray(len(values) - width + 1, f"V{width * values.itemsize}", values, strides=(values.itemsize,))

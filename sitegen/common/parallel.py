@@ -52,14 +52,21 @@ def submitted(
             future.cancel()
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS) -> Iterator[Result]:
-    """The results in the order of the items. For work that mostly waits, or runs without the interpreter's lock."""
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS, ahead: int | None = None
+) -> Iterator[Result]:
+    """The results in the order of the items. For work that mostly waits, or runs without the interpreter's lock.
+
+    `ahead` items are taken before the first result is waited for: by default four for each thread.
+    """
     if threads < 2:
         yield from map(work, items)
         return
     pool = ThreadPoolExecutor(threads)
     try:
-        for _, future in submitted(lambda item: pool.submit(work, item), items, lambda: 4 * threads, in_order=True):
+        for _, future in submitted(
+            lambda item: pool.submit(work, item), items, lambda: ahead or 4 * threads, in_order=True
+        ):
             yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)

@@ -2,7 +2,8 @@
 
 
 def plural(count: float, noun: str) -> str:
-    return noun if count == 1 else f"{noun}s"
+    ending = "es" if noun.endswith(("s", "x", "ch")) else "s"
+    return noun if count == 1 else noun + ending
 
 
 def counted(count: float, noun: str) -> str:

@@ -1,1 +1,1 @@
-"""Format 1: the immutable model, and how it is read, checked and written."""
+"""A snapshot in memory, and how its folder is read, checked and written."""

@@ -11,6 +11,7 @@ from sitegen.common.cells import MISSING, parse_count, parse_date, parse_flag, p
 from sitegen.snapshot import residues
 from sitegen.snapshot.model import FAILURES, Track
 from sitegen.snapshot.residues import Alphabet, Lengths, OnFault, Values
+from sitegen.snapshot.subunits import parse_interfaces, parse_subunits
 
 _EXPERIMENTS = {
     "X-ray": re.compile(r"x[- ]?ray( diffraction| crystallography)?", re.IGNORECASE),
@@ -53,7 +54,11 @@ class PerResidue:
 @dataclass(frozen=True)
 class Schema:
     columns: Mapping[str, Fact | PerResidue]  # beside `chain`, in the order in which they are written
-    required: Mapping[int, tuple[str, ...]]  # by format
+    always_required: tuple[str, ...]
+    required_in_format_1: tuple[str, ...] = ()
+
+    def required(self, number: int) -> tuple[str, ...]:
+        return self.always_required + (self.required_in_format_1 if number == 1 else ())
 
     def in_format(self, number: int) -> dict[str, Fact | PerResidue]:
         return {name: column for name, column in self.columns.items() if column.format <= number}
@@ -131,8 +136,12 @@ CHAIN_TABLE = Schema(
         "hssp_distance": NUMBER,
         "copy_of": Fact(str, "object", format=2),
         "sets": Fact(_sets, "object", format=2),
+        "subunits": Fact(parse_subunits, "object", format=3),
+        "assembly": Fact(str, "object", format=3),
+        "interfaces": Fact(parse_interfaces, "object", format=3),
     },
-    {1: ("chain", "sequence", "dssp"), 2: ("chain", "sequence")},
+    ("chain", "sequence"),
+    ("dssp",),
 )
 PREDICTION_TABLE = Schema(
     {
@@ -145,8 +154,9 @@ PREDICTION_TABLE = Schema(
         "blind": Fact(parse_flag, "boolean"),
         "failure": Fact(_failure, "object"),
     },
-    {1: ("chain", "states"), 2: ("chain",)},
+    ("chain",),
+    ("states",),
 )
 TRAINING_TABLE = Schema(
-    {"match": TEXT, "identity": Fact(_percent, "float64"), "hssp_distance": NUMBER}, {2: ("chain", "match")}
+    {"match": TEXT, "identity": Fact(_percent, "float64"), "hssp_distance": NUMBER}, ("chain", "match")
 )

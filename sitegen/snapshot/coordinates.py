@@ -7,14 +7,15 @@ from functools import partial
 from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.progress import tracked
-from sitegen.snapshot.layout import MODELS, STRUCTURES
+from sitegen.snapshot.kinds import KINDS
+from sitegen.snapshot.layout import STRUCTURES
 from sitegen.snapshot.model import Snapshot
 
 
 def coordinate_problems(snapshot: Snapshot, cache: Cache | None = None) -> Iterator[Problem]:
     """With a cache, the files of a part are passed over if they were found sound before."""
     layout, chains = snapshot.layout, snapshot.chains
-    folders = [STRUCTURES, *(f"{MODELS}/{name}" for name in snapshot.methods)]
+    folders = [STRUCTURES, *(kind.place(name) for kind in KINDS if kind.in_files for name in snapshot.methods)]
     files = [(chain, file) for folder in folders for chain, file in layout.chain_files(folder).items()]
     if not (cache and snapshot.parts):
         yield from _problems(snapshot, files)

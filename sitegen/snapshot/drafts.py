@@ -14,6 +14,7 @@ from sitegen.common.cache import Cache
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.snapshot.coordinates import coordinate_problems
+from sitegen.snapshot.kinds import KINDS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, release_in
 from sitegen.snapshot.leaks import private_text
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Snapshot
@@ -124,7 +125,7 @@ def _nothing_to_score(snapshot: Snapshot) -> Iterator[Problem]:
     chains = snapshot.chains
     if snapshot.settings.format > 1:
         for method in snapshot.methods.values():
-            predicts = method.models or method.contacts or any(len(track.values) for track in method.tracks.values())
+            predicts = any(method.of(kind) for kind in KINDS)
             if not predicts and method.own_columns and method.facts["failure"].isna().any():
                 remedy = "Head its predictions states, states8 or accessibility."
                 yield Problem(method.origins["file"].iloc[0], None, "it has rows, but no prediction is read.", remedy)

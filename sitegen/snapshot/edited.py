@@ -134,12 +134,6 @@ class EditedTable(MutableMapping[str, Row]):
         return list(dict.fromkeys([*filter(filled.__contains__, self.schema.columns), *filled]))
 
     def format_needed(self) -> int:
-        if 1 not in self.schema.required:
-            return 2
-        required = self.schema.required[1][1:]
-        rows = (self[chain] for chain in self.added)
-        if any(not row["failure"] and not all(row[name] for name in required) for row in rows):
-            return 2
         return max((self.schema.columns.get(name, TEXT).format for name in self.filled_columns), default=1)
 
     def difference(self, chain: str, cells: Mapping[str, str]) -> str:
@@ -161,11 +155,14 @@ class EditedTable(MutableMapping[str, Row]):
         while ids := list(islice(chains, _BATCH)):
             rows = [self[chain] for chain in ids]
             columns = {"chain": ids} | {name: [row[name] for row in rows] for name in names}
+            for name in names.keys() & self.schema.columns.keys():
+                if not self.declares(name):  # the user's own, which would be taken for a later format's
+                    columns[name] = [self.changes.get(chain, {}).get(name, "") for chain in ids]
             yield Rows(f"{self.name}.tsv", [0] * len(ids), dict(columns), {})
 
 
 class ByChain(MutableMapping[str, Value]):
-    """Structures, or a method's models or contacts."""
+    """Values by the target's id: structures, or a method's predictions of one kind."""
 
     def __init__(self, name: str, read: Callable[[], Mapping[str, Value]]) -> None:
         self.name, self._read = name, read
@@ -177,13 +174,17 @@ class ByChain(MutableMapping[str, Value]):
         return self._read()
 
     @property
+    def is_changed(self) -> bool:
+        return bool(self.changes or self.removed)
+
+    @property
     def outdated(self) -> set[str]:
         """The chains whose stored value goes."""
         return self.removed | {chain for chain in self.changes if chain in self.stored}
 
     @property
     def result(self) -> Mapping[str, Value]:
-        return self if self.changes or self.removed else self.stored
+        return self if self.is_changed else self.stored
 
     def __contains__(self, chain: object) -> bool:
         return chain in self.changes or (chain in self.stored and chain not in self.removed)

@@ -3,10 +3,10 @@
 import datetime
 from collections.abc import Collection, Mapping, MutableMapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, overload
 
 import msgspec
 
@@ -17,10 +17,9 @@ from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.edited import Cells as Cells
 from sitegen.snapshot.edited import EditedTable as EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
+from sitegen.snapshot.kinds import COORDINATES, KINDS, PAIRS, TRACKS, ChainFile, Kind, ResidueValues, StoredPairs, Value
 from sitegen.snapshot.layout import (
     CHAINS,
-    CONTACTS,
-    MODELS,
     PREDICTIONS,
     STRUCTURES,
     TRAINING,
@@ -28,7 +27,7 @@ from sitegen.snapshot.layout import (
     alphabetical,
     check_method_name,
 )
-from sitegen.snapshot.model import ChainFile, Predictions, Snapshot, StoredPairs
+from sitegen.snapshot.model import Predictions, Snapshot
 from sitegen.snapshot.private_atoms import stored_atoms
 from sitegen.snapshot.read import read_tables
 from sitegen.snapshot.settings import FORMATS, Method, Settings, keys_of_format_2
@@ -46,8 +45,7 @@ class Editor:
         self.private_atoms: ByChain[ChainFile] = ByChain(PRIVATE_ATOMS, lambda: stored_atoms(before))
         self.predictions: dict[str, EditedTable] = {}
         self.trainings: dict[str, EditedTable] = {}
-        self._models: dict[str, ByChain[ChainFile]] = {}
-        self._contacts: dict[str, ByChain[StoredPairs]] = {}
+        self.placed: dict[tuple[Kind[Any], str], ByChain[Any]] = {}  # by kind and method: all but tracks
         self._stored = cache(self._read_method)
         for name in before.layout.methods:
             self._add_method(name)
@@ -56,7 +54,7 @@ class Editor:
 
     @classmethod
     def empty(cls, date: datetime.date) -> "Editor":
-        return cls(Snapshot(Path(), Layout(), Settings(format=1, date=date), parse_chains((), 1, _refuse), {}, {}))
+        return cls(Snapshot(Path(), Layout(), Settings(format=2, date=date), parse_chains((), 2, _refuse), {}, {}))
 
     def method(self, name: str) -> EditedTable:
         """Its predictions. A method that is not there is made."""
@@ -68,13 +66,20 @@ class Editor:
             self._add_method(name)
         return self.predictions[name]
 
+    @overload
+    def of(self, kind: Kind[ResidueValues], method: str) -> EditedTable: ...  # type: ignore[overload-overlap]
+    @overload
+    def of(self, kind: Kind[Value], method: str) -> ByChain[Value]: ...
+    def of(self, kind: Kind[Any], method: str) -> EditedTable | ByChain[Any]:
+        """A method's predictions of one kind, by the target's id. Tracks are the rows of its table."""
+        table = self.method(method)
+        return table if kind is TRACKS else self.placed[kind, method]
+
     def models(self, method: str) -> ByChain[ChainFile]:
-        self.method(method)
-        return self._models[method]
+        return self.of(COORDINATES, method)
 
     def contacts(self, method: str) -> ByChain[StoredPairs]:
-        self.method(method)
-        return self._contacts[method]
+        return self.of(PAIRS, method)
 
     def training(self, method: str) -> EditedTable:
         """A table that is not there is made, and is written even if it stays empty."""
@@ -86,8 +91,12 @@ class Editor:
     def _add_method(self, name: str) -> None:
         ids = self.before.chains.ids
         self.predictions[name] = EditedTable(f"{PREDICTIONS}/{name}", PREDICTION_TABLE, ids, lambda: self._stored(name))
-        self._models[name] = ByChain(f"{MODELS}/{name}", lambda: self._stored(name).models)
-        self._contacts[name] = ByChain(f"{CONTACTS}/{name}", lambda: self._stored(name).contacts)
+        for kind in KINDS:
+            if kind is not TRACKS:
+                self.placed[kind, name] = ByChain(kind.place(name), partial(self._stored_of, kind, name))
+
+    def _stored_of(self, kind: Kind[Value], method: str) -> Mapping[str, Value]:
+        return self._stored(method).of(kind)
 
     def _read_method(self, name: str) -> Predictions:
         before = self.before
@@ -106,7 +115,7 @@ class Editor:
 
     def remove_chains(self, chains: Collection[str]) -> None:
         """With all that refers to them. Of the copies of one that goes, the first takes its place."""
-        holders: list[MutableMapping[str, Any]] = [*self.tables, *self.coordinates, *self.contact_tables]
+        holders: list[MutableMapping[str, Any]] = [*self.tables, self.structures, *self.placed.values()]
         for holder in holders:
             for chain in chains:
                 del holder[chain]
@@ -124,17 +133,20 @@ class Editor:
 
     @property
     def coordinates(self) -> list[ByChain[ChainFile]]:
-        return [self.structures, *self._models.values()]
+        return [self.structures, *(files for (kind, _), files in self.placed.items() if kind.in_files)]
 
     @property
     def contact_tables(self) -> list[ByChain[StoredPairs]]:
-        return list(self._contacts.values())
+        return [table for (kind, _), table in self.placed.items() if not kind.in_files]
 
     def format_needed(self) -> int:
-        holders: list[ByChain[Any]] = [*self.coordinates, *self.contact_tables]
-        if self.in_parts or keys_of_format_2(self.settings) or any(holder.changes for holder in holders):
-            return 2
-        return max(self.settings.format, *(table.format_needed() for table in self.tables))
+        """Data are written as format 2, or 3 if they need it. A copy, or a new title, leaves a snapshot's format."""
+        needed = [self.settings.format]
+        needed += [max(2, table.format_needed()) for table in self.tables if table.is_changed]
+        needed += [kind.format for (kind, _), values in self.placed.items() if values.changes]
+        if self.in_parts or self.trainings or self.structures.changes or keys_of_format_2(self.settings):
+            needed.append(2)
+        return max(needed)
 
     def refuse_faulty_rows(self, result: Snapshot) -> None:
         """New rows must pass a draft's checks. Old ones are left to `check`, or nothing could mend them."""
@@ -156,8 +168,8 @@ class Editor:
             training = (
                 parse_training(self.trainings[name].batches(), chains, _refuse) if name in self.trainings else None
             )
-            models, contacts = self._models[name].result, self._contacts[name].result
-            methods[name] = replace(method, about=about, models=models, contacts=contacts, training_table=training)
+            placed = {kind: self.of(kind, name).result for kind in KINDS if kind is not TRACKS}
+            methods[name] = replace(method, about=about, chains=chains, placed=placed, training_table=training)
         result = replace(
             self.before, settings=self.settings, chains=chains, methods=MappingProxyType(methods), seal=None
         )

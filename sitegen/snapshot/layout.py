@@ -13,17 +13,22 @@ from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
 from sitegen.common.tables import OnProblem
 from sitegen.snapshot.journal import finish_pending
-from sitegen.snapshot.settings import SETTINGS_FILE, read_toml
+from sitegen.snapshot.kinds import KINDS, TRACKS
+from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE, read_toml
 
-CHAINS, PREDICTIONS, STRUCTURES = "chains", "predictions", "structures"
-MODELS, CONTACTS, TRAINING = "models", "contacts", "training"
-FOLDERS = {1: (PREDICTIONS,), 2: (CHAINS, STRUCTURES, PREDICTIONS, MODELS, CONTACTS, TRAINING)}  # by format
+CHAINS, STRUCTURES, TRAINING = "chains", "structures", "training"
+PREDICTIONS = TRACKS.folder  # whose tables also hold what is known of a prediction of any kind, such as its date
+MODELS = "models"
+_SINCE = {CHAINS: 2, STRUCTURES: 2, **{kind.folder: kind.format for kind in KINDS}, TRAINING: 2}
+FOLDERS = {number: tuple(name for name, first in _SINCE.items() if first <= number) for number in FORMATS}
 
+_OF_TABLES = "|".join([TRAINING, *(kind.folder for kind in KINDS if not kind.in_files)])
+_OF_FILES = "|".join(kind.folder for kind in KINDS if kind.in_files)
 _TABLE = re.compile(
-    rf"(?P<name>(?i:{CHAINS})|(?:{PREDICTIONS}|{CONTACTS}|{TRAINING})/[^/]+?)"
+    rf"(?P<name>(?i:{CHAINS})|(?:{_OF_TABLES})/[^/]+?)"
     r"(?:/(?P<part>[0-9]{4}-[0-9]{2}-[0-9]{2}))?(?P<suffix>(?i:\.(?:tsv|csv)(?:\.gz)?))"
 )
-_CHAIN_FILE = re.compile(rf"(?P<name>{STRUCTURES}|{MODELS}/[^/]+)/(?P<chain>[^/]+)\.(?:pdb|cif)\.gz")
+_CHAIN_FILE = re.compile(rf"(?P<name>{STRUCTURES}|(?:{_OF_FILES})/[^/]+)/(?P<chain>[^/]+)\.(?:pdb|cif)\.gz")
 _RELEASE = re.compile(r"([0-9]{4})[-_.]([0-9]{2})[-_.]([0-9]{2})(?:[-_]r([1-9][0-9]{0,5}))?")
 _RUN_TOGETHER = re.compile(r"^((?:19|20)[0-9]{2})(0[1-9]|1[0-2])([0-3][0-9])")
 _UNPORTABLE = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]")
@@ -52,7 +57,7 @@ class Layout:
 
     @property
     def methods(self) -> list[str]:
-        return self.names_in(PREDICTIONS, MODELS, CONTACTS)
+        return self.names_in(*(kind.folder for kind in KINDS))
 
     @property
     def in_parts(self) -> bool:
@@ -190,9 +195,10 @@ def _namesake(file: str, files: dict[tuple[str, str], str], spellings: dict[str,
 def _format_of(folder: Path) -> int:
     """Faulty settings are left to their reader."""
     try:
-        return 1 if read_toml(folder / SETTINGS_FILE, SETTINGS_FILE)[0].get("format", 1) == 1 else 2
+        written = read_toml(folder / SETTINGS_FILE, SETTINGS_FILE)[0].get("format", 1)
     except InputError:
         return 1
+    return next((number for number in FORMATS if number == written), FORMATS[-1])
 
 
 def files_below(folder: Path, name: str, depth: int = 3) -> Iterator[str]:

@@ -11,7 +11,8 @@ from sitegen.common.errors import Problem
 from sitegen.common.tables import column_name, open_table, split_table
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE
 from sitegen.snapshot.contacts import CONTACT_COLUMNS
-from sitegen.snapshot.layout import CHAINS, CONTACTS, PREDICTIONS, TRAINING, Layout, part_of
+from sitegen.snapshot.kinds import PAIRS
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING, Layout, part_of
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.settings import SETTINGS_FILE
 
@@ -93,7 +94,7 @@ def _tables(layout: Layout, file_format: int = 1) -> Iterator[tuple[str, list[st
     known = {
         PREDICTIONS: list(PREDICTION_TABLE.in_format(file_format)),
         TRAINING: list(TRAINING_TABLE.columns),
-        CONTACTS: list(CONTACT_COLUMNS),
+        PAIRS.folder: list(CONTACT_COLUMNS),
     }
     yield from ((file, list(CHAIN_TABLE.in_format(file_format))) for file in layout.files_of(CHAINS))
     for folder, columns in known.items():

@@ -1,36 +1,29 @@
 """A snapshot in memory. Nothing in it can be changed: arrays are read-only, and tables are handed out as copies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sitegen.common.arrays import Flags, Floats, Integers, gathered
+from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.on_disk import about_to_read
+from sitegen.snapshot.kinds import COORDINATES, PAIRS, TRACKS, Kind, ResidueValues, Value
+from sitegen.snapshot.kinds import PAIR as PAIR
+from sitegen.snapshot.kinds import ChainFile as ChainFile
+from sitegen.snapshot.kinds import StoredPairs as StoredPairs
 from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
+from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
 if TYPE_CHECKING:
     from sitegen.snapshot.seal import Seal
 
 FAILURES = ("crash", "timeout", "invalid")
-PAIR = np.dtype([("i", np.int32), ("j", np.int32), ("score", np.float32)])  # positions in the sequence, from 1
-StoredPairs = NDArray[np.void]
-
-
-class ChainFile(Protocol):
-    """One chain's gzipped coordinates: a path in a snapshot, or something in memory that can become such a file."""
-
-    @property
-    def name(self) -> str:
-        """Ends in .pdb.gz or .cif.gz."""
-
-    def read_bytes(self) -> bytes: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +60,11 @@ class Track:
 
     def take(self, chains: Integers) -> "Track":
         """These chains, in this order."""
-        starts = self.offsets[chains]
-        lengths = self.offsets[chains + 1] - starts
-        return Track(gathered(self.values, starts, lengths), np.cumsum(np.append(0, lengths)), self.in_letters)
+        starts, stops, values = self.offsets[chains], self.offsets[chains + 1], self.values
+        pieces = [
+            values[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True) if stop > start
+        ]
+        return Track(np.concatenate([values[:0], *pieces]), np.cumsum(np.append(0, stops - starts)), self.in_letters)
 
     def filled_from(self, other: "Track") -> "Track":
         """With the other's values for the chains that have none."""
@@ -96,13 +91,16 @@ class ParsedTable:
 
     @property
     def facts(self) -> pd.DataFrame:
-        """The columns that hold one value a row. Those of format 2 are there only if the table has them."""
+        """The columns that hold one value a row. Those of formats 2 and 3 are there only if the table has them."""
         return self._facts.copy()
 
 
 @dataclass(frozen=True, eq=False)
 class Chains(ParsedTable):
-    """The chains, sorted by id, so that no result depends on the order of a file's rows. Facts are indexed by id."""
+    """The targets: single chains, and those of several chains, which have subunits.
+
+    They are sorted by id, so that no result depends on the order of a file's rows. Facts are indexed by id.
+    """
 
     ids: tuple[str, ...]
     structures: Mapping[str, ChainFile] = field(default_factory=dict)  # by id
@@ -143,23 +141,39 @@ class Chains(ParsedTable):
     @cached_property
     def copies(self) -> Flags:
         """Those in whose place another chain of their entry is ranked."""
-        return _read_only(self._added("copy_of").notna().to_numpy())
+        return _read_only(self.added("copy_of").notna().to_numpy())
 
     @cached_property
     def identity(self) -> Floats:
         """Percent identity to the homologue; NaN where unknown."""
-        return _read_only(self._added("identity").to_numpy(float, na_value=np.nan))
+        return _read_only(self.added("identity").to_numpy(float, na_value=np.nan))
 
     @cached_property
     def sets(self) -> Mapping[str, Flags]:
         """The chains of each named test set."""
-        codes, cells = pd.factorize(self._added("sets"))
+        codes, cells = pd.factorize(self.added("sets"))
         members = [cell.split() for cell in cells] + [[]]
         names = sorted({name for names in members for name in names})
         return {name: _read_only(np.array([name in names for names in members])[codes]) for name in names}
 
-    def _added(self, name: str) -> "pd.Series[Any]":
-        """A column of format 2, which is empty where the table lacks it or has it as the user's own."""
+    @cached_property
+    def has_subunits(self) -> Flags:
+        return _read_only(self.added("subunits").notna().to_numpy())
+
+    def subunits(self, number: int) -> dict[str, str]:
+        """The sequence of each of a target's chains, by name. A single chain goes by the target's id."""
+        sequence = self.sequence.text(number)
+        if not self.has_subunits[number]:
+            return {self.ids[number]: sequence}
+        return split_subunits(self._facts["subunits"].iloc[number], sequence)
+
+    def interfaces(self, number: int) -> list[tuple[str, str]]:
+        """The pairs of a target's chains that count; empty if all do."""
+        cell = self.added("interfaces").iloc[number]
+        return interface_pairs(cell) if isinstance(cell, str) else []
+
+    def added(self, name: str) -> "pd.Series[Any]":
+        """A column that came after format 1, which is empty where the table lacks it or has it as the user's own."""
         if name in self._facts and name not in self.own_columns:
             return self._facts[name]
         return pd.Series(None, self._facts.index, object)
@@ -176,9 +190,34 @@ class Predictions(ParsedTable):
 
     name: str
     about: Method
-    models: Mapping[str, ChainFile] = field(default_factory=dict)  # by id
-    contacts: Mapping[str, StoredPairs] = field(default_factory=dict)  # by id
+    chains: Chains | None  # None only while the faults of a snapshot with unreadable chains are gathered
+    placed: Mapping[Kind[Any], Mapping[str, Any]] = field(default_factory=dict)  # the kinds that are not its columns
     training_table: ParsedTable | None = None
+
+    def of(self, kind: Kind[Value]) -> Mapping[str, Value]:
+        """Its predictions of one kind, by the target's id."""
+        assert self.chains is not None
+        found: Mapping[str, Any] = _TracksById(self, self.chains) if kind is TRACKS else self.placed.get(kind, {})
+        return found
+
+    def has(self, kind: Kind[Any]) -> Flags:
+        """For each target, whether there is a prediction of that kind."""
+        assert self.chains is not None
+        flags = np.zeros(len(self.chains), bool)
+        if kind is TRACKS:
+            for track in self.tracks.values():
+                flags |= track.present
+        else:
+            flags[[self.chains.numbers[chain] for chain in self.of(kind)]] = True
+        return flags
+
+    @property
+    def models(self) -> Mapping[str, ChainFile]:
+        return self.of(COORDINATES)
+
+    @property
+    def contacts(self) -> Mapping[str, StoredPairs]:
+        return self.of(PAIRS)
 
     @property
     def training(self) -> pd.DataFrame | None:
@@ -214,6 +253,23 @@ class Predictions(ParsedTable):
     @property
     def two_state_accessibility(self) -> bool:
         return self.accessibility.in_letters
+
+
+class _TracksById(Mapping[str, ResidueValues]):
+    def __init__(self, method: Predictions, chains: Chains) -> None:
+        self.method, self.chains = method, chains
+
+    def __getitem__(self, chain: str) -> ResidueValues:
+        number = self.chains.numbers[chain]
+        if not (values := {name: track[number] for name, track in self.method.tracks.items() if len(track[number])}):
+            raise KeyError(chain)
+        return values
+
+    def __iter__(self) -> Iterator[str]:
+        return (self.chains.ids[number] for number in np.flatnonzero(self.method.has(TRACKS)).tolist())
+
+    def __len__(self) -> int:
+        return int(self.method.has(TRACKS).sum())
 
 
 @dataclass(frozen=True, eq=False)

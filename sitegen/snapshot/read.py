@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -18,7 +18,8 @@ from sitegen.common.parallel import in_threads
 from sitegen.common.tables import OnProblem, Rows, read_table
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE, Schema
 from sitegen.snapshot.contacts import read_contacts
-from sitegen.snapshot.layout import CHAINS, CONTACTS, MODELS, PREDICTIONS, STRUCTURES, TRAINING, Layout, read_layout
+from sitegen.snapshot.kinds import KINDS, TRACKS, Kind
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, TRAINING, Layout, read_layout
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
 from sitegen.snapshot.parsed_parts import ParsedParts
 from sitegen.snapshot.settings import (
@@ -61,7 +62,7 @@ def read_tables(
 
     def batches(table: str, schema: Schema, report: OnProblem) -> Iterator[Rows]:
         for file in layout.files_of(table):
-            read = partial(read_table, layout.paths[file], file, schema.required[file_format])
+            read = partial(read_table, layout.paths[file], file, schema.required(file_format))
             yield from parts.batches(file, read, schema, chains, report) if parts else read(report)
 
     def read_chains(report: OnProblem) -> Chains:
@@ -76,10 +77,14 @@ def read_tables(
         training = None
         if layout.files_of(f"{TRAINING}/{name}"):
             training = parse_training(batches(f"{TRAINING}/{name}", TRAINING_TABLE, report), chains, report)
-        files = {file: layout.paths[file] for file in layout.files_of(f"{CONTACTS}/{name}")}
-        contacts = read_contacts(files, chains, report, parts) if files else {}
-        models = _chain_files(layout, f"{MODELS}/{name}", chains, report)
-        return replace(method, models=models, contacts=contacts, training_table=training)
+        placed = {kind: read_placed(kind, name, chains, report) for kind in KINDS if kind is not TRACKS}
+        return replace(method, placed=placed, training_table=training)
+
+    def read_placed(kind: Kind[Any], method: str, chains: Chains, report: OnProblem) -> Mapping[str, Any]:
+        if kind.in_files:
+            return _chain_files(layout, kind.place(method), chains, report)
+        files = {file: layout.paths[file] for file in layout.files_of(kind.place(method))}
+        return read_contacts(files, chains, report, parts) if files else {}
 
     if chains is None and layout.files_of(CHAINS):
         chains = _attempt(read_chains, found)

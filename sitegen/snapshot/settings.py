@@ -16,7 +16,7 @@ from sitegen.common.cells import day_comes_first, parse_date
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.tables import OnProblem
 
-FORMATS = (1, 2)  # each only adds to the one before
+FORMATS = (1, 2, 3)  # each only adds to the one before
 SETTINGS_FILE = "snapshot.toml"
 _FORMAT_2_KEYS = ("sets", "runs_of", "confidence", "novelty", "left_out", "notices")
 

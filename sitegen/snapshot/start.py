@@ -75,6 +75,11 @@ def _departures(old: Settings, date: datetime.date, revision: int, reason: str) 
         if date != old.date or revision <= old.revision:
             successor = f"{old.date:%Y_%m_%d}_r{old.revision + 1}"
             raise SitegenError(f"A correction of {old.name} keeps its date and raises its revision: {successor}.")
+        if revision > old.revision + 1:
+            raise SitegenError(
+                f"Made from {old.name}, revision {revision} would undo the corrections in between.\n"
+                f"Make it --from {old.date:%Y_%m_%d}_r{revision - 1}."
+            )
         return {"revision": revision, "reason": reason}
     credit = f"Derived from the release {old.name}" + (f' of "{old.title}"' if old.title else "")
     credit += f" by {', '.join(old.authors)}." if old.authors else "."

@@ -37,8 +37,8 @@ def _predictions(whole: Predictions, chains: Chains, numbers: Integers) -> Predi
         tracks={name: track.take(numbers) for name, track in whole.tracks.items()},
         _facts=whole._facts.take(rows[given]).set_axis(given),
         origins=whole.origins.take(rows[given]),
-        models=_of(chains.ids, whole.models),
-        contacts=_of(chains.ids, whole.contacts),
+        chains=chains,
+        placed={kind: _of(chains.ids, values) for kind, values in whole.placed.items()},
         training_table=None,
     )
     vars(method)["eight_states"] = whole.eight_states.take(numbers)  # which is decided for a table as a whole

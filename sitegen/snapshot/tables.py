@@ -23,6 +23,7 @@ from sitegen.snapshot.columns import CHAIN_TABLE, DATE, PREDICTION_TABLE, TRAINI
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track
 from sitegen.snapshot.residues import UNKNOWN_LENGTH, Values, accessibility_forms, parse_predicted_accessibility
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
+from sitegen.snapshot.subunits import subunit_lengths
 
 _HIGHEST_PERCENT = 150  # a little over 100 is usual, since programs differ in their maxima
 
@@ -48,7 +49,7 @@ def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -
     for rows in batches:
         table.add(rows, np.full(len(rows.lines), UNKNOWN_LENGTH))
     lengths = table.lengths("sequence")
-    for name in CHAIN_TABLE.required[file_format][1:]:
+    for name in CHAIN_TABLE.required(file_format)[1:]:
         for row in sorted(set(np.flatnonzero(table.lengths(name) == 0).tolist()) - table.faulty_rows):
             empty = "observed states" if name == "dssp" else name
             table.fault(row, f"no {empty}.", "Fill the cell in, or remove the row.")
@@ -76,6 +77,13 @@ def _contradictions(chains: Chains) -> Iterator[tuple[int, str, str]]:
         differing = np.flatnonzero((chains.states.values == ord("?")) != (chains.dssp.values == ord("?")))
         for number in np.unique(chains.dssp.offsets.searchsorted(differing, "right") - 1).tolist():
             yield number, "other residues observed in states than in dssp.", "Write ? at the same positions in both."
+    for number in np.flatnonzero(chains.added("subunits").notna() | chains.added("interfaces").notna()).tolist():
+        lengths = subunit_lengths(chains.added("subunits").iloc[number] if chains.has_subunits[number] else "")
+        if unknown := sorted({name for pair in chains.interfaces(number) for name in pair} - lengths.keys()):
+            yield number, f"an interface of {quoted(unknown[0])}, which is none of its subunits.", "Correct the name."
+        elif (total := sum(lengths.values())) != len(chains.sequence[number]):
+            has = f"subunits of {total:,} residues, but a sequence of {len(chains.sequence[number]):,}."
+            yield number, has, "Give the sequences of its chains end to end, in the order of its subunits."
 
 
 def parse_predictions(
@@ -100,7 +108,7 @@ def parse_predictions(
         report(Problem(table.files[0], None, f"its accessibility {doubt}.", remedy))
     order = np.argsort(numbers)
     return Predictions(
-        tracks, facts.set_axis(numbers).take(order), table.own_columns, table.origins(order), name, about
+        tracks, facts.set_axis(numbers).take(order), table.own_columns, table.origins(order), name, about, chains
     )
 
 

@@ -152,7 +152,7 @@ class _Writer:
         if SETTINGS_FILE not in self.old.paths or self._settings() != self.old.paths[SETTINGS_FILE].read_bytes():
             self._staged(SETTINGS_FILE).write_bytes(self._settings())
         for table in self.tables:
-            required = table.schema.required[editor.settings.format]
+            required = table.schema.required(editor.settings.format)
             self._write_table(table.name, required, table.files_to_change(), table.added, partial(edited_rows, table))
         for pairs in self.contacts:
             files = [file for file in self.old.files_of(pairs.name) if self._holds_any(file, pairs.outdated)]
@@ -227,19 +227,24 @@ class _Writer:
 
 
 def _names_in_the_way(editor: Editor, in_place: bool) -> list[Problem]:
-    """Under format 1, the names that format 2 adds are the user's own, and must not change their meaning unasked."""
+    """The names that a later format adds are the user's own until then, and must not change their meaning unasked."""
     layout, folder, problems = editor.before.layout, editor.before.folder, []
+    old, new = editor.before.settings.format, editor.settings.format
     for table in editor.tables:
         for file in layout.files_of(table.name):
             with open_table(layout.paths[file], file) as text:
-                names = map(column_name, split_table(text, file, table.schema.required[1])[0].headings)
-            for name in sorted(set(names) & table.schema.columns.keys() - table.schema.in_format(1).keys()):
-                cause = f"this change needs format 2, which gives your own column {name} a meaning."
-                problems.append(Problem(file, None, cause, "Rename it, or set format = 2 if it has that meaning."))
+                names = map(column_name, split_table(text, file, table.schema.required(old))[0].headings)
+            for name in sorted(set(names) & table.schema.in_format(new).keys() - table.schema.in_format(old).keys()):
+                cause = f"this change needs format {new}, which gives your own column {name} a meaning."
+                problems.append(Problem(file, None, cause, f"Rename it, or set format = {new} if it has that meaning."))
     if in_place:
-        for name in FOLDERS[2]:
+        for name in (name for name in FOLDERS[new] if name not in FOLDERS[old]):
             own = [name] if (folder / name).is_file() else [*files_below(folder, name)]
-            if file := next((file for file in own if file not in layout.paths), ""):
-                cause = f"this change needs format 2, under which all that is in {name}/ is read and published."
-                problems.append(Problem(file, None, cause, "Move your own files out of it, or rename the folder."))
+            if own:
+                cause = f"this change needs format {new}, under which all that is in {name}/ is read and published."
+                problems.append(Problem(own[0], None, cause, "Move your own files out of it, or rename the folder."))
+    if in_place and old == 1:
+        for file in filter(part_of, layout.strays):
+            cause = f"this change needs format {new}, under which this file is read as a part of a table."
+            problems.append(Problem(file, None, cause, "Move it out, or rename it."))
     return problems

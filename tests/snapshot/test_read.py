@@ -170,7 +170,7 @@ def test_digits_that_a_spreadsheet_rounded_are_not_taken_for_zeros(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "line", "words"),
     [
-        ("format = 3\ndate = 2001-02-22", 1, "format '3' is unknown"),
+        ("format = 4\ndate = 2001-02-22", 1, "format '4' is unknown"),
         ("format = 1", None, "date is missing"),
         ('format = 1\ndate = "03/04/2001"', 2, "unclear which is the day"),
         ("format = 1\ndate = 2001-02-22\ntitle = no quotes", 3, "not valid TOML"),

@@ -110,17 +110,17 @@ def test_a_date_stays_clear_when_the_one_that_explained_it_goes(tmp_path):
     assert rows_of(folder).chains == {"a": {"sequence": "M", "dssp": "L", "released": "2000-04-03"}}
 
 
-def test_the_format_rises_only_when_it_is_used_and_nothing_is_in_the_way(folder):
+def test_an_edit_raises_format_1_unless_something_is_in_the_way(folder):
     (folder / "predictions/old.tsv").write_text("chain\tstates\tStates8\na\tCCH\tmy note\n")
     with editing(folder, DAY) as editor:
-        editor.method("new")["a"] = {"states": "HHH"}
+        editor.describe({"title": "Settings alone"})
     snapshot = read_snapshot(folder)
     assert snapshot.settings.format == 1 and snapshot.methods["old"].own_columns == ("states8",)
     with pytest.raises(InputError, match="your own column states8"), editing(folder, DAY) as editor:
-        editor.method("new")["a"]["states8"] = "GGG"
+        editor.method("new")["a"] = {"states": "HHH"}
     (folder / "predictions/old.tsv").unlink()
     with editing(folder, DAY) as editor:
-        editor.method("new")["a"]["states8"] = "GGG"
+        editor.method("new")["a"] = {"states": "HHH", "states8": "GGG"}
     snapshot = read_snapshot(folder)
     new = snapshot.methods["new"]
     assert (snapshot.settings.format, new.states.text(0), new.eight_states.text(0)) == (2, "HHH", "GGG")
