@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sitegen.categories.models.batches import AtomLayout, ModelPairs, pairs_of
-from sitegen.categories.models.measures.atoms import Chain
-from sitegen.categories.models.measures.comparison import MEASURES, Target
+from sitegen.categories.models.arrays import AtomLayout, ModelPairs, pairs_of
+from sitegen.categories.models.atoms import Chain
+from sitegen.categories.models.comparison import MEASURES, Target
 from sitegen.common.arrays import Floats
 from sitegen.common.cores import on_all_cores
 
@@ -59,7 +59,7 @@ def residue_lddt(
     The arguments are those of `score_models`. A residue that was not observed, and padding, is NaN.
     """
     pairs = pairs_of(observed, predicted, mask, predicted_mask, AtomLayout.named(atoms), sequence)
-    rows = _for_each(pairs, lambda target, model: target.distances(model).by_residue)
+    rows = _for_each(pairs, lambda target, model: target.all_atoms.of(model).by_residue)
     block = np.full((len(rows), max(map(len, rows))), np.nan)
     for padded, row in zip(block, rows, strict=True):
         padded[: len(row)] = row

@@ -20,8 +20,8 @@ from benchmarks.timing import SITEGEN, heading, output_of, row
 from categories.models.files import as_chain, real_pairs
 from categories.models.plain_models import disturbed, made_up
 from sitegen import residue_lddt, score_models
-from sitegen.categories.models.measures.superposition import superpose
-from sitegen.categories.models.scoring import laid_out
+from sitegen.categories.models.atoms import laid_out
+from sitegen.categories.models.superposition import superpose
 from sitegen.structures.write import chain_file
 
 LENGTHS = (108, 473, 264, 147, 179, 133, 138, 74, 136, 286, 286, 59, 58, 87, 87, 62, 155, 197, 43, 43)

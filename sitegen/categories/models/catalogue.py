@@ -5,6 +5,14 @@ from sitegen.ranking.measure import Measure
 _LDDT = (
     r"\frac{100}{4} \sum_{t = 0.5, 1, 2, 4} \frac{\text{distances right to within t Å}}{\text{distances up to 15 Å}}"
 )
+CLASHING = Measure(
+    "clashing",
+    "Clashing",
+    "The model's residues that run into another: two atoms are nearer than the sum of their radii, less 1.5 Å. "
+    "lDDT does not see this.",
+    r"100 \frac{\text{residues with a clash}}{\text{residues of the model}}",
+    better="low",
+)
 _MEASURES = (
     Measure(
         "lddt",
@@ -78,6 +86,7 @@ _MEASURES = (
         decimals=2,
     ),
     Measure("coverage", "Coverage", "The observed residues that the model includes.", r"100 \frac{n}{L}"),
+    CLASHING,
 )
 
 

@@ -47,7 +47,7 @@ class Models(Category):
         return ModelReader()
 
     def report(self) -> type["Report"]:
-        from sitegen.categories.models.pages.report import ModelReport
+        from sitegen.categories.models.pages import ModelReport
 
         return ModelReport
 
@@ -59,7 +59,7 @@ class Folds(Models):
     achievement = "a mean TM-score of {}"
     ranks = NOVEL
     measures = measures_led_by("tm")
-    in_tables = ("tm", "gdt_ts", "lddt_ca", "lddt", "maxsub", "fold_correct", "rmsd", "coverage")
+    in_tables = ("tm", "gdt_ts", "lddt_ca", "lddt", "maxsub", "fold_correct", "rmsd", "coverage", "clashing")
     residue_measure = "lddt_ca"
 
 
@@ -70,5 +70,5 @@ class Modelling(Models):
     achievement = "a mean lDDT of {}"
     ranks = HOMOLOGOUS
     measures = measures_led_by("lddt")
-    in_tables = ("lddt", "tm", "gdt_ts", "gdt_ha", "lddt_ca", "maxsub", "rmsd", "coverage")
+    in_tables = ("lddt", "tm", "gdt_ts", "gdt_ha", "lddt_ca", "maxsub", "rmsd", "coverage", "clashing")
     residue_measure = "lddt"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.categories.models.measures.confidence import Ranked
+from sitegen.categories.models.confidence import Ranked
 from sitegen.common.arrays import Floats, Integers
 from sitegen.ranking.scores import Groups, Scores
 from sitegen.snapshot.model import Track

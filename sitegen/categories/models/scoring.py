@@ -9,9 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.models.measures.atoms import CA, Chain, lay_out
-from sitegen.categories.models.measures.comparison import Target
-from sitegen.categories.models.measures.confidence import Ranked
+from sitegen.categories.models.atoms import CA, Chain, laid_out
+from sitegen.categories.models.comparison import Target
+from sitegen.categories.models.confidence import Ranked
 from sitegen.categories.models.scores import AtomLevel, ModelScores
 from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Floats
@@ -126,10 +126,6 @@ def _of_all_runs(models: list[_Model], tracks: dict[str, Floats]) -> dict[str, F
             for kind in ("confidence", "lddt_ca"):
                 pieces.setdefault(f"runs_{kind}/{model.runs_of}", []).append(tracks[f"{kind}/{model.name}"])
     return {name: np.concatenate(runs) for name, runs in pieces.items()}
-
-
-def laid_out(chain: ProteinChain) -> Chain:
-    return lay_out(np.frombuffer(chain.sequence.encode(), np.uint8), chain.positions, chain.atom_names, chain.xyz)
 
 
 def _atoms_in(chain: Chain) -> AtomLevel:

@@ -5,6 +5,8 @@
   const LONGEST_STEP = 5; // Å between neighbours that are joined; a longer one is a break in the chain
   const KEY_TURN = Math.PI / 18;
   const KEY_ZOOM = 1.2;
+  const CHAIN_COLOURS = 8; // --chain-0 and so on, in models.css
+  const FAINT = 0.18;
 
   const minus = (a, b) => a.map((value, axis) => value - b[axis]);
   const times = (a, factor) => a.map((value) => value * factor);
@@ -25,6 +27,9 @@
     #fingers = new Map();
     #lines = [];
     #marked = null;
+
+    /** The name of a chain's colour. */
+    static colourOf = (number) => `chain-${number % CHAIN_COLOURS}`;
 
     constructor(canvas) {
       this.canvas = canvas;
@@ -50,8 +55,8 @@
     }
 
     /**
-     * Each line has `points`, a `width` and `colour(residue)`, the name of a colour in the style sheet. Where two
-     * coincide, the one with more `lift`, in Å, is on top.
+     * Each line is one chain, with `points`, a `width` and `colour(residue)`, the name of a colour in the style sheet.
+     * Where two coincide, the one with more `lift`, in Å, is on top. To pick some out, make the others `faint`.
      */
     show(lines) {
       this.#lines = lines;
@@ -114,7 +119,7 @@
     }
 
     /** Each residue owns the half of a step that is next to it, so that the half can have the residue's colour. */
-    #strokes({ points, colour, width, lift = 0 }, project) {
+    #strokes({ points, colour, width, lift = 0, faint = false }, project) {
       const strokes = [];
       points.forEach((point, at) => {
         if (!point) return;
@@ -123,7 +128,7 @@
             ? point.map((value, axis) => (value + other[axis]) / 2)
             : point;
         const path = [half(points[at - 1]), point, half(points[at + 1])].map(project);
-        strokes.push({ path, colour: colour(at), width, depth: path[1][2] + lift / this.radius });
+        strokes.push({ path, colour: colour(at), width, faint, depth: path[1][2] + lift / this.radius });
       });
       return strokes;
     }
@@ -140,20 +145,26 @@
         const [x, y, z] = this.axes.map((axis) => dot(axis, minus(point, this.centre)));
         return [width / 2 + x * scale, height / 2 - y * scale, Math.max(-1, Math.min(1, z / this.radius))];
       };
+      const colours = {};
       const stroke = (colour, lineWidth, lineCap, globalAlpha = 1) => {
-        Object.assign(pen, { strokeStyle: style.getPropertyValue(`--${colour}`), lineWidth, lineCap, globalAlpha });
+        colours[colour] ??= style.getPropertyValue(`--${colour}`);
+        Object.assign(pen, { strokeStyle: colours[colour], lineWidth, lineCap, globalAlpha });
         pen.stroke();
       };
       pen.scale(devicePixelRatio, devicePixelRatio);
       pen.lineJoin = "round";
       const strokes = this.#lines.flatMap((line) => this.#strokes(line, project)).sort((a, b) => a.depth - b.depth);
-      for (const { path, colour, width: plain, depth } of strokes) {
+      for (const { path, colour, width: plain, faint, depth } of strokes) {
         // What is nearer is drawn later, wider and stronger, with a margin that hides what passes behind it.
         const lineWidth = plain * Math.min(1.5, Math.max(0.5, scale / 8)) * (1 + 0.3 * depth);
         pen.beginPath();
         for (const [x, y] of path) pen.lineTo(x, y);
-        stroke("panel", lineWidth + 2, "butt");
-        stroke(colour, lineWidth, "round", Math.min(1, 0.9 + 0.45 * depth));
+        if (faint) {
+          stroke(colour, lineWidth, "butt", FAINT);
+        } else {
+          stroke("panel", lineWidth + 2, "butt");
+          stroke(colour, lineWidth, "round", Math.min(1, 0.9 + 0.45 * depth));
+        }
       }
       const marks = this.#lines.map((line) => line.points[this.#marked]).filter(Boolean).map(project);
       pen.beginPath();

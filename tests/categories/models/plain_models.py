@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from sitegen.categories.models.measures.atoms import atom_names
+from sitegen.categories.models.atoms import atom_names
 
 SWAPS = {
     "D": [("OD1", "OD2")],
@@ -47,7 +47,7 @@ def disturbed(positions, seed, noise=1.0, hinge=0.8):
     return (model @ Rotation.random(rng=random).as_matrix() + random.normal(size=3) * 30).round(3)
 
 
-def lddt(sequence, observed, predicted):
+def lddt(sequence, observed, predicted, groups=None):
     """Of the chain, and of each residue. Both are dicts of positions by (residue, atom name)."""
     keys = list(observed)
     residues = np.array([residue for residue, _ in keys])
@@ -56,7 +56,8 @@ def lddt(sequence, observed, predicted):
         for one, other in SWAPS.get(letter, []):
             twin[residue, one], twin[residue, other] = (residue, other), (residue, one)
     true = cdist(list(observed.values()), list(observed.values()))
-    pairs = (true <= 15) & (residues[:, None] != residues)
+    owners = residues if groups is None else groups[residues]
+    pairs = (true <= 15) & (owners[:, None] != owners)
 
     def kept(swapped):
         points = [predicted.get(twin.get(key, key) if key[0] in swapped else key, [np.nan] * 3) for key in keys]
@@ -72,6 +73,20 @@ def lddt(sequence, observed, predicted):
     with np.errstate(invalid="ignore"):
         each = [25 * final[residues == one].sum() / pairs[residues == one].sum() for one in range(len(sequence))]
     return 25 * final.sum() / pairs.sum(), each
+
+
+def clashing(sequence, atoms, chains):
+    """Of a dict of positions by (residue, atom name)."""
+    keys, radii = list(atoms), {"C": 1.70, "N": 1.55, "O": 1.52, "S": 1.80}
+    residues = sorted({residue for residue, _ in keys})
+    bonds = {((one, "C"), (other, "N")) for one, other in itertools.pairwise(residues) if chains[one] == chains[other]}
+    distances, found = cdist(list(atoms.values()), list(atoms.values())), set()
+    for i, j in np.argwhere(np.triu(distances < 3)):
+        (one, name), (other, other_name) = keys[i], keys[j]
+        limit = 1.03 if name == other_name == "SG" else radii[name[0]] + radii[other_name[0]] - 1.5
+        if one != other and distances[i, j] < limit and (keys[i], keys[j]) not in bonds:
+            found |= {one, other}
+    return 100 * len(found) / len(residues)
 
 
 def by_name(sequence, positions):

@@ -9,10 +9,13 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 from categories.models.plain_models import by_name, disturbed, lddt, made_up, superposition_scores
+from categories.models.plain_models import clashing as plain_clashing
 from sitegen import SitegenError, residue_lddt, score_models
-from sitegen.categories.models.batches import ATOM37
-from sitegen.categories.models.measures.atoms import atom_names
-from sitegen.categories.models.measures.confidence import Ranked
+from sitegen.categories.models.arrays import ATOM37
+from sitegen.categories.models.atoms import Chain, atom_names
+from sitegen.categories.models.clashes import clashing
+from sitegen.categories.models.confidence import Ranked
+from sitegen.categories.models.lddt import DistanceTest
 from sitegen.common import cores
 
 SEQUENCE, STRUCTURE = made_up(50, 0)
@@ -42,6 +45,7 @@ def test_every_measure_agrees_with_its_definition(seed):
     assert residue_lddt(structure, model, **options) == pytest.approx(each, abs=0.1, nan_ok=True)
     alphas = {key: point for key, point in observed.items() if key[1] == "CA"}
     assert scores["lddt_ca"] == pytest.approx(lddt(sequence, alphas, predicted)[0])
+    assert scores["clashing"] == pytest.approx(plain_clashing(sequence, predicted, [0] * length))
     common = seen[:, 1] & built[:, 1]
     expected = superposition_scores(structure[common, 1], model[common, 1], seen[:, 1].sum())
     assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-8)
@@ -57,6 +61,50 @@ def test_lddt_agrees_with_biotite_on_a_chain_too_large_for_all_atoms_to_be_neigh
     reference.coord, reference.res_id = structure.reshape(-1, 3), np.repeat(np.arange(400), 4)
     theirs = biotite.lddt(reference, model.reshape(-1, 3), aggregation="residue")
     assert residue_lddt(structure, model, atoms="N CA C O") == pytest.approx(100 * theirs, abs=0.1)
+
+
+def as_block(sequence, positions):
+    return Chain(np.frombuffer(sequence.encode(), np.uint8), positions)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lddt_between_groups_chooses_the_symmetric_names_on_those_pairs(seed):
+    sequence, structure = made_up(45, seed)
+    model, groups = disturbed(structure, seed), np.arange(45) // 16
+    block = as_block(sequence, structure)
+    distances = DistanceTest(block, block.present, groups).of(as_block(sequence, model))
+    pooled, each = lddt(sequence, by_name(sequence, structure), by_name(sequence, model), groups)
+    assert distances.pooled == pytest.approx(pooled, abs=0.005)
+    assert distances.by_residue == pytest.approx(each, abs=0.1, nan_ok=True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_clashes_are_found_wherever_the_residues_lie(seed):
+    random = np.random.default_rng(seed)
+    sequence, structure = made_up(200, seed)
+    model = structure - structure[:, 1:2] + random.uniform(-25, 25, (200, 1, 3)) * [1, 2, 0.7]
+    chains = np.arange(200) // 70
+    expected = plain_clashing(sequence, by_name(sequence, model), chains)
+    assert 5 < expected < 95
+    assert clashing(as_block(sequence, model), chains) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "distance", "chains", "expected"),
+    [
+        ("C", "N", 1.33, [0, 0], 0),
+        ("C", "N", 1.33, [0, 1], 100),
+        ("N", "C", 1.33, [0, 0], 100),
+        ("SG", "SG", 1.04, [0, 1], 0),
+        ("SG", "SG", 1.02, [0, 0], 100),
+        ("SG", "O", 1.81, [0, 0], 100),
+        ("SG", "O", 1.83, [0, 0], 0),
+    ],
+)
+def test_only_the_peptide_bond_and_disulphides_are_no_clash(one, other, distance, chains, expected):
+    model = np.full((2, 14, 3), np.nan)
+    model[0, atom_names("C").index(one)], model[1, atom_names("C").index(other)] = (0, 0, 0), (distance, 0, 0)
+    assert clashing(as_block("CC", model), np.array(chains)) == expected
 
 
 def test_a_mirror_image_keeps_its_distances_but_cannot_be_superposed():
@@ -88,7 +136,8 @@ def test_a_perfect_fragment_earns_its_share_even_on_a_straight_line(count):
 
 def test_empty_collapsed_and_exploded_models_get_low_scores():
     empty = row(TRACE, MODEL_TRACE, predicted_mask=np.zeros(50))
-    assert np.isnan(empty.pop("rmsd")) and empty.pop("residues") == 50 and set(empty.values()) == {0}
+    assert np.isnan(empty.pop("rmsd")) and np.isnan(empty.pop("clashing"))
+    assert empty.pop("residues") == 50 and set(empty.values()) == {0}
     for model in (np.zeros((50, 3)), MODEL_TRACE * 900):
         assert 0 <= row(TRACE, model)["tm"] < 0.3
 

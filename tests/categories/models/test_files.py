@@ -16,7 +16,7 @@ import sitegen
 import support
 from categories.models.files import atom_lines, expected_rows, write
 from categories.models.plain_models import disturbed, made_up
-from sitegen.categories.models.measures import comparison
+from sitegen.categories.models import comparison
 
 SEQUENCE, STRUCTURE = made_up(70, 0)
 OTHER_SEQUENCE, OTHER = made_up(30, 1)

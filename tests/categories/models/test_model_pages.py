@@ -18,7 +18,7 @@ from categories.models.conftest import NOVEL
 from categories.models.files import atom_lines, write
 from categories.models.plain_models import made_up
 from pages import Page, dead_links, read_pages
-from sitegen.categories.models.scoring import laid_out
+from sitegen.categories.models.atoms import laid_out
 from sitegen.structures.write import chain_in
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.models.measures.atoms import lay_out
-from sitegen.categories.models.measures.comparison import Target
+from sitegen.categories.models.atoms import lay_out
+from sitegen.categories.models.comparison import Target
 from sitegen.site.blocks import Block
 from sitegen.site.report import Report
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
+from sitegen.categories.models import accuracy_page, confidence_page, example, viewer
 from sitegen.categories.models.category import Models
 from sitegen.categories.models.caveats import about_lddt
-from sitegen.categories.models.pages import accuracy, confidence, example, viewer
 from sitegen.categories.models.scores import ModelScores
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.site.blocks import Block, Page, Text
@@ -32,8 +32,8 @@ class ModelReport(Report):
         )
 
     def pages(self) -> Iterator[Page]:
-        yield accuracy.page(self)
-        yield confidence.page(self)
+        yield accuracy_page.page(self)
+        yield confidence_page.page(self)
 
     def sections(self) -> Iterator[MenuSection]:
         tabs = {f"{self.folder}accuracy.html": "Accuracy", f"{self.folder}confidence.html": "Confidence"}
@@ -41,8 +41,8 @@ class ModelReport(Report):
 
     def method_blocks(self, method: int) -> Iterator[Block]:
         yield from _notice(about_lddt(self.evaluation, [method]))
-        yield from accuracy.of_method(self, method)
-        yield from confidence.of_method(self, method)
+        yield from accuracy_page.of_method(self, method)
+        yield from confidence_page.of_method(self, method)
 
     def measures_slots(self) -> Mapping[str, Sequence[Block]]:
         slots = {"atoms": list(self.front_notes()), "example": list(example.blocks(self))}

@@ -113,7 +113,7 @@ def _search(
                 sums[term] = running[start + length, term] - running[start, term]
             cutoff = reach - 1.0
             for refit in range(REFITS + 1):
-                _fit(sums, motion)
+                fit_sums(sums, motion)
                 if _score(points, motion, scale, squares, best):
                     for term in range(12):
                         best_motion[term] = motion[term]
@@ -149,7 +149,7 @@ def _search(
 
 @compiled(any_order=True)
 def _sum_within(points: Floats, squares: Floats, limit: float, sums: Floats) -> None:
-    """What `_fit` needs of the residues whose squared distance is under the limit, but for their number."""
+    """What `fit_sums` needs of the residues whose squared distance is under the limit, but for their number."""
     xu = xv = xw = yu = yv = yw = zu = zv = zw = xs = ys = zs = us = vs = ws = 0.0
     for i in range(len(squares)):
         x, y, z, u, v, w = points[0, i], points[1, i], points[2, i], points[3, i], points[4, i], points[5, i]
@@ -200,11 +200,12 @@ def _score(points: Floats, motion: Floats, scale: float, squares: Floats, best: 
 
 
 @compiled()
-def _fit(sums: Floats, motion: Floats) -> None:
+def fit_sums(sums: Floats, motion: Floats) -> None:
     """The least-squares rotation (9 numbers) and shift (3), never a reflection, from the sums over some residues.
 
-    The rotation's quaternion is the leading eigenvector of a 4 × 4 matrix (Horn 1987), whose eigenvalue is found by
-    Newton's method on the characteristic polynomial (Theobald 2005).
+    `sums` has the nine products of the moving point's axes with the fixed one's, the three coordinates of each, and
+    the count. The rotation's quaternion is the leading eigenvector of a 4 × 4 matrix (Horn 1987), whose eigenvalue is
+    found by Newton's method on the characteristic polynomial (Theobald 2005).
     """
     share = 1.0 / sums[15]
     x, y, z = sums[9] * share, sums[10] * share, sums[11] * share

@@ -16,7 +16,7 @@ from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Pair, Text, needs
 
 if TYPE_CHECKING:
-    from sitegen.categories.models.pages.report import ModelReport
+    from sitegen.categories.models.pages import ModelReport
 
 IDENTITY_EDGES = (0, 30, 40, 50, 70, 90, 100)  # percent
 

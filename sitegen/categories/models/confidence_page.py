@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.models.measures.confidence import RIGHT_RESIDUE
-from sitegen.categories.models.pages.accuracy import compared, others_apart
+from sitegen.categories.models.accuracy_page import compared, others_apart
+from sitegen.categories.models.confidence import RIGHT_RESIDUE
 from sitegen.common.arrays import Integers, ratio
 from sitegen.figures.methods import lines
 from sitegen.figures.theme import axis, diagonal, figure
@@ -16,7 +16,7 @@ from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Text, needs
 
 if TYPE_CHECKING:
-    from sitegen.categories.models.pages.report import ModelReport
+    from sitegen.categories.models.pages import ModelReport
 
 
 class Scale(NamedTuple):

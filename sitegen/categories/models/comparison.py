@@ -6,17 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.categories.models.measures.atoms import CA, PLACES, SIDE_CHAINS, Chain
-from sitegen.categories.models.measures.lddt import Distances, DistanceTest
-from sitegen.categories.models.measures.superposition import superpose
-from sitegen.common.amino_acids import BACKBONE
+from sitegen.categories.models.atoms import CA, PLACES, Chain
+from sitegen.categories.models.clashes import clashing
+from sitegen.categories.models.lddt import DistanceTest
+from sitegen.categories.models.superposition import superpose
 from sitegen.common.arrays import Floats
 
-MEASURES = ("lddt", "lddt_ca", "tm", "gdt_ts", "gdt_ha", "maxsub", "equivalent", "fold_correct", "rmsd", "coverage")
+MEASURES = (
+    "lddt",
+    "lddt_ca",
+    "tm",
+    "gdt_ts",
+    "gdt_ha",
+    "maxsub",
+    "equivalent",
+    "fold_correct",
+    "rmsd",
+    "coverage",
+    "clashing",
+)
 EQUIVALENT_CUTOFF = 3.5  # Å
 RIGHT_FOLD = 30  # percent of equivalent residues
-
-_IS_STANDARD = np.isin(np.arange(256), [ord(letter) for letter in SIDE_CHAINS])
 
 
 class Comparison(NamedTuple):
@@ -36,29 +46,20 @@ class Target:
         self.alphas = structure.positions[:, CA]
         self.observed = ~np.isnan(self.alphas[:, 0])
         self.residues = int(self.observed.sum())
-        self.atoms = ~np.isnan(structure.positions[:, :, 0]) & self.observed[:, None]
+        self.atoms = structure.present & self.observed[:, None]
         self.is_trace = np.count_nonzero(self.atoms) == self.residues
 
     @cached_property
-    def _all_atoms(self) -> DistanceTest:
-        return DistanceTest(*self.structure, self.atoms)
+    def all_atoms(self) -> DistanceTest:
+        return DistanceTest(self.structure, self.atoms)
 
     @cached_property
     def _alpha_carbons(self) -> DistanceTest:
-        return DistanceTest(*self.structure, self.atoms & (np.arange(PLACES) == CA))
-
-    def distances(self, model: Chain) -> Distances:
-        """Where the model has another amino acid, neither side chain counts."""
-        differs = (model.letters != self.structure.letters) & _IS_STANDARD[model.letters]
-        if not differs.any():
-            return self._all_atoms.of(model.positions)
-        counted = self.atoms.copy()
-        counted[differs, len(BACKBONE) :] = False
-        return DistanceTest(*self.structure, counted).of(model.positions)
+        return DistanceTest(self.structure, self.atoms & (np.arange(PLACES) == CA))
 
     def compare(self, model: Chain) -> Comparison:
-        alpha_distances = self._alpha_carbons.of(model.positions)
-        distances = alpha_distances if self.is_trace else self.distances(model)
+        alpha_distances = self._alpha_carbons.of(model)
+        distances = alpha_distances if self.is_trace else self.all_atoms.of(model)
         common = self.observed & ~np.isnan(model.positions[:, CA, 0])
         best = superpose(self.alphas[common], model.positions[common, CA], self.residues)
         percent = {cutoff: 100 * count / self.residues for cutoff, count in best.within.items()}
@@ -73,6 +74,7 @@ class Target:
             "fold_correct": 100.0 if percent[EQUIVALENT_CUTOFF] >= RIGHT_FOLD else 0.0,
             "rmsd": best.rmsd,
             "coverage": 100 * len(best.moved) / self.residues,
+            "clashing": clashing(model),
         }
         moved = np.full_like(self.alphas, np.nan)
         moved[common] = best.moved

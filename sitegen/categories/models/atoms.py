@@ -1,12 +1,16 @@
 """A chain as one block of coordinates: 14 places for each residue, in the order that AlphaFold calls atom14."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.common.amino_acids import BACKBONE
-from sitegen.common.arrays import Codes, Floats, Integers
+from sitegen.common.arrays import Codes, Flags, Floats, Integers
+
+if TYPE_CHECKING:  # scoring arrays need not load the readers of files
+    from sitegen.structures.chain import ProteinChain
 
 SIDE_CHAINS = {
     "A": "CB",
@@ -77,10 +81,15 @@ _PLACE_OF, TWINS = _tables()
 
 
 class Chain(NamedTuple):
-    """A structure or a model, laid along the structure's sequence."""
+    """A structure or a model, laid along the structure's sequence. The chains of a complex lie end to end."""
 
     letters: Codes  # ASCII
     positions: Floats  # (residues, PLACES, 3), with NaN for an atom that is not there
+
+    @property
+    def present(self) -> Flags:
+        """(residues, PLACES): the atoms that are there."""
+        return ~np.isnan(self.positions[:, :, 0])
 
 
 def lay_out(letters: Codes, residues: Integers, names: NDArray[np.bytes_], positions: Floats) -> Chain:
@@ -89,3 +98,12 @@ def lay_out(letters: Codes, residues: Integers, names: NDArray[np.bytes_], posit
     block = np.full((len(letters) * PLACES + 1, 3), np.nan)  # the last row takes what is left out
     block[np.where(places < 0, -1, residues * PLACES + places)] = positions
     return Chain(letters, block[:-1].reshape(-1, PLACES, 3))
+
+
+def laid_out(chain: "ProteinChain") -> Chain:
+    return lay_out(np.frombuffer(chain.sequence.encode(), np.uint8), chain.positions, chain.atom_names, chain.xyz)
+
+
+def joined(chains: Iterable[Chain]) -> Chain:
+    """End to end."""
+    return Chain(*map(np.concatenate, zip(*chains, strict=True)))

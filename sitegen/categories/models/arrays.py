@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.models.measures.atoms import CA, PLACES, Chain, atom_names, lay_out
+from sitegen.categories.models.atoms import CA, PLACES, Chain, atom_names, lay_out
 from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Codes, Flags, Floats, from_tensor
 from sitegen.common.errors import SitegenError, quoted

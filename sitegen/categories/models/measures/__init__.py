@@ -1,1 +1,0 @@
-"""The measures of a model against its structure, on arrays alone."""

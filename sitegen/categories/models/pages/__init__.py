@@ -1,1 +1,0 @@
-"""The pages of both categories of models, beyond the shared ones."""
