@@ -9,6 +9,7 @@ from sitegen.collect.downloads import Downloads, is_web_address, shown
 from sitegen.collect.settings import Collection
 from sitegen.common import limits
 from sitegen.common.errors import InputError, quoted
+from sitegen.common.files import read_at_most
 from sitegen.common.pdb_ids import PDB_ID, extended
 from sitegen.common.tables import SEPARATORS, TITLE_LINES, column_name
 from sitegen.structures.entry import SHORTEST
@@ -36,7 +37,7 @@ def fetch_announcement(collection: Collection) -> Announcement:
         file, content = str(path), None
         if path.is_file():
             with path.open("rb") as stream:
-                content = stream.read(LARGEST + 1)
+                content = read_at_most(stream, LARGEST)
     if content is None:
         raise InputError.at(file, None, "there is no such file.", f"It may be late: run again later. {_REMEDY}")
     return parse_announcement(content, file)

@@ -1,7 +1,7 @@
 """The errors that a user can cause, and so can mend."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 PROBLEMS_SHOWN = 20
 
@@ -39,6 +39,11 @@ class InputError(SitegenError):
         if len(self.problems) > PROBLEMS_SHOWN:
             shown.append(f"...and {len(self.problems) - PROBLEMS_SHOWN:,} more problems.")
         return "\n\n".join(shown)
+
+
+def refuse(problem: Problem) -> NoReturn:
+    """For a reader that reports each problem, where the first is to end it."""
+    raise InputError([problem])
 
 
 def quoted(text: str, width: int = 40) -> str:

@@ -1,6 +1,8 @@
 """Hashing, and writes that appear whole or not at all."""
 
+import gzip
 import hashlib
+import io
 import os
 import platform
 import re
@@ -13,14 +15,36 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from sitegen.common import limits
+
 _MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"  # several may share a folder
 _SCRATCH = re.compile(r"\.sitegen-(?:(?P<machine>[0-9a-f]{8})-(?P<process>[0-9]{1,9})-)?[0-9a-f]{32}\.tmp")
+_CHUNK = 1 << 20
 _DAY = 24 * 3600  # seconds
 
 
 def sha256_of(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def read_at_most(stream: io.BufferedIOBase, limit: int) -> bytes:
+    """One byte more than `limit` if the stream is longer. `read(limit)` would reserve all of it at once."""
+    content = io.BytesIO()
+    while chunk := stream.read(min(_CHUNK, limit + 1 - content.tell())):
+        content.write(chunk)
+    return content.getvalue()
+
+
+def gunzipped(content: bytes) -> bytes:
+    """Raises ValueError, with the cause, if it is damaged or beyond the limit of size."""
+    try:
+        plain = read_at_most(gzip.GzipFile(fileobj=io.BytesIO(content)), limits.FILE_SIZE)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ValueError(f"it cannot be unpacked: {error}") from None
+    if len(plain) > limits.FILE_SIZE:
+        raise ValueError(f"unpacked, it is larger than the limit of {limits.FILE_SIZE:,} bytes")
+    return plain
 
 
 def _scratch_beside(path: Path) -> Path:

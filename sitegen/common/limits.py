@@ -2,6 +2,7 @@
 
 CHAIN_LENGTH = 100_000  # titin has 35,000 residues
 CHAINS = 2_000_000
+PAIRS = 100_000_000  # rows in one table of contacts
 METHODS = 200
 COLUMNS = 1_000
 ID_LENGTH = 200

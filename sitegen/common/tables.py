@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -19,6 +18,7 @@ TITLE_LINES = 50
 BATCH_CHARACTERS = 1_000_000
 
 OnProblem = Callable[[Problem], None]
+_Block = tuple[Sequence[int], Sequence[Sequence[str]]]  # the numbers of its rows' lines, and its columns
 
 
 @dataclass(frozen=True)
@@ -55,71 +55,104 @@ def open_table(path: Path, file: str) -> Iterator[TextIO]:
         raise InputError.at(file, None, f"it cannot be read ({error}).", "Restore it, or save it again.") from None
 
 
-def read_table(path: Path, file: str, required: Sequence[str], report: OnProblem) -> Iterator[Rows]:
+def read_table(
+    path: Path, file: str, required: Sequence[str], report: OnProblem, most_rows: int = limits.CHAINS
+) -> Iterator[Rows]:
     with open_table(path, file) as text:
-        yield from parse_table(text, file, required, report)
+        yield from parse_table(text, file, required, report, most_rows)
 
 
 def split_table(text: TextIO, file: str, required: Sequence[str]) -> tuple[Header, Iterator[tuple[int, list[str]]]]:
-    """The header, and the number and cells of each line below it."""
-    lines = _numbered_lines(text, file)
+    """The header, and the number and cells of each line below it, empty ones too. For rewriting a table."""
+    lines = iter(_Lines(text, file, limits.PAIRS))
     header = _find_header(lines, file, required)
-    separator, width = header.separator, len(header.headings)
-    return header, (
-        (number, _quoted_cells(line, lines, separator, file, number, width) if '"' in line else line.split(separator))
-        for number, line in lines
-    )
+    return header, _cells_by_line(lines, lines, header, file)
 
 
-def parse_table(text: TextIO, file: str, required: Sequence[str], report: OnProblem) -> Iterator[Rows]:
+def parse_table(
+    text: TextIO, file: str, required: Sequence[str], report: OnProblem, most_rows: int = limits.CHAINS
+) -> Iterator[Rows]:
     """The rows under the first line that names all `required` columns, whatever their separator and case.
 
     A row with too many cells goes to `report` and is left out. A fault that ends the reading is raised.
     """
-    (_, separator, headings), records = split_table(text, file, required)
-    width = len(headings)
-    named = {column_name(heading): index for index, heading in enumerate(headings) if heading.strip()}
-    spelled = {name: headings[index].strip() for name, index in named.items()}
-    rows: list[list[str]] = []
-    numbers: list[int] = []
-    size = 0
-
-    def batch() -> Rows:
-        columns = list(zip(*rows, strict=True))
-        return Rows(file, numbers, {name: columns[index] for name, index in named.items()}, spelled)
-
-    for number, cells in records:
-        if not any(map(str.strip, cells)):
-            continue
-        if len(cells) != width:
-            if any(map(str.strip, cells[width:])):
-                cause = f"the row for {quoted(cells[0])} has {len(cells)} cells but the header has {width}."
-                report(Problem(file, number, cause, f"Put quotes around any cell that holds {separator!r}."))
-                continue
-            cells = (cells + [""] * width)[:width]
-        rows.append(cells)
-        numbers.append(number)
-        size += sum(map(len, cells)) + width
-        if size > BATCH_CHARACTERS:
-            yield batch()
-            rows, numbers, size = [], [], 0
-    if rows:
-        yield batch()
+    source = _Lines(text, file, most_rows)
+    header = _find_header(iter(source), file, required)
+    named = {column_name(heading): index for index, heading in enumerate(header.headings) if heading.strip()}
+    spelled = {name: header.headings[index].strip() for name, index in named.items()}
+    while block := source.read(BATCH_CHARACTERS):
+        numbers, columns = _even_block(block, source, header) or _uneven_block(block, source, header, report)
+        if numbers:
+            yield Rows(file, numbers, {name: columns[index] for name, index in named.items()}, spelled)
 
 
-def _numbered_lines(text: TextIO, file: str) -> Iterator[tuple[int, str]]:
-    size = 0
-    for number, line in enumerate(iter(partial(text.readline, limits.LINE_LENGTH + 1), ""), 1):
-        size += len(line)
-        if len(line) > limits.LINE_LENGTH:
+class _Lines:
+    """A text in whole lines, within the limits."""
+
+    def __init__(self, text: TextIO, file: str, most_rows: int) -> None:
+        self.text, self.file, self.most_rows = text, file, most_rows
+        self.numbers = range(1, 1)  # of the lines that were read last
+        self._size = 0
+
+    def read(self, characters: int) -> str:
+        """So many characters, and the rest of their line. The last line too ends in a line break."""
+        block = self.text.read(characters) + self.text.readline(limits.LINE_LENGTH + 1)
+        if block and not block.endswith("\n"):
+            block += "\n"
+        self.numbers = range(self.numbers.stop, self.numbers.stop + block.count("\n"))
+        self._size += len(block)
+        if len(block) - 1 - block.rfind("\n", 0, -1) > limits.LINE_LENGTH:  # no other line can be so long
             cause = f"the line is longer than the limit of {limits.LINE_LENGTH:,} characters."
-            raise InputError.at(file, number, cause, "Check that this is a table with one row to a line.")
-        if size > limits.FILE_SIZE:
-            raise _too_large(file)
-        if number > 2 * limits.CHAINS + TITLE_LINES:  # twice, for files saved with an empty line after each row
-            cause = f"the table is longer than the limit of {limits.CHAINS:,} rows."
-            raise InputError.at(file, number, cause, "Split the data.")
-        yield number, line.rstrip("\r\n")
+            raise InputError.at(
+                self.file, self.numbers[-1], cause, "Check that this is a table with one row to a line."
+            )
+        if self._size > limits.FILE_SIZE:
+            raise _too_large(self.file)
+        if self.numbers.stop > 2 * self.most_rows + TITLE_LINES:  # twice, as some save an empty line after each row
+            cause = f"the table is longer than the limit of {self.most_rows:,} rows."
+            raise InputError.at(self.file, None, cause, "Split the data.")
+        return block
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        while line := self.read(0):
+            yield self.numbers.start, line.rstrip("\r\n")
+
+
+def _even_block(block: str, source: _Lines, header: Header) -> _Block | None:
+    """Splits all lines at once. None unless each has just the header's cells, and none has quotes or may be empty."""
+    if '"' in block or "\r" in block:
+        return None
+    separator, step, count = header.separator, len(header.headings) + 1, len(source.numbers)
+    if block.count(separator) != count * (step - 2):
+        return None
+    cells = block.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]  # a line's end is a cell too
+    if cells[step - 1 :: step].count("\n") != count or not all(map(str.strip, cells[::step])):
+        return None
+    return source.numbers, [cells[index::step] for index in range(step - 1)]
+
+
+def _uneven_block(block: str, source: _Lines, header: Header, report: OnProblem) -> _Block:
+    lines = zip(source.numbers, (line.rstrip("\r") for line in block.split("\n")), strict=False)
+    width, numbers, rows = len(header.headings), [], []
+    for number, cells in _cells_by_line(lines, chain(lines, source), header, source.file):
+        if any(map(str.strip, cells[width:])):
+            cause = f"the row for {quoted(cells[0])} has {len(cells)} cells but the header has {width}."
+            report(Problem(source.file, number, cause, f"Put quotes around any cell that holds {header.separator!r}."))
+        elif any(map(str.strip, cells)):
+            numbers.append(number)
+            rows.append((cells + [""] * width)[:width])
+    return numbers, list(zip(*rows, strict=True))
+
+
+def _cells_by_line(
+    lines: Iterator[tuple[int, str]], rest: Iterator[tuple[int, str]], header: Header, file: str
+) -> Iterator[tuple[int, list[str]]]:
+    """A quoted cell that holds a line break goes on in `rest`."""
+    for number, line in lines:
+        if '"' in line:
+            yield number, _quoted_cells(line, rest, header.separator, file, number, len(header.headings))
+        else:
+            yield number, line.split(header.separator)
 
 
 def _too_large(file: str) -> InputError:
@@ -134,10 +167,8 @@ def _quoted_cells(
     record = (part + "\n" for part in chain([line], (following for _, following in rest)))
     try:
         cells = next(csv.reader(record, delimiter=separator, strict=True))
-        if any(
-            "\n" in cell and cell.count(separator) >= max(1, width - 1) for cell in cells
-        ):  # as between two ditto marks
-            raise csv.Error("the quoted text runs over whole rows")
+        if any("\n" in cell and cell.count(separator) >= max(1, width - 1) for cell in cells):
+            raise csv.Error("the quoted text runs over whole rows")  # as between two ditto marks
         return cells
     except csv.Error as error:
         cause = f"a quotation mark is out of place ({error})."

@@ -1,26 +1,24 @@
 """`contacts/NAME.tsv`: a row for each predicted pair of residues."""
 
-import gzip
-import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sitegen.common import limits
 from sitegen.common.cells import parse_count, parse_number
 from sitegen.common.errors import Problem, quoted
 from sitegen.common.tables import OnProblem, read_table
-from sitegen.snapshot.model import PAIR, Chains, StoredPairs
+from sitegen.snapshot.kinds import PAIR, StoredPairs
+from sitegen.snapshot.model import Chains
 from sitegen.snapshot.parsed_parts import ParsedParts
 
 CONTACT_COLUMNS = ("chain", "i", "j", "score")
-MOST_ROWS = 100_000_000  # in a table as `add` writes it: about 100,000 chains
-_HEADER = "\t".join(CONTACT_COLUMNS).encode() + b"\n"
-_ROWS_AT_ONCE = 200_000
 _HIGHEST = float(np.finfo(PAIR["score"]).max)
 
 
@@ -31,54 +29,58 @@ def read_contacts(
     found: dict[str, list[StoredPairs]] = defaultdict(list)
     lengths = dict(zip(chains.ids, chains.sequence.lengths.tolist(), strict=True))
     for file, path in files.items():
-        try:
-            read = partial(_as_written, path, lengths)
-            parts = parsed.pairs(file, read, lengths) if parsed else list(read())
-        except (ValueError, OverflowError, OSError, EOFError, zlib.error):
-            parts = list(_row_by_row(path, file, lengths, report))
+        read = partial(_pairs_by_chain, path, file, lengths)
+        parts = parsed.pairs(file, read, lengths, report) if parsed else read(report)
         for chain, pairs in parts:
             found[chain].append(pairs)
     return {chain: parts[0] if len(parts) == 1 else np.concatenate(parts) for chain, parts in found.items()}
 
 
-def _as_written(path: Path, lengths: Mapping[str, int]) -> Iterator[tuple[str, StoredPairs]]:
-    """The quick way, for a sound table as `add` writes it. Raises ValueError for any other."""
-    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as stream:
-        if stream.read(len(_HEADER)) != _HEADER:
-            raise ValueError
-        types = {0: "category", 1: "int64", 2: "int64", 3: "float64"}
-        for rows in pd.read_csv(stream, sep="\t", header=None, dtype=types, na_filter=False, chunksize=_ROWS_AT_ONCE):
-            chain, i, j, score = (column for _, column in rows.items())
-            last = np.array([lengths.get(name, 0) for name in chain.cat.categories])[chain.cat.codes]
-            are_sound = (i != j) & i.between(1, last) & j.between(1, last) & (score.abs() <= _HIGHEST)
-            if not are_sound.all() or rows.index[-1] >= MOST_ROWS or stream.tell() > limits.FILE_SIZE:
-                raise ValueError
-            pairs = np.empty(len(rows), PAIR)
-            pairs["i"], pairs["j"], pairs["score"] = i, j, score
-            for name, own in chain.groupby(chain, observed=True).indices.items():
-                yield str(name), pairs[own]
-
-
-def _row_by_row(
+def _pairs_by_chain(
     path: Path, file: str, lengths: Mapping[str, int], report: OnProblem
 ) -> Iterator[tuple[str, StoredPairs]]:
-    for rows in read_table(path, file, CONTACT_COLUMNS, report):
-        found = defaultdict(list)
-        columns = (map(str.strip, rows.columns[name]) for name in CONTACT_COLUMNS)
-        for line, chain, i, j, score in zip(rows.lines, *columns, strict=True):
-            try:
-                pair = parse_count(i), parse_count(j), parse_number(score)
-                if chain not in lengths:
-                    raise ValueError("Spell the chain's id exactly as in chains.tsv.")
-                if pair[0] == pair[1] or not all(1 <= position <= lengths[chain] for position in pair[:2]):
-                    raise ValueError(f"Give two different positions from 1 to {lengths[chain]}.")
-                if abs(pair[2]) > _HIGHEST:
-                    raise ValueError("Scale the scores down.")
-                found[chain].append(pair)
-            except ValueError as error:
-                cause = f"the pair {quoted(f'{i} {j} {score}')} of chain {quoted(chain)} cannot be used."
-                report(Problem(file, line, cause, str(error)))
-        yield from ((chain, np.array(pairs, PAIR)) for chain, pairs in found.items())
+    for rows in read_table(path, file, CONTACT_COLUMNS, report, limits.PAIRS):
+        chain, i, j, score = (rows.columns[name] for name in CONTACT_COLUMNS)
+        codes, spellings = pd.factorize(np.array(chain, object))
+        of_spelling, names = pd.factorize(np.array([spelling.strip() for spelling in spellings], object))
+        codes = of_spelling[codes]
+        last = np.array([lengths.get(name, 0) for name in names])[codes]
+        first, second, scores = (
+            _numbers(i, int, parse_count),
+            _numbers(j, int, parse_count),
+            _numbers(score, float, parse_number),
+        )
+        fits = (first != second) & (np.minimum(first, second) >= 1) & (np.maximum(first, second) <= last)
+        is_sound = fits & (np.abs(scores) <= _HIGHEST)
+        for row in np.flatnonzero(~is_sound).tolist():
+            if not last[row]:
+                remedy = "Spell the chain's id exactly as in chains.tsv."
+            elif not fits[row]:
+                remedy = f"Give two different positions, as whole numbers from 1 to {last[row]}."
+            else:
+                remedy = f"Write a number such as 0.85 as its score, of at most {_HIGHEST:.0e}."
+            pair = " ".join(cells[row].strip() for cells in (i, j, score))
+            cause = f"the pair {quoted(pair)} of chain {quoted(names[codes[row]])} cannot be used."
+            report(Problem(file, rows.lines[row], cause, remedy))
+        pairs, codes = np.empty(np.count_nonzero(is_sound), PAIR), codes[is_sound]
+        pairs["i"], pairs["j"], pairs["score"] = first[is_sound], second[is_sound], scores[is_sound]
+        order = np.argsort(codes, kind="stable")
+        for name, own in zip(
+            names, np.split(pairs[order], np.cumsum(np.bincount(codes, minlength=len(names)))[:-1]), strict=True
+        ):
+            if len(own):
+                yield name, own
+
+
+def _numbers(cells: Sequence[str], plain: Callable[[str], float], parse: Callable[[str], float]) -> NDArray[np.float64]:
+    """By the `plain` and quick function, or else as people type them. NaN stands for what is no number."""
+    with suppress(ValueError, OverflowError):
+        return np.fromiter(map(plain, cells), float, len(cells))
+    values = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        with suppress(ValueError):
+            values[row] = parse(cell.strip())
+    return values
 
 
 def contact_cells(pairs: StoredPairs) -> Iterator[tuple[str, ...]]:

@@ -10,7 +10,7 @@ from typing import Any, overload
 
 import msgspec
 
-from sitegen.common.errors import InputError, Problem, SitegenError
+from sitegen.common.errors import InputError, SitegenError, refuse
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE
 from sitegen.snapshot.drafts import row_problems
 from sitegen.snapshot.edited import ByChain
@@ -54,7 +54,7 @@ class Editor:
 
     @classmethod
     def empty(cls, date: datetime.date) -> "Editor":
-        return cls(Snapshot(Path(), Layout(), Settings(format=2, date=date), parse_chains((), 2, _refuse), {}, {}))
+        return cls(Snapshot(Path(), Layout(), Settings(format=2, date=date), parse_chains((), 2, refuse), {}, {}))
 
     def method(self, name: str) -> EditedTable:
         """Its predictions. A method that is not there is made."""
@@ -104,7 +104,7 @@ class Editor:
             return before.methods[name]
         if name in before.layout.methods:
             return read_tables(before.folder, before.layout, [name], before.chains).methods[name]
-        return parse_predictions((), FORMATS[-1], name, Method(), before.chains, _refuse)
+        return parse_predictions((), FORMATS[-1], name, Method(), before.chains, refuse)
 
     def describe(self, values: Mapping[str, Any], method: str | None = None) -> None:
         """Set keys of snapshot.toml, at its top or under a method."""
@@ -157,16 +157,16 @@ class Editor:
         """The result, in memory. Tables that did not change are shared with `before`."""
         chains = self.before.chains
         if self.chains.is_changed:
-            chains = parse_chains(self.chains.batches(), FORMATS[-1], _refuse)
+            chains = parse_chains(self.chains.batches(), FORMATS[-1], refuse)
         chains = replace(chains, structures=self.structures.result)
         methods = {}
         for name in sorted(self.predictions, key=alphabetical):
             table, about = self.predictions[name], self.settings.methods.get(name, Method())
             method = self._stored(name)
             if table.is_changed or chains.ids != self.before.chains.ids:
-                method = parse_predictions(table.batches(), FORMATS[-1], name, about, chains, _refuse)
+                method = parse_predictions(table.batches(), FORMATS[-1], name, about, chains, refuse)
             training = (
-                parse_training(self.trainings[name].batches(), chains, _refuse) if name in self.trainings else None
+                parse_training(self.trainings[name].batches(), chains, refuse) if name in self.trainings else None
             )
             placed = {kind: self.of(kind, name).result for kind in KINDS if kind is not TRACKS}
             methods[name] = replace(method, about=about, chains=chains, placed=placed, training_table=training)
@@ -175,7 +175,3 @@ class Editor:
         )
         self.refuse_faulty_rows(result)
         return result
-
-
-def _refuse(problem: Problem) -> None:
-    raise InputError([problem])

@@ -1,12 +1,13 @@
 """The forms that a prediction can take, and the files in which a snapshot keeps each."""
 
-import gzip
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sitegen.common.files import gunzipped
 
 Value = TypeVar("Value")
 
@@ -45,7 +46,7 @@ class Kind(Generic[Value]):
 
 
 def unpacked(file: ChainFile) -> bytes:
-    return gzip.decompress(file.read_bytes())
+    return gunzipped(file.read_bytes())
 
 
 def _residue_content(values: ResidueValues) -> bytes:

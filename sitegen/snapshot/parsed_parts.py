@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 import numpy as np
 
 from sitegen.common.cache import Cache, Kept, key_of
-from sitegen.common.errors import InputError, Problem
+from sitegen.common.errors import InputError, refuse
 from sitegen.common.tables import OnProblem, Rows
 from sitegen.snapshot.columns import Schema
+from sitegen.snapshot.kinds import PAIR, StoredPairs
 from sitegen.snapshot.layout import CHAINS, part_of
-from sitegen.snapshot.model import PAIR, Chains, StoredPairs
+from sitegen.snapshot.model import Chains
 from sitegen.snapshot.residues import Values
 from sitegen.snapshot.tables import ParsedRows, parse_cells
 
@@ -43,23 +44,27 @@ class ParsedParts:
             yield ParsedRows(file, kept["lines"].tolist(), kept["texts"], {}, values, set(kept["forms"]))
 
     def pairs(
-        self, file: str, read: Callable[[], Iterable[tuple[str, StoredPairs]]], lengths: Mapping[str, int]
+        self,
+        file: str,
+        read: Callable[[OnProblem], Iterable[tuple[str, StoredPairs]]],
+        lengths: Mapping[str, int],
+        report: OnProblem,
     ) -> list[tuple[str, StoredPairs]]:
         """A file of contacts, by chain. They were held against the `lengths` of their chains."""
         key = key_of("pairs", self.checksums[file])
         kept = self.cache.get(key)
         if kept is not None and all(lengths.get(chain) == length for chain, length, _ in kept["chains"]):
             return [(chain, np.frombuffer(pairs, PAIR)) for chain, _, pairs in kept["chains"]]
-        found = list(read())
+        try:
+            found = list(read(refuse))
+        except InputError:
+            return list(read(report))
         self.cache.put(key, {"chains": [(chain, lengths[chain], pairs.tobytes()) for chain, pairs in found]})
         return found
 
     def _parse(self, read: Callable[[OnProblem], Iterable[Rows]], schema: Schema, chains: Chains | None) -> Kept | None:
-        def give_up(problem: Problem) -> None:
-            raise InputError([problem])
-
         try:
-            rows = parse_cells(read(give_up), schema, chains, give_up)
+            rows = parse_cells(read(refuse), schema, chains, refuse)
         except InputError:
             return None
         files: Iterable[str] = ()  # a row's cells were held against the length of its chain

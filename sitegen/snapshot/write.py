@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.tables import column_name, open_table, read_table, split_table
 from sitegen.snapshot.contacts import CONTACT_COLUMNS
@@ -192,7 +193,9 @@ class _Writer:
         return path
 
     def _holds_any(self, file: str, chains: set[str]) -> bool:
-        batches = read_table(self.old.paths[file], file, ("chain",), lambda problem: None) if chains else ()
+        batches = (
+            read_table(self.old.paths[file], file, ("chain",), lambda problem: None, limits.PAIRS) if chains else ()
+        )
         return any(not chains.isdisjoint(map(str.strip, rows.columns["chain"])) for rows in batches)
 
     def _write_table(

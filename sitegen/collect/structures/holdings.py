@@ -4,10 +4,7 @@ They tell when each entry's file last changed, and not when it was released: tha
 """
 
 import datetime
-import gzip
-import io
 import re
-import zlib
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -17,8 +14,8 @@ import msgspec
 from sitegen.collect.clock import WEEK, release_on_or_after
 from sitegen.collect.downloads import RESUME, Downloads, shown
 from sitegen.collect.structures.listing import Catalogue, Listing, Period
-from sitegen.common import limits
 from sitegen.common.errors import InputError
+from sitegen.common.files import gunzipped
 from sitegen.common.pdb_ids import PDB_ID, extended
 
 MODIFIED = "holdings/released_structures_last_modified_dates.json.gz"
@@ -70,9 +67,8 @@ def _inventory(url: httpx.URL, downloads: Downloads, kind: type[Value]) -> dict[
     if (content := downloads.get(url)) is None:
         return None
     try:
-        text = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_SIZE)
-        found = msgspec.json.decode(text, type=dict[str, kind])  # type: ignore[valid-type]
-    except (OSError, EOFError, zlib.error, RecursionError, msgspec.DecodeError) as error:
+        found = msgspec.json.decode(gunzipped(content), type=dict[str, kind])  # type: ignore[valid-type]
+    except (ValueError, RecursionError) as error:
         raise InputError.at(shown(url), None, f"it is not an inventory of entries ({error}).", RESUME) from None
     is_id = re.compile(PDB_ID, re.IGNORECASE).fullmatch
     return {entry.lower().removeprefix("pdb_0000"): value for entry, value in found.items() if is_id(entry)}
