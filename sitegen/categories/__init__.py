@@ -28,7 +28,7 @@ class Declared(NamedTuple):
 
 
 _STATES_READER = "secondary.readers.reader:StatesReader"
-_MODEL_READER, _MODEL_REPORT = "models.reader:ModelReader", "models.pages.report:ModelReport"
+_MODEL_READER, _MODEL_REPORT = "models.reader:ModelReader", "models.pages:ModelReport"
 
 # In the order of the site's navigation, which is all that the order decides.
 DECLARED = {
