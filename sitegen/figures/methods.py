@@ -80,7 +80,7 @@ class Dot(NamedTuple):
 
 
 def dots_without_script(dotted: Figure, labels: Sequence[str]) -> list[Dot]:
-    """plotly takes a second to load, which a page's first figure should not wait for."""
+    """The rows of a `dots` figure for plain HTML, which is shown while plotly takes its second to load."""
     values = np.array([trace["x"][0] for trace in dotted["data"]], float)
     below, above = (
         np.nan_to_num(np.array([trace["error_x"][side][0] for trace in dotted["data"]], float))
@@ -108,14 +108,14 @@ def lines(table: pd.DataFrame, styles: Styles, x: str, y: str, mode: str = "line
 
 
 def _at_all_times(times: Sequence[str], own_times: NDArray[Any], values: ArrayLike) -> Floats:
-    """With NaN where a method was not in the subset, so that its line breaks there."""
+    """A method's values at each of the times, with NaN where it has none, so that its line breaks there."""
     aligned = np.full(len(times), np.nan)
     aligned[np.searchsorted(np.array(times, object), own_times)] = values
     return aligned
 
 
 def accuracy_over_time(table: pd.DataFrame, styles: Styles, when: str, measure: Measure) -> Figure:
-    """The mean, with a band of one standard error."""
+    """Each method's mean over time, with a band of one standard error."""
     times = sorted(set(table[when]))
     bands, means = [], []
     for name, rows in by_method(table):
@@ -150,7 +150,7 @@ def ranks_over_time(table: pd.DataFrame, styles: Styles, when: str) -> Figure:
     return figure(data, time_axis(times), axis("Rank", range=[last + 0.5, 0.5], dtick=1 + last // 12, tick0=1))
 
 
-def counts_over_time(table: pd.DataFrame, when: str, labels: dict[str, str]) -> Figure:
+def counts_over_time(table: pd.DataFrame, when: str, labels: dict[str, str], targets: str = "chains") -> Figure:
     looks = zip(labels.items(), [(MUTED, "solid"), (ACCENT, "solid"), (ACCENT, "dot")], strict=False)
     data = [
         series(
@@ -161,11 +161,11 @@ def counts_over_time(table: pd.DataFrame, when: str, labels: dict[str, str]) -> 
         )
         for (column, label), look in looks
     ]
-    return figure(data, time_axis(table[when].tolist()), axis("Chains", rangemode="tozero"), height=300)
+    return figure(data, time_axis(table[when].tolist()), axis(targets.capitalize(), rangemode="tozero"), height=300)
 
 
 def score_histogram(
-    table: Mapping[str, Sequence[Any]], style: Style, measures: Sequence[Measure], edges: Floats
+    table: Mapping[str, Sequence[Any]], style: Style, measures: Sequence[Measure], edges: Floats, targets: str
 ) -> Figure:
     data = [
         {
@@ -176,12 +176,12 @@ def score_histogram(
             "text": [f"{low:g}–{high:g}" for low, high in pairwise(edges)],
             "textposition": "none",
             "marker": {"color": colour, "line": {"color": outline, "width": 1}},
-            "hovertemplate": measure.plain + " of %{text}: %{y} chains<extra></extra>",
+            "hovertemplate": f"{measure.plain} of %{{text}}: %{{y}} {targets}<extra></extra>",
         }
         for measure, (colour, outline) in zip(measures, [(style.colour, style.colour), (GRID, MUTED)], strict=False)
     ]
-    title = axis_title(measures[0]) if len(measures) == 1 else "Score of the chain (%)"
-    return figure(data, axis(title, range=numbers(edges[[0, -1]])), axis("Chains"), height=300)
+    title = axis_title(measures[0]) if len(measures) == 1 else "Score (%)"
+    return figure(data, axis(title, range=numbers(edges[[0, -1]])), axis(targets.capitalize()), height=300)
 
 
 def chain_against_chain(chains: Sequence[str], x: ArrayLike, y: ArrayLike, titles: tuple[str, str]) -> Figure:

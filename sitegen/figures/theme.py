@@ -29,19 +29,21 @@ class Style(NamedTuple):
     label: str
     colour: str
     dash: str = "solid"
+    method: str = ""  # its name
 
 
 Styles = Mapping[str, Style]
 
 
 def method_styles(labels: Mapping[str, str]) -> dict[str, Style]:
-    """Colours in the order given. A label that several methods share is told apart by their names."""
+    """A style for each method, with colours in the order given. Methods that share a label get their names."""
     shared = {label for label in labels.values() if list(labels.values()).count(label) > 1}
     return {
         name: Style(
             f"{label} ({name})" if label in shared else label,
             PALETTE[number % len(PALETTE)],
             _DASHES[number // len(PALETTE) % len(_DASHES)],
+            name,
         )
         for number, (name, label) in enumerate(labels.items())
     }
@@ -109,7 +111,7 @@ def series(style: Style, x: Sequence[object], y: ArrayLike, mode: str = "lines",
 
 
 def chain_points(style: Style, chains: ArrayLike, x: ArrayLike, y: ArrayLike, symbol: str = "circle") -> Trace:
-    """A point for each of the `meta` chains, or an even sample. A point with `customdata` leads to the viewer."""
+    """A point for each chain, or for an even sample. Each leads to the viewer, with the style's method chosen."""
     ids, x, y = np.asarray(chains, object), np.asarray(x), np.asarray(y)
     total = len(ids)
     if total > MOST_POINTS:
@@ -120,7 +122,7 @@ def chain_points(style: Style, chains: ArrayLike, x: ArrayLike, y: ArrayLike, sy
         y,
         "markers",
         customdata=ids.tolist(),
-        meta=total,
+        meta={"total": total, "method": style.method},
         text=[text(chain) for chain in ids],
         marker={"color": style.colour, "size": 7 if len(ids) < 500 else 4, "opacity": 0.7, "symbol": symbol},
         hovertemplate="<b>%{text}</b><br>%{x:.4~g}, %{y:.3~g}<extra></extra>",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 from markupsafe import Markup
@@ -51,16 +51,18 @@ class Finding:
 class Table:
     kind: ClassVar = "table"
     caption: str
-    columns: CellsByColumn  # by their names in the glossary; see `html_tables` for the others
+    columns: CellsByColumn  # by their names in the glossary; `key:name` is shown as the column `name` is
     show: Sequence[str]
-    csv: str | None
-    latex: str | None = None
+    csv: str | None  # the file that it is drawn from
+    latex: str | None = None  # the file that holds `latex_text`
+    latex_text: str = ""
     grouped_by: str | None = None  # a column whose changes set rows apart
     headings: Mapping[str, str] = field(default_factory=dict)  # the user's own words, for columns outside the glossary
-    whole: bool = False  # its CSV holds this table and no other rows
-    unranked: str = ""  # a method that its links to chains must bring into view
+    whole: bool = False  # its CSV holds this table's rows and no others
+    method: str = ""  # the one that its links to the viewer open
+    blind: Mapping[str, Sequence[int]] = field(default_factory=dict)  # by column, the rows of blind predictions
     sortable: bool = True
-    ranking: str = ""  # the subset that it ranks, by which `verify` finds it
+    ranking: str = ""  # the name of the subset that it ranks
 
 
 @dataclass(frozen=True)
@@ -96,14 +98,32 @@ class Page:
     lead: str = ""
     template: str = "page.html"
     context: Mapping[str, object] = field(default_factory=dict)
+    menu: tuple[str, str] | None = None  # the section and the tab that lead to one of a category's own pages
 
     @property
     def root(self) -> str:
         return "../" * self.path.count("/")
 
+    @property
+    def has_results(self) -> bool:
+        return any(isinstance(block, Finding | Table | Plot | Pair) for block in self.blocks)
+
+
+class MenuSection(NamedTuple):
+    label: str
+    tabs: dict[str, str]  # labels by path; the first is where the section leads
+    owns: tuple[str, ...] = ()  # how the paths of its other pages start
+
+    @property
+    def path(self) -> str:
+        return next(iter(self.tabs))
+
+    def holds(self, path: str) -> bool:
+        return path in self.tabs or path.startswith(self.owns)
+
 
 def needs(what: str) -> Text:
-    """In place of an analysis whose data is missing."""
+    """A note that stands in place of an analysis whose data are missing."""
     return Text(f"This needs {what}.", look="needs")
 
 

@@ -1,67 +1,88 @@
 """What each column is called, how it is shown and what it means: the source of headings and the data dictionary."""
 
-import tomllib
 from collections.abc import Iterable
-from functools import cache
 from typing import NamedTuple
 
-from sitegen.categories import categories
+from sitegen.categories import categories as declared
 from sitegen.common.errors import InputError
 from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
 from sitegen.site.theme import GLOSSARY, Theme
 
+# Columns that are described from the column whose name they extend, as q3_se is from q3.
 _DERIVED = {
-    "sd": ("SD", "Standard deviation over chains (n − 1) of {}."),
-    "se": ("±\u00a0SE", "Standard error of {}: its SD over chains, divided by √N."),
-    "low": ("From", "Lower end of the 95% bootstrap interval of {}."),
-    "high": ("To", "Upper end of the 95% bootstrap interval of {}."),
+    "sd": ("SD", "Standard deviation over {targets} (n − 1) of {}."),
+    "se": ("±\u00a0SE", "Standard error of {}: its SD over {targets}, divided by √N."),
+    "low": ("{}, lower end", "Lower end of the 95% bootstrap interval of {}."),
+    "high": ("{}, upper end", "Upper end of the 95% bootstrap interval of {}."),
     "interval": ("95% interval", "The 95% bootstrap interval of {}."),
-    "pooled": ("{} pooled", "{} over all residues at once, so that long chains weigh more."),
-    "chains": ("Chains for {}", "The chains that have a value of {}; in a distribution, a value in the row's range."),
+    "pooled": ("{} pooled", "{} over all residues at once, so that long {targets} weigh more."),
+    "chains": (
+        "{Targets} for {}",
+        "The {targets} that have a value of {}; in a distribution, a value in the row's range.",
+    ),
 }
+_LOW_FIRST = {"rank", "missing", "seen_chains", "run_sd", "p", "p_holm", "chains_needed", "resolution"}
 
 
 class Column(NamedTuple):
     heading: str
     shown_as: str  # see the head of content/columns.toml
     description: str
+    low_first: bool = False  # when a reader sorts by it
 
 
 class Glossary:
-    def __init__(self, theme: Theme, declared: Iterable[Category] = ()) -> None:
-        self._columns: dict[str, Column] = {}
-        for text in theme.glossaries():
-            self._columns |= _parsed(text)
-        self.measures = {one.name: one for category in declared or categories().values() for one in category.measures}
-        self._columns |= {name: _column_of(measure) for name, measure in self.measures.items()}
+    """The columns of all categories. With `own`, in that category's words and with its measures before others'."""
+
+    def __init__(self, theme: Theme, categories: Iterable[Category] = (), own: Category | None = None) -> None:
+        self._theme, self._categories, self._own = theme, list(categories or declared().values()), own
+        in_order = [*self._categories, *filter(None, [own])]
+        self.measures = {measure.name: measure for category in in_order for measure in category.measures}
+        self._unworded = {name: Column(*entry, name in _LOW_FIRST) for name, entry in theme.columns.items()}
+        self._unworded |= {category.target: self._unworded["chain"] for category in in_order}
+        self._unworded |= {name: _column_of(measure) for name, measure in self.measures.items()}
+        for name, entry in theme.own_columns.items():
+            self._unworded[name] = Column(*entry, name in self._unworded and self._unworded[name].low_first)
+        self._worded: dict[str, Column] = {}
+
+    def of(self, category: Category | None) -> "Glossary":
+        return Glossary(self._theme, self._categories, category)
 
     def __contains__(self, name: str) -> bool:
         base, _, suffix = name.rpartition("_")
-        return name in self._columns or (suffix in _DERIVED and base in self._columns)
+        return name in self._unworded or (suffix in _DERIVED and base in self._unworded)
 
     def __getitem__(self, name: str) -> Column:
-        if name not in self._columns:
-            base, _, suffix = name.rpartition("_")
+        if name not in self._worded:
             if name not in self:
                 raise InputError.at(GLOSSARY, None, f"the column {name} is missing.", "Describe it there.")
-            heading, description = _DERIVED[suffix]
-            shown_as = self[base].shown_as
-            shown_as = {"sd": shown_as.lstrip("+"), "se": shown_as.lstrip("+"), "chains": "count"}.get(suffix, shown_as)
-            self._columns[name] = Column(heading.format(self[base].heading), shown_as, description.format(base))
-        return self._columns[name]
+            column = self._unworded.get(name) or self._derived(name)
+            self._worded[name] = column._replace(
+                heading=self._with_noun(column.heading), description=self._with_noun(column.description)
+            )
+        return self._worded[name]
 
+    def _derived(self, name: str) -> Column:
+        base, _, suffix = name.rpartition("_")
+        heading, description = _DERIVED[suffix]
+        column = self._unworded[base]
+        shown_as, low_first = column.shown_as, column.low_first
+        if suffix in ("sd", "se"):
+            shown_as, low_first = shown_as.lstrip("+"), True
+        elif suffix == "chains":
+            shown_as, low_first = "count", False
+        return Column(heading.replace("{}", column.heading), shown_as, description.replace("{}", base), low_first)
 
-@cache
-def _parsed(text: str) -> dict[str, Column]:
-    try:
-        return {name: Column(*entry) for name, entry in tomllib.loads(text).items()}
-    except (tomllib.TOMLDecodeError, TypeError) as error:
-        raise InputError.at(GLOSSARY, None, f"it cannot be read ({error}).", "Compare it with the original.") from None
+    def _with_noun(self, text: str) -> str:
+        one, many = (self._own.target, self._own.targets) if self._own else ("chain", "chains")
+        for key, noun in (("target", one), ("targets", many)):
+            text = text.replace(f"{{{key}}}", noun).replace(f"{{{key.title()}}}", noun.capitalize())
+        return text
 
 
 def _column_of(measure: Measure) -> Column:
     unit = {"%": "In percent. ", "": ""}.get(measure.unit, f"In {measure.unit}. ")
-    over_a_set = "the mean over chains" if measure.averaged == "mean" else "pooled over residues"
+    over_a_set = "the mean over {targets}" if measure.averaged == "mean" else "pooled over residues"
     description = f"{measure.explanation} {unit}{measure.better.title()}er is better. For a set: {over_a_set}."
-    return Column(measure.label, measure.form, description)
+    return Column(measure.label, measure.form, description, measure.better == "low")

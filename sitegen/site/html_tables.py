@@ -1,23 +1,24 @@
-"""A table's headings and cells as HTML. Rows are joined here, since a template takes ten times as long."""
+"""A table's headings and cells as HTML, and as LaTeX. Rows are joined here: a template takes ten times as long."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from html import escape
+from html import escape, unescape
 from itertools import groupby
 from typing import Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import pandas as pd
 from markupsafe import Markup
 
 from sitegen.figures.theme import Styles
 from sitegen.ranking.category import Category
-from sitegen.site import words
+from sitegen.site import latex, words
 from sitegen.site.blocks import CellsByColumn, Table
-from sitegen.site.columns import Glossary
+from sitegen.site.columns import Column, Glossary
 from sitegen.site.markup import label_html, linked
 
+BLIND_MARK = "†"
 _TEXTUAL = {"text", "prose", "code", "method", "chain", "week", "set", "flag", "file", "html"}
 
 
@@ -27,15 +28,18 @@ class Rendered(NamedTuple):
     rows: int
 
 
+class _Frame(NamedTuple):
+    """The tags around a column's cells, and its heading."""
+
+    attributes: str
+    label: str
+    opening: str
+    closing: str
+
+
 def columns_of(table: pd.DataFrame) -> CellsByColumn:
     """Plain lists, with None or NaN for what is missing."""
     return {str(name): [None if cell is pd.NA else cell for cell in column.tolist()] for name, column in table.items()}
-
-
-def chain_path(chain: str, unranked: str = "", category: str = "") -> str:
-    """The viewer shows the ranked methods, and another that its address names. It opens at the category's section."""
-    options = [f"{key}={quote(name, safe='')}" for key, name in (("category", category), ("show", unranked)) if name]
-    return f"chain.html#{quote(chain, safe='')}" + (f"?{'&amp;'.join(options)}" if options else "")
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,13 @@ class TableRenderer:
     address: Callable[[str], str] = str  # of a file of the release
 
     def render(self, table: Table, root: str) -> Rendered:
-        """`root` leads from the page to its release. A column named `key:name` is shown as the column `name` is."""
-        headings, cells, row_heading = [], [], _row_heading(table)
+        """`root` leads from the page to its release."""
+        naming = [name for name in table.show[:2] if self._column(name).shown_as in ("method", "chain")]
+        headings, cells, row_heading = [], [], (naming or table.show)[0]
         for name in table.show:
-            heading, opening, closing = self._frame(name, table.headings.get(name), name == row_heading, root)
-            headings.append(heading)
-            cells.append([f"{opening}{text}{closing}" for text in self._cells(table, name, root)])
+            frame = self._frame(name, table.headings.get(name), name == row_heading)
+            headings.append(f'<th scope="col"{frame.attributes}{self._order(table, name)}>{frame.label}</th>')
+            cells.append([f"{frame.opening}{text}{frame.closing}" for text in self._cells(table, name, root)])
         rows = [f"<tr>{''.join(row)}</tr>\n" for row in zip(*cells, strict=True)]
         keys = table.columns[table.grouped_by] if table.grouped_by else [None] * len(rows)
         groups = groupby(zip(keys, rows, strict=True), lambda pair: pair[0])
@@ -61,55 +66,104 @@ class TableRenderer:
             Markup("".join(headings)), [Markup("".join(row for _, row in group)) for _, group in groups], len(rows)
         )
 
+    def as_latex(self, table: Table, caption: str) -> str:
+        """The same columns and digits. `tables.js` finds the rows by their indent, to put them in a reader's order."""
+        columns = [
+            [latex.method_label(self.styles[method].label, method) for method in table.columns[name]]
+            if name == "method"
+            else [latex.escaped(unescape(cell)) for cell in self._cells(table, name, "")]
+            for name in table.show
+        ]
+        keys = table.columns[table.grouped_by or "method"]
+        rows = [
+            ("\\addlinespace\n  " if number and keys[number] != keys[number - 1] else "  ") + latex.row(cells)
+            for number, cells in enumerate(zip(*columns, strict=True))
+        ]
+        described = [self._column(name) for name in table.show]
+        alignment = "".join("l" if column.shown_as in _TEXTUAL else "r" for column in described)
+        return latex.table(caption, alignment, [latex.row([latex.heading(one.heading) for one in described])], rows)
+
+    def _column(self, name: str) -> Column:
+        """A column named `key:name` is shown as the column `name` is."""
+        return self.glossary[name.rpartition(":")[2]]
+
     @cached_property
-    def _frame(self) -> Callable[[str, str | None, bool, str], tuple[str, str, str]]:
+    def _frame(self) -> Callable[[str, str | None, bool], _Frame]:
         return cache(self._new_frame)  # each week's page has the same columns
 
-    def _new_frame(self, name: str, own_heading: str | None, heads_rows: bool, root: str) -> tuple[str, str, str]:
-        """A column's heading, and the tags around each of its cells."""
-        known = name.rpartition(":")[2]
-        column = self.glossary[known]
-        textual = column.shown_as in _TEXTUAL
+    def _new_frame(self, name: str, own_heading: str | None, heads_rows: bool) -> _Frame:
+        column, look = self._column(name), ""
+        if column.shown_as in _TEXTUAL:
+            look = column.shown_as if column.shown_as in ("method", "prose") else "text"
+        classes = ["pinned" if heads_rows else "", look or ("" if own_heading is None else "own")]
+        attributes = f' class="{" ".join(classes).strip()}"' if any(classes) else ""
+        attributes += f' data-column="{escape(name)}" title="{escape(column.description)}"'
+        attributes += " data-low-first" if self._is_low_first(name) else ""
         label = str(label_html(column.heading)) if own_heading is None else escape(own_heading)
-        if self.category and known in self.category.by_name and own_heading is None:
-            label = f'<a href="{root}{self.folder}measures.html#{known}">{label}</a>'
-        look = f' class="{column.shown_as if column.shown_as in ("method", "prose") else "text"}"' if textual else ""
-        own = ' class="own"' if own_heading is not None and not textual else look
+        styled = f' class="{look}"' if look else ""
         if heads_rows:
-            own = own.replace('class="', 'class="pinned ') or ' class="pinned"'
-        heading = f'<th scope="col"{own} title="{escape(column.description)}">{label}</th>'
-        return (heading, f'<th scope="row"{look}>', "</th>") if heads_rows else (heading, f"<td{look}>", "</td>")
+            return _Frame(attributes, label, f'<th scope="row"{styled}>', "</th>")
+        return _Frame(attributes, label, f"<td{styled}>", "</td>")
+
+    def _is_low_first(self, name: str) -> bool:
+        if self.category and self._column(name).shown_as == "+gap":  # a difference in the headline measure
+            return self.category.headline.better == "low"
+        return self._column(name).low_first
+
+    def _order(self, table: Table, name: str) -> str:
+        """The rows that have a number in this column, best first. The script that sorts sees only rounded ones."""
+        if not table.sortable or self._column(name).shown_as in _TEXTUAL:
+            return ""
+        values = table.columns[name.replace("_interval", "_low")]
+        rows = [row for row, value in enumerate(values) if value == value and not isinstance(value, str | None)]
+        rows.sort(key=values.__getitem__, reverse=not self._is_low_first(name))
+        return f' data-order="{" ".join(map(str, rows))}"'
 
     def _cells(self, table: Table, name: str, root: str) -> Sequence[str]:
-        columns, form = table.columns, self.glossary[name.rpartition(":")[2]].shown_as
+        columns, form = table.columns, self._column(name).shown_as
         if self.category:
             form = form.replace("gap", self.category.headline.gap_form)
         if name.endswith("_interval"):
             lows, highs = (columns[name.replace("_interval", end)] for end in ("_low", "_high"))
             return [words.interval(low, high, form) for low, high in zip(lows, highs, strict=True)]
-        section = self.category.name if self.category and self.folder else ""
-        spellers: dict[str, Callable[[Any], str]] = {
-            "text": lambda cell: escape(str(cell)),
-            "prose": escape,
-            "html": lambda cell: str(Markup.escape(cell)),
-            "code": lambda cell: f"<code>{escape(cell)}</code>",
-            "file": lambda cell: f'<a href="{root}{quote(self.address(cell))}">{escape(cell)}</a>',
-            "flag": lambda cell: "yes" if cell else "no",
-            "count": lambda cell: f"{int(cell):,}",
-            "p": lambda cell: escape(words.p_value(cell)),
-            "method": lambda cell: self.method(cell, root),
-            "chain": lambda cell: f'<a href="{root}{chain_path(cell, table.unranked, section)}">{escape(cell)}</a>',
-            "week": lambda cell: f'<a href="{root}{self.folder}weeks/{cell}.html">{cell}</a>',
-            "set": lambda cell: f'<a href="{root}{self.folder}sets/{cell}.html">{cell}</a>',
-        }
-        spell = spellers.get(form, lambda cell: escape(cell) if isinstance(cell, str) else words.number(cell, form))
-        return [words.UNDEFINED if cell is None or cell != cell else spell(cell) for cell in columns[name]]
+        spell = self._speller(table, form, root)
+        cells = [words.UNDEFINED if cell is None or cell != cell else spell(cell) for cell in columns[name]]
+        for row in table.blind.get(name, ()):
+            cells[row] += f'<sup title="Blind">{BLIND_MARK}</sup>'
+        return cells
+
+    def _speller(self, table: Table, form: str, root: str) -> Callable[[Any], str]:
+        match form:
+            case "text" | "prose":
+                return lambda cell: escape(str(cell))
+            case "html":
+                return lambda cell: str(Markup.escape(cell))
+            case "code":
+                return lambda cell: f"<code>{escape(cell)}</code>"
+            case "file":
+                return lambda cell: f'<a href="{root}{quote(self.address(cell))}">{escape(cell)}</a>'
+            case "flag":
+                return lambda cell: "yes" if cell else "no"
+            case "count":
+                return lambda cell: escape(cell) if isinstance(cell, str) else f"{int(cell):,}"
+            case "p":
+                return lambda cell: escape(words.p_value(cell))
+            case "method":
+                return lambda cell: self.method(cell, root) if cell else words.UNDEFINED
+            case "week" | "set":
+                return lambda cell: f'<a href="{root}{self.folder}{form}s/{cell}.html">{cell}</a>'
+            case "chain":
+                named = {"category": self.category and self.category.name, "method": table.method}
+                options = escape(urlencode({key: name for key, name in named.items() if name}))
+                return lambda cell: f'<a href="{root}chain.html#{quote(cell, safe="")}?{options}">{escape(cell)}</a>'
+        return lambda cell: escape(cell) if isinstance(cell, str) else words.number(cell, form)
 
     def linked(self, text: str, root: str) -> Markup:
+        """A sentence in which each method's label leads to its page."""
         return linked(text, self.pages_by_label, root)
 
     def linked_in_prose(self, text: str, root: str) -> Markup:
-        """Here a label such as `far` is more likely to be an ordinary word."""
+        """The same, but for labels such as `far`, which in prose are more likely to be ordinary words."""
         return linked(text, self._unlike_words, root)
 
     @cached_property
@@ -124,7 +178,3 @@ class TableRenderer:
         style = self.styles[name]
         label = f'<span class="swatch" style="background:{style.colour}"></span>{escape(style.label)}'
         return f'<a href="{root}{self.method_pages[name]}">{label}</a>' if name in self.method_pages else label
-
-
-def _row_heading(table: Table) -> str:
-    return next((name for name in table.show[:2] if name in ("method", "chain")), table.show[0])

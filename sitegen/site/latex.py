@@ -5,10 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from sitegen.figures.theme import Styles
-from sitegen.ranking.measure import Measure
 from sitegen.site import words
-from sitegen.site.blocks import CellsByColumn
 
 _ROWS_TO_A_PAGE = 30
 _SIGNS = {
@@ -50,12 +47,12 @@ def _character(character: str) -> str | None:
 
 @lru_cache(10_000)  # each week's table repeats the labels, and most of the numbers
 def escaped(text: str) -> str:
-    """A character that needs a font of its own, as Chinese does, is given by its code."""
+    """Text as LaTeX. A character that needs a font of its own, as Chinese does, is given by its code."""
     return "".join(_character(character) or f"{{[}}U+{ord(character):04X}]" for character in text)
 
 
 def method_label(label: str, name: str) -> str:
-    """A label that cannot be set gives way to the method's name."""
+    """The label as LaTeX, or the method's name if the label has a character that cannot be set."""
     return escaped(label if all(map(_character, label)) else name)
 
 
@@ -65,7 +62,7 @@ def heading(label: str) -> str:
 
 
 def table(caption: str, alignment: str, head: Sequence[str], rows: Sequence[str]) -> str:
-    """A long one becomes several, each scaled down to the line if it is too wide."""
+    """A booktabs table. A long one becomes several, each scaled down to the line if it is too wide."""
     lines = [r"% Needs \usepackage{booktabs,graphicx}"]
     for start in range(0, max(len(rows), 1), _ROWS_TO_A_PAGE):
         lines += [
@@ -83,17 +80,3 @@ def table(caption: str, alignment: str, head: Sequence[str], rows: Sequence[str]
 
 def row(cells: Sequence[str]) -> str:
     return " & ".join(cells) + r" \\"
-
-
-def ranked_table(columns: CellsByColumn, measures: Sequence[Measure], styles: Styles, caption: str) -> bytes:
-    first = measures[0]
-    headings = [heading(measure.label) for measure in measures]
-    headings[0] += r" $\pm$ SE"
-    rows = []
-    for number, (rank, name) in enumerate(zip(columns["rank"], columns["method"], strict=True)):
-        values = [words.number(columns[measure.name][number], measure.form) for measure in measures]
-        values[0] += f" ± {words.number(columns[f'{first.name}_se'][number], first.form)}"
-        cells = [str(rank or "--"), method_label(styles[name].label, name), *map(escaped, values)]
-        gap = "\\addlinespace\n" if number and rank != columns["rank"][number - 1] else ""
-        rows.append(gap + row(cells))
-    return table(caption, "rl" + "r" * len(measures), [row(["Rank", "Method", *headings])], rows).encode()

@@ -15,84 +15,74 @@ from sitegen.ranking.paired import from_both_sides
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
-from sitegen.site.blocks import Block, CellsByColumn, Page, Plot, Table
+from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, Table
 from sitegen.site.html_tables import TableRenderer, columns_of
-from sitegen.site.navigation import MenuSection
 from sitegen.site.outputs import file_names
 from sitegen.site.part_files import index_path
 from sitegen.site.release import Release
 from sitegen.snapshot.model import Predictions
 
 _MOST_PLAIN_ROWS = 50_000  # about 10 MB
+_SHARED_PAGES = {"index.html", "chain.html", "about.html", "evaluation.html", "download.html", "cite.html"}
 
 ViewTrack = tuple[str, NDArray[Any], Integers]  # a name; bytes or whole numbers, chain after chain; how many for each
 
 
 class Profile(NamedTuple):
-    """A table for each method's page. Those of all methods are published as one file."""
-
     name: str
     caption: str
     of_method: Callable[[int], pd.DataFrame]
 
 
 class Report:
-    view = ""  # names templates/views/NAME.html and templates/assets/views/NAME.js, if it draws a chain
+    view = ""  # names templates/views/NAME.html and templates/assets/views/NAME.js, if it draws in the viewer
     view_bytes = 1  # about what its tracks take for each residue and method
     counts_file = "counts"
 
     def __init__(self, release: Release, evaluation: Evaluation) -> None:
         self.release, self.evaluation, self.category = release, evaluation, evaluation.category
         self.snapshot, self.settings, self.styles = release.snapshot, release.settings, release.styles
+        self.target, self.targets = self.category.target, self.category.targets
+        self.glossary = release.glossary.of(self.category)
         self.weeks = Weeks(evaluation)
         files = file_names(self.snapshot.methods)
         self.method_pages = {
             name: f"{self.folder}methods/{files[name]}.html" for name in evaluation.names(evaluation.entered)
         }
         self.tables = TableRenderer(
-            release.glossary, self.styles, self.method_pages, self.category, self.folder, release.store.address
+            self.glossary, self.styles, self.method_pages, self.category, self.folder, release.store.address
         )
-        self.latex_files: set[str] = set()
+        self._method_tables: dict[str, tuple[str, dict[int, pd.DataFrame]]] = {}
 
     # What a category may add
 
-    @cached_property
-    def folder(self) -> str:
-        """Of its pages, of its files under data/, and of its words under content/."""
-        return f"{self.category.name}/"
-
-    @property
-    def front(self) -> str:
-        return f"{self.folder}index.html"
-
-    def front_notes(self) -> Iterable[Block]:
-        """For right under its headline table."""
-        return ()
-
     def front_blocks(self) -> Iterable[Block]:
-        """For the end of its front page."""
+        """Blocks for the end of its front page."""
         return ()
 
     def pages(self) -> Iterable[Page]:
-        """Further pages. Each path starts with `folder`, and is a tab of one of `sections`."""
+        """Further pages. Each has a path that starts with `folder`, and says where it stands in the `menu`."""
         return ()
 
     def sections(self) -> Iterable[MenuSection]:
         return ()
 
-    def profiles(self) -> Iterable[Profile]:
+    def profiles(self) -> Iterable[Any]:
+        return ()
+
+    def front_notes(self) -> Iterable[Block]:
         return ()
 
     def method_blocks(self, method: int) -> Iterable[Block]:
-        """For the page of a method that has a score on a ranked chain."""
+        """Blocks for the page of a method that has a score on a ranked target."""
         return ()
 
     def measures_slots(self) -> Mapping[str, Sequence[Block]]:
-        """For the lines such as `[[example]]` in its measures.md."""
+        """Blocks for the lines such as `[[example]]` in its measures.md."""
         return {}
 
     def chain_columns(self) -> Mapping[str, Floats]:
-        """Further numbers for each chain, in chains.csv and the viewer."""
+        """Further numbers for each target, in chains.csv and the viewer."""
         return {}
 
     @property
@@ -100,21 +90,68 @@ class Report:
         return [measure.name for measure in self.category.shown]
 
     def view_config(self) -> Mapping[str, object]:
+        """Constants for its view's script."""
         return {}
 
     def view_method(self, method: Predictions) -> Mapping[str, object]:
+        """What that script needs to know of a method."""
         return {}
 
     def view_tracks(self, chains: ChainRange) -> Iterable[ViewTrack]:
-        """Called on several threads at once."""
+        """What that script draws of these targets. It is called on several threads at once."""
         return ()
 
-    # What its pages are made with
+    # Where its pages are
+
+    @cached_property
+    def folder(self) -> str:
+        """Of its pages, of its files under data/, and of its words under content/."""
+        return self.category.folder
+
+    @property
+    def front(self) -> str:
+        return f"{self.category.name}/index.html"
 
     @cached_property
     def own_pages(self) -> list[Page]:
         """Those of `pages`, made once: the menu lists them before they are written."""
         return list(self.pages())
+
+    @cached_property
+    def menu(self) -> list[MenuSection]:
+        """The sections above its pages. A page with nothing to show is left out."""
+        folder, evaluation, plural = self.folder, self.evaluation, self.targets.capitalize()
+        menu = [MenuSection("Ranking", {self.front: "Ranking"}, (f"{folder}sets/", "index.html"))]
+        if len(self.pairs):
+            menu.append(MenuSection("Head to head", {f"{folder}compare.html": "Head to head"}))
+        if self.weeks.ends:
+            tabs = {f"{folder}weeks.html": "Over time", f"{folder}weeks/{self.weeks.ends[-1]}.html": "Latest week"}
+            menu.append(MenuSection("Weeks", tabs, (f"{folder}weeks/",)))
+        if evaluation.entered:
+            menu.append(MenuSection("Methods", {f"{folder}methods.html": "Methods"}, (f"{folder}methods/",)))
+        menu.append(MenuSection(plural, {f"{folder}chains.html": plural}, ("chain.html",)))
+        own: dict[str, dict[str, str]] = {}
+        for page in self.own_pages:
+            if page.menu and page.has_results:
+                own.setdefault(page.menu[0], {})[page.path] = page.menu[1]
+        menu += [*self.sections(), *(MenuSection(label, tabs) for label, tabs in own.items())]
+        return menu + self._shared_sections({f"{folder}measures.html": "Measures"})
+
+    def _shared_sections(self, first_tabs: dict[str, str]) -> list[MenuSection]:
+        cite = {"cite.html": "Cite"} if self.release.citation else {}
+        return [
+            MenuSection("About", first_tabs | {"about.html": "This release", "evaluation.html": "How it works"}),
+            MenuSection("Data", {"download.html": "Download", **cite}),
+        ]
+
+    def menus(self, page: Page) -> dict[str, list[MenuSection]]:
+        """The menus that a page holds, by category. It shows the first, unless its address names another."""
+        if page.path not in _SHARED_PAGES or len(self.release.reports) == 1:
+            return {self.category.name: self.menu}
+        neutral = [MenuSection("Overview", {"index.html": "Overview"}), *self._shared_sections({})]
+        return {"": neutral} | {report.category.name: report.menu for report in self.release.reports}
+
+    # What its pages are made with
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
@@ -206,11 +243,23 @@ class Report:
             caption, columns_of(table), show.split() or list(table.columns), csv, grouped_by=grouped_by, whole=True
         )
 
+    def method_table(self, name: str, caption: str, of_method: Callable[[int], pd.DataFrame], method: int) -> Table:
+        """A table for one method's page. Those of all methods are published as one file."""
+        if name not in self._method_tables:
+            tables = {number: of_method(number) for number in self.evaluation.entered}
+            stacked = pd.concat(tables.values(), keys=list(self.method_pages), names=["method"]).reset_index("method")
+            description = f"For each method: {caption[0].lower()}{caption[1:]}"
+            self._method_tables[name] = self.data(f"methods/{name}", description, stacked), tables
+        csv, tables = self._method_tables[name]
+        columns = columns_of(tables[method])
+        return Table(caption, columns, list(columns), csv, method=self.evaluation.methods[method].name)
+
     def plot(self, name: str, caption: str, figure: Figure, numbers: pd.DataFrame | str) -> Plot:
         """A figure with its numbers: a table, or the path of one already published."""
         csv = numbers if isinstance(numbers, str) else self.data(name, words.first_sentence(caption), numbers)
-        if (total := max((trace.get("meta", 0) for trace in figure["data"]), default=0)) > MOST_POINTS:
-            caption += f" An even sample of the {total:,} chains is drawn."
+        total = max((trace["meta"]["total"] for trace in figure["data"] if "meta" in trace), default=0)
+        if total > MOST_POINTS:
+            caption += f" An even sample of the {total:,} {self.targets} is drawn."
         return Plot(caption, figure, csv, f"{self.snapshot.name}-{self.folder}{name}".replace("/", "-"))
 
     def content(self, name: str, slots: Mapping[str, Sequence[Block]] | None = None) -> Iterator[Block]:

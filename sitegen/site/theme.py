@@ -2,9 +2,12 @@
 
 import hashlib
 import importlib.util
+import re
 import sys
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -13,11 +16,15 @@ from jinja2.bccache import Bucket
 
 from sitegen.common import package
 from sitegen.common.cache import Cache, key_of
-from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.errors import InputError, SitegenError, quoted
 from sitegen.site.outputs import Output, read_chunks
 
 GLOSSARY = "columns.toml"
+CLOSING_TEXT = "paper.md"  # a user's words for the end of the front pages
 PLOTLY = "assets/plotly.min.js"
+_SHOWN_AS = re.compile(r"text|prose|code|html|flag|count|p|method|chain|week|set|file|\+?(gap|,?(\.\d+)?[efg%])")
+
+Columns = dict[str, tuple[str, str, str]]  # by name: heading, how it is shown, meaning
 
 
 def _shipped(name: str) -> Path:
@@ -26,6 +33,7 @@ def _shipped(name: str) -> Path:
 
 
 def _files_in(*folders: Path | None) -> dict[str, Path]:
+    """By their paths within these folders, of which a later one overrides an earlier."""
     found = {}
     for folder in filter(None, folders):
         if not folder.is_dir():
@@ -43,8 +51,30 @@ def _read_text(path: Path) -> str:
         raise InputError.at(path, None, "this is not UTF-8 text.", "Save it as UTF-8.") from None
 
 
+def _columns_in(folder: Path) -> Columns:
+    columns = {}
+    for path in sorted(folder.rglob(GLOSSARY)):
+        remedy = 'Write each line as  name = ["Heading", ".1f", "What it means."], like the original.'
+        try:
+            entries = tomllib.loads(_read_text(path))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError.at(path, None, f"this is not valid TOML ({error}).", remedy) from None
+        for name, entry in entries.items():
+            if not isinstance(entry, list) or [type(part) for part in entry] != [str, str, str]:
+                raise InputError.at(path, None, f"{name} is not a list of three texts.", remedy)
+            if not _SHOWN_AS.fullmatch(entry[1]):
+                raise InputError.at(path, None, f"{name} cannot be shown as {quoted(entry[1])}.", remedy)
+            columns[name] = entry[0], entry[1], entry[2]
+    return columns
+
+
+def _unused(what: str, name: str, known: list[str]) -> str:
+    hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, known, 1))
+    return f"{what} is ignored: no page uses that name.{hint}"
+
+
 class _CompiledTemplates(jinja2.BytecodeCache):
-    """Compiling them takes a tenth of a small build."""
+    """Keeps compiled templates in the user's cache. Compiling them all takes 50 ms, a tenth of a small build."""
 
     def __init__(self) -> None:
         self.cache = Cache()
@@ -114,10 +144,31 @@ class Theme:
             cause = f"the template cannot be rendered ({type(error).__name__}: {error})."
             raise InputError.at(self._templates.get(name, name), line, cause, "Compare it with the original.") from None
 
-    def glossaries(self) -> Iterator[str]:
-        """Ours, and then the user's own, which need hold only what they change."""
-        for folder in filter(None, (_shipped("content"), self.content)):
-            yield from map(_read_text, sorted(folder.rglob(GLOSSARY)))
+    @cached_property
+    def columns(self) -> Columns:
+        """Those that ship with sitegen."""
+        return _columns_in(_shipped("content"))
+
+    @cached_property
+    def own_columns(self) -> Columns:
+        """The user's, who need give only those that they change."""
+        return _columns_in(self.content) if self.content else {}
+
+    def warnings(self, measures: Iterable[str] = ()) -> Iterator[str]:
+        """A sentence for each of the user's files and columns that no page would use."""
+        texts = [*_files_in(_shipped("content")), CLOSING_TEXT]
+        for name, path in _files_in(self.content).items():
+            if name not in texts and path.name != GLOSSARY:
+                yield _unused(str(path), name, texts)
+        templates, own = list(_files_in(_shipped("templates"))), _files_in(self.templates)
+        sources = "".join(_read_text(path) for name, path in own.items() if name in templates and ".html" in name)
+        for name, path in own.items():
+            if name not in templates and not name.startswith("assets/") and name not in sources:
+                yield _unused(str(path), name, templates)
+        columns = [*self.columns, *measures]
+        for name in self.own_columns:
+            if name not in columns and name.rpartition("_")[0] not in columns:
+                yield _unused(f"{GLOSSARY}: {name}", name, columns)
 
     def has_text(self, name: str) -> bool:
         return name in self._content

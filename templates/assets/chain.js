@@ -1,11 +1,18 @@
-// The chain viewer: one page for every chain, named in the address, with a section for each category.
+// The chain viewer: one page for every chain and category. The address says all that it shows, as in
+// chain.html#ID?category=NAME&method=NAME&opponent=NAME&show=NAME&hide=NAME&residue=12
 //
-// A category draws a chain with `sitegen.views.NAME = (section, config) => (chain) => { ... }`. Its chain has an id, a
-// sequence, the methods to show, and `track(name)` and `text(name)` for what its report's `view_tracks` gave.
+// A category draws with `sitegen.views.NAME = (section, config) => (chain) => { ... }`. Each named control of its
+// section stands in the address under that name, and the view is called again when one changes. Selects named `method`
+// and `opponent` are filled here. What is no control goes through `sitegen.option` and `sitegen.remember`.
+//
+// A chain has an id, a sequence, the methods to show, the controls' `choices`, `isNew` unless only a control changed,
+// and `track(name)` and `text(name)` for what the report's `view_tracks` gave.
 "use strict";
 
 (() => {
-  const { config, element } = sitegen;
+  const { config, element, option, remember } = sitegen;
+  const NAMED = ["method", "opponent"];
+  const BLIND = 2; // in the array `predicted`
   const viewer = document.getElementById("viewer");
   const message = document.getElementById("message");
   const chooser = viewer.querySelector("#chooser");
@@ -13,9 +20,7 @@
     const section = document.getElementById(`category-${category.name}`);
     return { ...category, section, draw: sitegen.views[category.view]?.(section, category) };
   });
-  const everyMethod = [...new Map(categories.flatMap(({ methods }) => methods.map((one) => [one.name, one]))).values()];
-  const boxes = new Map(everyMethod.map(({ name }) => [name, element("input", { type: "checkbox", value: name })]));
-  let block, row;
+  let block, row, category;
 
   function track(name) {
     const lengths = block.arrays[`${name}/lengths`];
@@ -31,11 +36,26 @@
       number < config.methodNames.length ? `${kind}/${config.methodNames[Number(number)]}` : whole,
     );
 
+  /** A category's methods, with what they have for this chain. */
+  function methodsOf({ name, methods, measures }) {
+    const cell = (array, method, line) => block.arrays[`${name}/${array}/${method.name}`]?.[line * block.facts.columns.chain.length + row];
+    return methods.map((method) => ({
+      ...method,
+      predicted: Boolean(cell("predicted", method, 0)),
+      blind: cell("predicted", method, 0) === BLIND,
+      scores: measures.map((_, measure) => cell("scores", method, measure) ?? sitegen.UNDEFINED),
+    }));
+  }
+
+  const isNamed = ({ name }) => NAMED.some((key) => option(key) === name);
+  const isListed = (key, { name }) => sitegen.options().getAll(key).includes(name);
+  const isShown = (method) => isNamed(method) || (method.ranked ? !isListed("hide", method) : isListed("show", method));
+
   function showFacts() {
     const { chain, ...columns } = block.facts.columns;
     const values = Object.entries(columns).filter(([, cells]) => cells[row]).map(([name, { [row]: cell }]) => [
       config.headings[name] ?? name,
-      name === "week" ? element("a", { href: `${config.folder}weeks/${cell}.html` }, cell) : sitegen.fact(name, cell),
+      name === "week" ? element("a", { href: `${category.folder}weeks/${cell}.html` }, cell) : sitegen.fact(name, cell),
     ]);
     const entry = block.facts.entries[row];
     if (entry) values.unshift(["PDB entry", element("a", { href: `https://www.rcsb.org/structure/${entry}` }, entry)]);
@@ -43,47 +63,101 @@
     viewer.querySelector(".facts").replaceChildren(...items);
   }
 
-  function showScores({ section, measures, folder }, methods) {
+  /** The other categories that have this chain. The methods and the residue go along. */
+  function showOtherCategories(id) {
+    const others = categories.filter((other) => other !== category && methodsOf(other).some(({ predicted }) => predicted));
+    const kept = [...sitegen.options()].filter(([key]) => ["show", "hide", "residue"].includes(key));
+    const links = others.map((other) => {
+      const named = NAMED.map((key) => [key, option(key)]).filter(([, name]) => other.methods.some((one) => one.name === name));
+      const options = new URLSearchParams([["category", other.name], ...named, ...kept]);
+      return element("a", { href: `#${encodeURIComponent(id)}?${options}` }, other.title);
+    });
+    viewer.querySelector(".elsewhere").replaceChildren(...(links.length ? [element("span", {}, "Also predicted in"), ...links] : []));
+  }
+
+  function showScores(methods) {
+    const { section, measures } = category;
     const used = [...measures.keys()].filter(
       (column) => !column || methods.some((method) => sitegen.score(method.scores[column]) !== null),
     );
     const headings = used.map((column) => {
-      const { name, label } = measures[column];
-      return element("th", { scope: "col" }, element("a", { href: `${folder}measures.html#${name}`, innerHTML: label }));
+      const { label, meaning, sign } = measures[column];
+      const heading = element("th", { scope: "col", innerHTML: label, title: meaning });
+      if (sign < 0) heading.dataset.lowFirst = "";
+      const value = (at) => sitegen.score(methods[at].scores[column]);
+      heading.dataset.order = [...methods.keys()].filter((at) => value(at) !== null).sort((a, b) => sign * (value(b) - value(a))).join(" ");
+      return heading;
     });
+    const hasBlind = methods.some(({ blind }) => blind);
     const rows = methods.map((method) => {
       const link = element("a", { href: method.page }, sitegen.swatch(method.colour), method.label);
+      const blind = hasBlind ? [element("td", { className: "text" }, method.blind ? "yes" : "–")] : [];
       const spell = (column) => sitegen.spelled(method.scores[column], measures[column].decimals);
       const cells = method.predicted
         ? used.map((column) => element("td", {}, spell(column)))
         : [element("td", { colSpan: used.length, className: "text aside" }, "not predicted")];
-      return element("tr", {}, element("th", { scope: "row", className: "method" }, link), ...cells);
+      const name = element("th", { scope: "row", className: "method" }, link);
+      return element("tr", { className: isNamed(method) ? "chosen" : "" }, name, ...blind, ...cells);
     });
     const corner = element("th", { scope: "col", className: "method pinned" }, "Method");
-    section.querySelector(".scores thead").replaceChildren(element("tr", {}, corner, ...headings));
+    const blind = hasBlind ? [element("th", { scope: "col", className: "text", title: config.blind }, "Blind")] : [];
+    section.querySelector(".scores thead").replaceChildren(element("tr", {}, corner, ...blind, ...headings));
     section.querySelector(".scores tbody").replaceChildren(...rows);
+    sitegen.tables.then(() => sitegen.makeSortable(section.querySelector(".scores table")));
   }
 
-  function showCategory(category) {
-    const { name, section, measures } = category;
-    const ids = block.facts.columns.chain;
-    const cell = (array, method, line) => block.arrays[`${name}/${array}/${method.name}`]?.[line * ids.length + row];
-    const all = category.methods.map((method) => ({
-      ...method,
-      predicted: cell("predicted", method, 0),
-      scores: measures.map((_, measure) => cell("scores", method, measure) ?? sitegen.UNDEFINED),
-    }));
-    const hasAny = (other) => other.methods.some((one) => block.arrays[`${other.name}/predicted/${one.name}`]?.[row]);
-    section.hidden = !hasAny(category) && (category !== categories[0] || categories.some(hasAny));
-    if (section.hidden) return;
-    const listed = all.filter((method) => boxes.get(method.name).checked);
-    showScores(category, listed);
+  function showChooser() {
+    chooser.querySelectorAll("input").forEach((box) => {
+      const method = category.methods.find(({ name }) => name === box.value);
+      box.checked = isShown(method);
+    });
+  }
+
+  /** Sets the section's controls from the address. Unless it names them, the best methods on this chain are chosen. */
+  function setControls(methods) {
+    const score = (method) => category.measures[0].sign * (sitegen.score(method.scores[0]) ?? NaN);
+    const bestFirst = methods.toSorted((one, other) => isNaN(score(one)) - isNaN(score(other)) || score(other) - score(one));
+    const named = (key) => methods.find(({ name }) => name === option(key));
+    const method = named("method") ?? bestFirst.find((one) => one !== named("opponent")) ?? bestFirst[0];
+    const opponent = option("opponent") === "" ? undefined : (named("opponent") ?? bestFirst.find((one) => one !== method));
+    const choices = { method, opponent };
+    for (const control of category.section.querySelectorAll("select[name], input[name]")) {
+      const { name } = control;
+      if (NAMED.includes(name)) {
+        control.replaceChildren(...methods.map((one) => new Option(one.label, one.name)));
+        if (name === "opponent") control.add(new Option("No method", ""));
+        control.value = choices[name]?.name ?? "";
+      } else if (control.type === "checkbox") {
+        choices[name] = control.checked = option(name) ? option(name) === "yes" : control.defaultChecked;
+      } else if (control.options) {
+        const options = [...control.options];
+        const wanted = options.find(({ value }) => value === option(name)) ?? options.find((one) => one.defaultSelected);
+        control.selectedIndex = wanted?.index ?? 0;
+        choices[name] = control.value;
+      } else {
+        choices[name] = control.value = option(name) ?? control.defaultValue;
+      }
+    }
+    return choices;
+  }
+
+  function showCategory(isNew) {
+    const id = block.facts.columns.chain[row];
+    const listed = methodsOf(category).filter(isShown).sort((one, other) => isNamed(other) - isNamed(one));
+    const methods = listed.filter(({ predicted }) => predicted);
+    const absent = listed.filter((method) => isNamed(method) && !method.predicted).map(({ label }) => label);
+    message.textContent = absent.length ? `${absent.join(" and ")} did not predict this ${category.target}.` : "";
+    showChooser();
+    showOtherCategories(id);
+    showScores(listed);
     category.draw?.({
-      id: ids[row],
+      id,
+      isNew,
+      methods,
+      choices: setControls(methods),
       sequence: text("sequence"),
-      methods: listed.filter((method) => method.predicted),
-      track: (array) => track(`${name}/${withMethodName(array)}`),
-      text: (array) => text(`${name}/${withMethodName(array)}`),
+      track: (array) => track(`${category.name}/${withMethodName(array)}`),
+      text: (array) => text(`${category.name}/${withMethodName(array)}`),
     });
   }
 
@@ -93,34 +167,43 @@
     if (id !== sitegen.address().join("/")) return;
     block = loaded;
     row = block?.facts.columns.chain.indexOf(id) ?? -1;
+    const predicting = (row < 0 ? [] : categories).filter((one) => methodsOf(one).some(({ predicted }) => predicted));
+    category = categories.find(({ name }) => name === option("category")) ?? predicting[0] ?? categories[0];
+    sitegen.enterCategory(category.name);
     viewer.hidden = row < 0;
-    message.hidden = row >= 0;
-    document.querySelector("h1").textContent = row < 0 ? "Chain viewer" : `Chain ${id}`;
+    const noun = category.target[0].toUpperCase() + category.target.slice(1);
+    document.querySelector("h1").textContent = `${noun} ${row < 0 ? "viewer" : id}`;
     document.title = document.title.replace(/^.*? · /, () => `${document.querySelector("h1").textContent} · `);
     if (row < 0) {
-      const cause = block === undefined ? sitegen.unavailable : id ? `This release has no chain “${id}”.` : "";
-      const href = `${config.folder}chains.html#${new URLSearchParams({ search: id })}`;
-      return message.replaceChildren(cause, " ", element("a", { href }, "Choose a chain from the list"), ".");
+      const cause = block === undefined ? sitegen.unavailable : id ? `This release has no ${category.target} “${id}”.` : "";
+      const href = `${category.folder}chains.html#${new URLSearchParams({ search: id })}`;
+      return message.replaceChildren(cause, " ", element("a", { href }, `Choose a ${category.target} from the list`), ".");
     }
-    const [shown, hidden] = ["show", "hide"].map((name) => sitegen.options().getAll(name));
-    for (const { name, ranked } of everyMethod) boxes.get(name).checked = ranked ? !hidden.includes(name) : shown.includes(name);
+    for (const one of categories) one.section.hidden = one !== category;
+    category.section.querySelector(".scores").before(chooser);
+    chooser.lastElementChild.replaceChildren(...category.methods.map(({ name, label, colour }) =>
+      element("label", { className: "check" }, element("input", { type: "checkbox", value: name }), sitegen.swatch(colour), label),
+    ));
     showFacts();
-    categories.forEach(showCategory);
-    const [, ...below] = categories.filter(({ section }) => !section.hidden);
-    below.find(({ name }) => name === sitegen.options().get("category"))?.section.scrollIntoView();
-    const residue = Number(sitegen.options().get("residue"));
-    if (residue) sitegen.Alignment.all.find(({ container }) => container.offsetParent)?.goTo(residue - 1);
+    showCategory(true);
   }
 
-  chooser.lastElementChild.append(...everyMethod.map(({ name, label, colour }) =>
-    element("label", { className: "check" }, boxes.get(name), sitegen.swatch(colour), label),
-  ));
-  chooser.onchange = () => {
-    const changed = everyMethod.filter(({ name, ranked }) => boxes.get(name).checked !== ranked);
-    sitegen.setOption("show", changed.filter(({ ranked }) => !ranked).map(({ name }) => name));
-    sitegen.setOption("hide", changed.filter(({ ranked }) => ranked).map(({ name }) => name));
-    categories.forEach(showCategory);
+  /** A box of the chooser changed. A method that the address names is always shown, so hiding it takes the name away. */
+  function showOrHide({ value: name, checked }) {
+    const { ranked } = category.methods.find((method) => method.name === name);
+    const key = ranked ? "hide" : "show";
+    const others = sitegen.options().getAll(key).filter((other) => other !== name);
+    remember({ [key]: checked === ranked ? others : [...others, name] });
+    for (const named of NAMED) if (option(named) === name) remember({ [named]: null });
+  }
+
+  viewer.onchange = ({ target }) => {
+    if (chooser.contains(target)) showOrHide(target);
+    else if (target.type === "checkbox") remember({ [target.name]: target.checked ? "yes" : "no" });
+    else remember({ [target.name]: target.value });
+    showCategory(false);
   };
+  viewer.onsubmit = (event) => event.preventDefault();
   addEventListener("hashchange", open);
   open();
 })();

@@ -14,27 +14,32 @@
   const NUMERIC = config.numeric;
   const chosenMeasure = () => config.measures.find(({ name }) => name === form.elements.measure.value);
   paging.hidden = false;
-  const loading = Promise.all([sitegen.list(), sitegen.scores(config.measures[0].data)]);
+  const loading = Promise.all([sitegen.list(), sitegen.data(config.flags), sitegen.scores(config.measures[0].data)]);
   loading.catch(() => (status.textContent = sitegen.unavailable));
 
   // Each column of facts is a code for each chain; codes sort as the values do, and -1 is empty.
-  const [{ facts: texts, arrays: codes }] = await loading;
-  const total = codes.chain.length;
+  const [{ facts: texts, arrays: codes }, { arrays: flags }] = await loading;
+  const ownRows = [...codes.chain.keys()].filter((row) => flags.about[row]).sort((a, b) => flags.scored[b] - flags.scored[a]);
+  const total = ownRows.length;
   const fact = (name, row) => texts[name][codes[name][row]] ?? "";
   const searchable = Object.keys(texts).filter((name) => !NUMERIC.includes(name) && name !== "novel");
   const columns = [...config.listed, ...config.methods.map(({ name }) => `method:${name}`)];
   const lowered = {};
-  let sorting = { column: 0, descending: false };
+  let sorting = { column: -1, descending: false }; // no column: the scored chains come first
   let selected = [];
   let first = 0;
   let scores;
 
+  const sortedMethod = () => config.methods[sorting.column - config.listed.length];
+
   function tests() {
-    const { search, shortest, longest } = form.elements;
+    const { search, shortest, longest, set, seen } = form.elements;
     const among = (name, wanted) => (row) => wanted[codes[name][row]];
     const found = CHOICES.filter((name) => form.elements[name].value).map((name) =>
       among(name, texts[name].map((text) => text === form.elements[name].value)),
     );
+    if (set?.value) found.push((row) => flags[`set/${set.value}`][row]);
+    if (seen?.value) found.push((row) => Boolean(flags.seen[row]) === (seen.value === "yes"));
     if (total && (shortest.value || longest.value)) {
       const fits = (count) => +count >= +shortest.value && +count <= +(longest.value || Infinity);
       found.push(among("residues", texts.residues.map(fits)));
@@ -56,10 +61,10 @@
     scores = arrays;
     const wanted = tests();
     const name = config.listed[sorting.column];
-    const keys = name ? codes[name] : scores[config.methods[sorting.column - config.listed.length].number];
+    const keys = name ? codes[name] : scores[sortedMethod()?.number];
     const sign = sorting.descending ? -1 : 1;
-    const rows = [...codes.chain.keys()].filter((row) => wanted.every((test) => test(row)));
-    const isFilled = (row) => (name ? keys[row] >= 0 : sitegen.score(keys[row]) !== null);
+    const rows = ownRows.filter((row) => wanted.every((test) => test(row)));
+    const isFilled = (row) => keys && (name ? keys[row] >= 0 : sitegen.score(keys[row]) !== null);
     const filled = rows.filter(isFilled).sort((a, b) => sign * (keys[a] - keys[b]));
     selected = filled.concat(rows.filter((row) => !isFilled(row)));
     headings.forEach((heading, column) => {
@@ -76,7 +81,7 @@
     status.textContent = rows.length
       ? `${count(first + 1)} to ${count(first + rows.length)} of ${count(selected.length)}` +
         (selected.length < total ? ` selected from ${count(total)}` : "")
-      : "No chain matches.";
+      : `No ${config.target} matches.`;
     // Not `disabled`, which would drop the keyboard's focus.
     button("previous").ariaDisabled = String(first === 0);
     button("next").ariaDisabled = String(first + config.rows >= selected.length);
@@ -85,14 +90,14 @@
 
   function writeAddress() {
     const set = [...new FormData(form)].filter(([name, value]) => value && (name !== "measure" || value !== config.measures[0].name));
-    if (sorting.column || sorting.descending) set.push(["sort", columns[sorting.column]]);
+    if (sorting.column >= 0) set.push(["sort", columns[sorting.column]]);
     if (sorting.descending) set.push(["order", "down"]);
     if (first) set.push(["page", first / config.rows + 1]);
     if (set.length || location.hash) history.replaceState(null, "", `#${new URLSearchParams(set)}`);
   }
 
   function tableRow(row) {
-    const link = element("a", { href: sitegen.chainLink(fact("chain", row)) }, fact("chain", row));
+    const link = element("a", { href: sitegen.chainLink(fact("chain", row), { method: sortedMethod()?.name }) }, fact("chain", row));
     const facts = config.listed.slice(1).map((name, column) =>
       element("td", { className: headings[column + 1].className }, sitegen.fact(name, fact(name, row))),
     );
@@ -108,7 +113,7 @@
     );
     const names = Object.keys(texts);
     const cell = (name, row) => (NUMERIC.includes(name) && fact(name, row) ? Number(fact(name, row).replace("−", "-")) : fact(name, row));
-    sitegen.saveCsv("chains.csv", [
+    sitegen.saveCsv(`${sitegen.fileName("all columns")}.csv`, [
       [...names, ...scored.map(([name]) => name)],
       ...selected.map((row) => [...names.map((name) => cell(name, row)), ...scored.map(([, values]) => sitegen.score(values[row]))]),
     ]);
@@ -118,7 +123,7 @@
     const given = new URLSearchParams(location.hash.slice(1));
     for (const field of form.elements) field.value = given.get(field.name) ?? "";
     form.elements.measure.value ||= config.measures[0].name;
-    sorting = { column: Math.max(0, columns.indexOf(given.get("sort"))), descending: given.get("order") === "down" };
+    sorting = { column: columns.indexOf(given.get("sort")), descending: given.get("order") === "down" };
     return select(Math.max(1, parseInt(given.get("page")) || 1));
   }
 
@@ -127,21 +132,20 @@
     for (const text of texts[name] ?? []) form.elements[name].add(new Option(sitegen.fact(name, text), text));
   }
   headings.forEach((heading, column) => {
-    const onclick = () => {
-      sorting = { column, descending: column === sorting.column && !sorting.descending };
+    heading.onclick = () => {
+      const isHighFirst = column >= config.listed.length && chosenMeasure().sign > 0;
+      sorting = { column, descending: column === sorting.column ? !sorting.descending : isHighFirst };
       select();
     };
-    heading.replaceChildren(element("button", { type: "button", onclick }, heading.textContent));
+    heading.replaceChildren(element("button", { type: "button", className: "sort" }, heading.textContent));
   });
   form.oninput = () => select();
   form.onsubmit = (event) => event.preventDefault();
   for (const [name, step] of [["previous", -config.rows], ["next", config.rows]]) {
     button(name).onclick = () => button(name).ariaDisabled === "false" && show(first + step);
   }
-  button("export").onclick = document.querySelector("figure.table .files a").onclick = (event) => {
-    event.preventDefault();
-    exportSelected();
-  };
+  button("export").onclick = exportSelected;
+  sitegen.rowsToSave = () => selected.map(tableRow);
   addEventListener("hashchange", readAddress);
   await readAddress();
   form.hidden = false;

@@ -9,6 +9,7 @@
   const byName = (name) => config.methods.find((method) => method.name === name);
   const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
   const addressOf = (pair) => `#${pair.map(({ name }) => encodeURIComponent(name)).join("/")}`;
+  const namesOf = (method, opponent) => ({ method: method.name, opponent: opponent.name });
   section.hidden = false;
   const loading = Promise.all([sitegen.list(), sitegen.scores(config.scores), sitegen.data(config.duels)]);
   loading.catch(() => (status.textContent = sitegen.unavailable));
@@ -24,7 +25,7 @@
     const chains = rows.map(chainAt);
     sitegen.amend(section.querySelector("figure.plot"), ({ data: [points], layout }) => {
       Object.assign(points, { x: rows.map((row) => across[row]), y: rows.map((row) => up[row]) });
-      Object.assign(points, { customdata: chains, text: chains.map(escaped) });
+      Object.assign(points, { customdata: chains, text: chains.map(escaped), meta: namesOf(method, opponent) });
       points.marker.size = rows.length < 500 ? 7 : 4;
       const [lowest, highest] = [Math.min, Math.max].map((pick) => (rows.length ? pick(...points.x, ...points.y) : 0));
       const margin = (highest - lowest || 1) * 0.04;
@@ -46,7 +47,7 @@
       figure.querySelector("figcaption").textContent = `Where ${(side ? opponent : method).label} wins by most.`;
       figure.querySelectorAll("thead .own").forEach((cell, at) => (cell.textContent = [method, opponent][at].label));
       figure.querySelector("tbody").replaceChildren(...chains.map(([row, difference]) => {
-        const link = element("a", { href: sitegen.chainLink(chainAt(row)) }, chainAt(row));
+        const link = element("a", { href: sitegen.chainLink(chainAt(row), namesOf(method, opponent)) }, chainAt(row));
         const values = [method, opponent].map(({ number }) => spell(scores.arrays[number][row]));
         return element("tr", {}, element("th", { scope: "row", className: "text" }, link), ...values, spell(difference));
       }));

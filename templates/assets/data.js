@@ -145,12 +145,19 @@
     /** What follows ? there: how the page is set. */
     options: () => new URLSearchParams(location.hash.split("?")[1]),
 
-    setOption(name, values) {
+    option: (name) => sitegen.options().get(name),
+
+    /** Put options into the address, each as a value or a list of them. Null takes one away. */
+    remember(changes) {
       const options = sitegen.options();
-      options.delete(name);
-      for (const value of values) options.append(name, value);
+      for (const [name, values] of Object.entries(changes)) {
+        options.delete(name);
+        for (const value of [values ?? []].flat()) options.append(name, value);
+      }
       history.replaceState(null, "", location.hash.split("?")[0] + (String(options) && `?${options}`));
     },
+
+    setOption: (name, values) => sitegen.remember({ [name]: values }),
 
     unavailable: "The data could not be loaded. Reload the page, or use the CSV files on the download page.",
   });

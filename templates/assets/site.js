@@ -19,11 +19,39 @@ const sitegen = {
 
   swatch: (colour) => sitegen.element("span", { className: "swatch", style: `background:${colour}` }),
 
-  chainLink(chain) {
-    const { category } = document.documentElement.dataset;
-    return `${sitegen.root}chain.html#${encodeURIComponent(chain)}${category ? `?category=${category}` : ""}`;
+  shape(tag, attributes, ...children) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.append(...children);
+    return made;
+  },
+
+  save(name, text) {
+    sitegen.element("a", { href: URL.createObjectURL(new Blob([text], { type: "application/octet-stream" })), download: name }).click();
+  },
+
+  /** To the viewer, in this page's category. */
+  chainLink(chain, { method, opponent } = {}) {
+    const given = Object.entries({ category: document.documentElement.dataset.category, method, opponent });
+    return `${sitegen.root}chain.html#${encodeURIComponent(chain)}?${new URLSearchParams(given.filter(([, name]) => name))}`;
+  },
+
+  /** Show a category's menu, and take the category along to the pages that all categories share. */
+  enterCategory(name) {
+    const menus = [...document.querySelectorAll("[data-menu]")];
+    if (!menus.some((menu) => menu.dataset.menu === name)) return;
+    document.documentElement.dataset.category = name;
+    for (const menu of menus) menu.hidden = menu.dataset.menu !== name;
+    const pills = document.querySelectorAll(".categories a");
+    for (const pill of pills) pill.ariaCurrent = pill.dataset.name === name ? "true" : null;
+    const shared = ["about", "evaluation", "download", "cite"].map((page) => new URL(`${sitegen.root}${page}.html`, location).pathname);
+    for (const link of pills.length ? document.querySelectorAll("a[href]:not([href^='#'])") : []) {
+      if (link.host === location.host && shared.includes(link.pathname)) link.search = `?category=${name}`;
+    }
   },
 };
+
+sitegen.enterCategory(new URLSearchParams(location.search).get("category") ?? document.documentElement.dataset.category);
 
 // On several pages the address says what is shown, so the skip link must not change it.
 document.querySelector(".skip").onclick = (event) => {
@@ -58,8 +86,9 @@ document.querySelector(".skip").onclick = (event) => {
 
   function addControls(figure, canvas) {
     const chainOf = (event) => event.points[0].customdata;
+    const linkOf = (event) => sitegen.chainLink(chainOf(event), event.points[0].data.meta);
     const point = (cursor) => canvas.querySelector(".nsewdrag").style.setProperty("cursor", cursor);
-    canvas.on("plotly_click", (event) => chainOf(event) && location.assign(sitegen.chainLink(chainOf(event))));
+    canvas.on("plotly_click", (event) => chainOf(event) && location.assign(linkOf(event)));
     canvas.on("plotly_hover", (event) => chainOf(event) && point("pointer"));
     canvas.on("plotly_unhover", () => point(""));
     if (specifications.get(figure).data.some((trace) => trace.customdata)) addKeys(canvas);
@@ -89,16 +118,16 @@ document.querySelector(".skip").onclick = (event) => {
     let at = -1;
     canvas.after(status);
     canvas.tabIndex = 0;
-    canvas.ariaLabel = "Figure. The arrow keys move from chain to chain, and Enter opens one.";
+    canvas.ariaLabel = "Figure. The arrow keys move from point to point, and Enter opens one in the viewer.";
     canvas.onkeydown = (event) => {
       const curveNumber = canvas.data.findIndex((trace) => trace.customdata && trace.visible !== false);
-      const { x, y, customdata } = canvas.data[curveNumber] ?? {};
+      const { x, y, customdata, meta } = canvas.data[curveNumber] ?? {};
       const step = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1, Enter: 0 }[event.key];
       if (step === undefined || !x?.length) return;
       event.preventDefault();
       at = Math.max(0, Math.min(at + step, x.length - 1));
       const pointNumber = [...x.keys()].sort((one, other) => x[one] - x[other])[at];
-      if (!step) return location.assign(sitegen.chainLink(customdata[pointNumber]));
+      if (!step) return location.assign(sitegen.chainLink(customdata[pointNumber], meta));
       Plotly.Fx.hover(canvas, [{ curveNumber, pointNumber }]);
       status.textContent = `${customdata[pointNumber]}: ${x[pointNumber]} across, ${y[pointNumber]} up`;
     };
@@ -183,4 +212,4 @@ document.querySelector(".skip").onclick = (event) => {
   sitegen.script("../releases.js").catch(() => {});
 })();
 
-if (document.querySelector("figure.table")) sitegen.script("assets/tables.js");
+sitegen.tables = document.querySelector("figure.table") && sitegen.script("assets/tables.js");

@@ -3,42 +3,36 @@
 
 (() => {
   const { element } = sitegen;
-  const NUMBER = /^[<>+−-]?\s?\d[\d,]*(\.\d+)?/;
+  const NUMBER = /^[+−-]?\d[\d,]*(\.\d+)?$/;
+  const isText = (cell) => cell.matches(".text, .method, .prose");
+  const textOf = (cell) => cell.textContent.trim().replace(/\s+/g, " ");
 
-  /** A number where the cell starts with one, null for a dash, or else its text. */
-  function valueOf(cell) {
-    const text = cell.textContent.trim();
-    const number = !cell.matches(".text, .method, .prose") && NUMBER.exec(text);
-    if (number) return Number(number[0].replace("−", "-").replace(/[<>,\s]/g, ""));
-    return text === "–" ? null : text;
+  /** The rows that have a value in a column, best first. The page gives that order for numbers, before rounding. */
+  function inOrder(rows, heading) {
+    if ("order" in heading.dataset) return heading.dataset.order.split(" ").filter(Boolean).map((at) => rows[at]);
+    const text = (row) => textOf(row.cells[heading.cellIndex]);
+    return rows.filter((row) => text(row) !== "–").sort((one, other) => text(one).localeCompare(text(other), "en", { numeric: true }));
   }
 
-  function compare(one, other) {
-    if (typeof one !== typeof other) return typeof one === "number" ? -1 : 1;
-    return typeof one === "number" ? one - other : one.localeCompare(other, "en", { numeric: true });
-  }
-
-  /** A heading sorts up, then down, and then gives back the order that the table came in. */
-  function makeSortable(table) {
+  /** A heading sorts best first, then worst first, and then gives back the order that the table came in. */
+  sitegen.makeSortable = (table) => {
     const headings = [...table.tHead.rows[0].cells];
     const groups = [...table.tBodies].map((body) => [body, [...body.rows]]);
     const rows = groups.flatMap(([, own]) => own);
-    headings.forEach((heading, column) => {
-      const button = element("button", { type: "button", className: "sort", ariaLabel: `Sort by ${heading.textContent}` });
-      heading.onclick = (event) => {
-        if (event.target.closest("a")) return;
-        const order = { ascending: "descending", descending: null }[heading.ariaSort] ?? (heading.ariaSort ? null : "ascending");
-        for (const other of headings) other.ariaSort = other === heading ? order : null;
-        if (!order) return table.append(...groups.map(([body, own]) => (body.append(...own), body)));
-        const keyed = rows.map((row) => [valueOf(row.cells[column]), row]);
-        const sign = order === "ascending" ? 1 : -1;
-        const sorted = keyed.filter(([key]) => key !== null).sort(([one], [other]) => sign * compare(one, other));
-        groups[0][0].append(...[...sorted, ...keyed.filter(([key]) => key === null)].map(([, row]) => row));
+    rows.forEach((row, at) => (row.dataset.at = at));
+    for (const heading of headings.filter((one) => !one.querySelector(".sort"))) {
+      const directions = "order" in heading.dataset && !("lowFirst" in heading.dataset) ? ["descending", "ascending"] : ["ascending", "descending"];
+      heading.replaceChildren(element("button", { type: "button", className: "sort", ariaLabel: `Sort by ${textOf(heading)}` }, ...heading.childNodes));
+      heading.onclick = () => {
+        const step = directions.indexOf(heading.ariaSort) + 1;
+        for (const other of headings) other.ariaSort = (other === heading && directions[step]) || null;
+        if (!heading.ariaSort) return table.append(...groups.map(([body, own]) => (body.append(...own), body)));
+        const sorted = step ? inOrder(rows, heading).reverse() : inOrder(rows, heading);
+        groups[0][0].append(...new Set([...sorted, ...rows]));
         for (const [body] of groups.slice(1)) body.remove();
       };
-      heading.append(button);
-    });
-  }
+    }
+  };
 
   /** The pinned column is widened over a column that it half hides, or 63.7 would read as 3.7. */
   function coverCutColumn(scroller) {
@@ -53,33 +47,72 @@
     scroller.style.setProperty("--cover", `${cut && cut.width < room ? Math.ceil(cut.right - edge) : 0}px`);
   }
 
-  /** `rows` holds numbers, text, or null for an empty cell. Text that a spreadsheet would run stays text. */
-  sitegen.saveCsv = (name, rows) => {
-    const cell = (value) => {
-      if (typeof value !== "string") return value ?? "";
-      const inert = /^ *[=+\-@\t\r]/.test(value) ? `'${value}` : value;
-      return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-    };
-    const text = rows.map((row) => `${row.map(cell).join(",")}\n`).join("");
-    element("a", { href: URL.createObjectURL(new Blob([text], { type: "text/csv" })), download: name }).click();
+  /** Text as a cell of CSV. What a spreadsheet would run stays text. */
+  function quoted(text) {
+    const inert = /^ *[=+\-@\t\r]/.test(text) ? `'${text}` : text;
+    return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+  }
+
+  const saveLines = (name, rows) => sitegen.save(name, rows.map((row) => `${row.join(",")}\n`).join(""));
+
+  /** `rows` holds numbers, text, or null for an empty cell. */
+  sitegen.saveCsv = (name, rows) =>
+    saveLines(name, rows.map((row) => row.map((cell) => (typeof cell === "string" ? quoted(cell) : (cell ?? "")))));
+
+  /** The release, the category and the page, and then the given words. */
+  sitegen.fileName = (words) => {
+    const page = location.pathname.split("/").slice(-sitegen.root.split("/").length);
+    const { release } = document.querySelector("[data-release]")?.dataset ?? {};
+    const places = new Set([release, document.documentElement.dataset.category, ...page.map((part) => part.replace(/\.html$/, ""))]);
+    places.delete("index");
+    const subject = words.split(/\.(?:\s|$)/)[0].normalize("NFKD").match(/[A-Za-z0-9_]+/g) ?? [];
+    return [...places, ...subject.slice(0, 14)].filter(Boolean).join("-");
   };
 
-  /** The link leads to a larger file. With a script, it saves just this table, and the larger file stands beside it. */
-  function offerExcerpt(link, table) {
-    link.after(" ", element("a", { href: link.href, download: "" }, "Full data"));
-    link.onclick = (event) => {
-      event.preventDefault();
-      const whole = (cell) => (/^[+−-]?[\d,.]+$|^–$/.test(cell.textContent.trim()) ? valueOf(cell) : cell.textContent.trim());
-      const page = location.pathname.split("/").pop().replace(".html", "");
-      sitegen.saveCsv(`${page || "index"}-table.csv`, [...table.rows].map((row) => [...row.cells].map(whole)));
+  function nameOf(figure) {
+    const caption = figure.querySelector("figcaption").firstChild.textContent.toLowerCase();
+    return sitegen.fileName(`${figure.closest("#viewer") ? document.querySelector("h1").textContent.replaceAll(".", " ") : ""} ${caption}`);
+  }
+
+  /** With the digits that are shown. An interval becomes two columns. A table in pages gives `rowsToSave`. */
+  function saveAsCsv(figure) {
+    const headings = [...figure.querySelector("thead tr").cells];
+    const rows = [...(sitegen.rowsToSave?.() ?? figure.querySelectorAll("tbody tr"))].map((row) => [...row.cells]);
+    const isInterval = (column) => headings[column].dataset.column?.endsWith("_interval");
+    const figures = (text) => (NUMBER.test(text) ? text.replace("−", "-").replace(/[+,]/g, "") : quoted(text));
+    const spelled = (cell) => {
+      const text = textOf(cell).replace(/^–$|†$/, "");
+      if (cell.colSpan > 1) return [quoted(text), ...Array(cell.colSpan - 1).fill("")];
+      if (isInterval(cell.cellIndex)) return text ? text.split(" to ").map(figures) : ["", ""];
+      return isText(cell) ? quoted(text) : figures(text);
     };
+    const names = headings.flatMap((cell, column) => (isInterval(column) ? [`${textOf(cell)} from`, `${textOf(cell)} to`] : textOf(cell)));
+    saveLines(`${nameOf(figure)}.csv`, [names.map(quoted), ...rows.map((cells) => cells.flatMap(spelled))]);
+  }
+
+  /** The link holds the LaTeX of the table as it came, in which each row is a line that starts with two spaces. */
+  function saveAsLatex(figure, latex) {
+    const rows = [...figure.querySelectorAll("tbody tr")];
+    const lines = latex.match(/^ {2}.*$/gm);
+    const sorted = latex.replace(/^\\addlinespace\n/gm, "").replace(/^ {2}.*$/gm, () => lines[rows.shift().dataset.at ?? 0]);
+    sitegen.save(`${nameOf(figure)}.tex`, figure.querySelector("[aria-sort]") ? sorted : latex);
+  }
+
+  function onClick(link, save) {
+    link?.addEventListener("click", (event) => {
+      event.preventDefault();
+      save(link);
+    });
   }
 
   for (const figure of document.querySelectorAll("figure.table")) {
     const table = figure.querySelector("table");
-    const excerpt = figure.querySelector("a[data-excerpt]");
-    if (figure.matches(".sortable")) makeSortable(table);
-    if (excerpt) offerExcerpt(excerpt, table);
+    if (figure.matches(".sortable")) sitegen.makeSortable(table);
+    // Without a script, the link CSV leads to the file that the table was drawn from.
+    const csv = figure.querySelector("a[data-excerpt]");
+    csv?.parentNode.append(" ", element("a", { href: csv.href, download: "", title: csv.dataset.excerpt }, "Full data"));
+    onClick(csv, () => saveAsCsv(figure));
+    onClick(figure.querySelector("a[data-latex]"), (link) => saveAsLatex(figure, link.dataset.latex));
     table.parentNode.addEventListener("scroll", () => coverCutColumn(table.parentNode), { passive: true });
   }
 })();

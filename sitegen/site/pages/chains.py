@@ -1,14 +1,16 @@
-"""Each category's list of chains, and the one chain viewer. Their scripts draw them from `chain_data`."""
+"""Each category's list of targets, and the one viewer. Their scripts draw them from `chain_data`."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sitegen.site import words
 from sitegen.site.blocks import Page, Table, script_json
-from sitegen.site.chain_data import ChainData, score_lists
+from sitegen.site.chain_data import ChainData, packed, score_lists
 from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import label_html
+from sitegen.site.outputs import Output
 from sitegen.site.release import Release
 from sitegen.site.report import Report
 
@@ -17,26 +19,42 @@ _LISTED = ("chain", "residues", "released", "experiment", "resolution", "novel")
 
 
 def listing(report: Report, data: ChainData) -> Page:
-    evaluation, headline = report.evaluation, report.category.headline.name
+    """The targets that a category is about, the scored ones first."""
+    evaluation, headline, targets = report.evaluation, report.category.headline.name, report.targets
     ranked = [method for method in _methods(report) if method["ranked"]]
     listed = [name for name in _LISTED if name in data.filled]
+    about, scored = report.category.about(report.snapshot.chains), evaluation.scorable.predictions.any(axis=0)
     # The first rows are in the page, so that it shows something before its script has run, or with none.
-    first = data.table[:_ROWS]
+    rows = np.concatenate([np.flatnonzero(about & scored), np.flatnonzero(about & ~scored)])[:_ROWS]
+    first = data.table.take(rows)
     columns = dict(columns_of(first.assign(released=first["released"].dt.strftime("%Y-%m-%d"))[listed]))
     headings = {f"{method['number']}:{headline}": method["label"] for method in ranked}
     for column, number in zip(headings, evaluation.ranked, strict=True):
-        columns[column] = evaluation.scores.values[headline][number, :_ROWS].tolist()
-    caption = "The chains, with each ranked method's score. Choose a heading to sort by it, or a chain to see it."
-    table = Table(caption, columns, list(columns), report.scores_path, headings=headings, whole=True, sortable=False)
+        columns[column] = evaluation.scores.values[headline][number, rows].tolist()
+    caption = (
+        f"The {targets}, with each ranked method's score. Choose a heading to sort by it, or a {report.target} to "
+        "see it."
+    )
+    table = Table(caption, columns, list(columns), report.scores_path, headings=headings, sortable=False)
+
+    sets = {name: chains for name, chains in report.snapshot.chains.sets.items() if (chains & about).any()}
+    seen = np.zeros(len(about), bool)
+    for number in evaluation.seen.keys() & evaluation.ranked:
+        seen[evaluation.seen[number]] = True
+    flags = {"about": about, "scored": scored, "seen": seen} | {f"set/{name}": sets[name] for name in sets}
+    name, arrays = f"{report.category.name}-flags", {key: np.asarray(values, np.uint8) for key, values in flags.items()}
+    report.release.outputs.append(Output(f"chains/{name}.js", partial(packed, name, None, arrays)))
+
     measures = [_measure(report, name) | {"data": file} for name, file in score_lists(report).items()]
     numeric = [name for name, column in data.table.items() if column.dtype.kind in "fi"]
     config = {"rows": _ROWS, "listed": listed, "numeric": numeric, "methods": ranked, "measures": measures}
-    residues = words.counted(data.table["residues"].sum(), "observed residue")
-    lead = f"{words.counted(len(data.table), 'chain')}, with {residues}."
-    if (scored := int(evaluation.scorable.predictions.any(axis=0).sum())) < len(data.table):
-        lead += f" {scored:,} of them have a score in {report.category.title.lower()}; the others show a dash."
-    context = {"config": script_json(config), "measures": measures}
-    return Page(f"{report.folder}chains.html", "Chains", [table], lead, "chains.html", context)
+    config |= {"flags": name, "target": report.target}
+    residues = words.counted(data.table["residues"][about].sum(), "observed residue")
+    lead = f"{words.counted(about.sum(), report.target)}, with {residues}."
+    if (about & ~scored).any():
+        lead += f" The {(about & scored).sum():,} that have a score in {report.category.title.lower()} come first."
+    context = {"config": script_json(config), "measures": measures, "sets": list(sets), "has_seen": seen.any()}
+    return Page(f"{report.folder}chains.html", targets.capitalize(), [table], lead, "chains.html", context)
 
 
 def viewer(release: Release, data: ChainData) -> Page:
@@ -45,10 +63,12 @@ def viewer(release: Release, data: ChainData) -> Page:
         "firstChains": [] if release.store.used else [ids[start] for start, _ in data.bounds(np.arange(len(ids)))],
         "methodNames": list(release.snapshot.methods),
         "headings": {name: release.glossary[name].heading for name in data.filled if name in release.glossary},
-        "folder": release.reports[0].folder,
+        "blind": release.glossary["blind"].description,
         "categories": [
             {
                 "name": report.category.name,
+                "title": report.category.title,
+                "target": report.target,
                 "folder": report.folder,
                 "view": report.view,
                 "methods": [_as_drawn(report, method) for method in _methods(report)],
@@ -58,7 +78,7 @@ def viewer(release: Release, data: ChainData) -> Page:
             for report in release.reports
         ],
     }
-    return Page("chain.html", "Chain viewer", template="chain.html", context={"config": script_json(config)})
+    return Page("chain.html", "Viewer", template="chain.html", context={"config": script_json(config)})
 
 
 def _methods(report: Report) -> list[dict[str, Any]]:
@@ -85,4 +105,11 @@ def _as_drawn(report: Report, method: dict[str, Any]) -> dict[str, Any]:
 
 def _measure(report: Report, name: str) -> dict[str, object]:
     measure = report.category.by_name[name]
-    return {"name": name, "label": str(label_html(measure.label)), "plain": measure.plain, "decimals": measure.decimals}
+    return {
+        "name": name,
+        "label": str(label_html(measure.label)),
+        "plain": measure.plain,
+        "meaning": report.glossary[name].description,
+        "decimals": measure.decimals,
+        "sign": measure.sign,
+    }

@@ -1,4 +1,4 @@
-"""Head to head: every pair of methods on its own common chains."""
+"""Head to head: every pair of methods on the targets that both predicted."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -67,17 +67,17 @@ def _duels(report: Report) -> dict[str, dict[str, object]]:
 
 def pages(report: Report) -> Iterator[Page]:
     evaluation, pairs, measure = report.evaluation, report.pairs, report.category.headline
-    path = f"{report.folder}compare.html"
-    report.data("pairs", "Each pair of ranked methods, on its own common chains.", pairs)
+    path, target, targets = f"{report.folder}compare.html", report.target, report.targets
+    report.data("pairs", f"Each pair of ranked methods, on its own common {targets}.", pairs)
     if pairs.empty:
         yield Page(path, _TITLE, [needs("at least two ranked methods that can be compared")])
         return
     tested, significant = pairs["p_holm"].count(), (pairs["p_holm"] < ALPHA).sum()
-    lead = "No two methods have enough chains in common for a test."
+    lead = f"No two methods have enough {targets} in common for a test."
     if tested:
         lead = (
-            f"Chain by chain, {significant:,} of {words.counted(tested, 'tested pair')} of methods differ "
-            f"significantly in {measure.plain}."
+            f"{target.capitalize()} by {target}, {significant:,} of {words.counted(tested, 'tested pair')} of methods "
+            f"differ significantly in {measure.plain}."
         )
     if evaluation.is_blind:
         lead += " Only blind predictions count here."
@@ -87,9 +87,9 @@ def pages(report: Report) -> Iterator[Page]:
     )
     ahead = duels[(duels["lead"] > 0) | (~(duels["lead"].abs() > 0) & (duels.index < len(pairs)))]
     caption = (
-        "Each pair on its own common chains, with the method that is ahead first. The p-value is that of a paired "
-        f"t-test, with Holm's correction for {words.counted(tested, 'pair')}. “Chains needed” would let one such test, "
-        f"uncorrected, find a true difference of this size {POWER:.0%} of the time."
+        f"Each pair on its own common {targets}, with the method that is ahead first. The p-value is that of a paired "
+        f"t-test, with Holm's correction for {words.counted(tested, 'pair')}. “{targets.capitalize()} needed” would "
+        f"let one such test, uncorrected, find a true difference of this size {POWER:.0%} of the time."
     )
     table = pairs_table(
         report, caption, ahead.sort_values(["place", "lead"], kind="stable"), path, ["method", "opponent"]
@@ -99,8 +99,8 @@ def pages(report: Report) -> Iterator[Page]:
     report.release.outputs.append(Output(f"chains/{data}.js", partial(packed, data, verdicts, {})))
     side = "Above" if measure.better == "high" else "Below"
     caption = (
-        f"{measure.plain} of the two methods on each of their common chains. {side} the diagonal, the first is better. "
-        f"A point leads to its chain; of more than {MOST_POINTS:,}, an even sample is drawn."
+        f"{measure.plain} of the two methods on each of their common {targets}. {side} the diagonal, the first is "
+        f"better. A point leads to its {target}; of more than {MOST_POINTS:,}, an even sample is drawn."
     )
     scatter = report.plot("head-to-head", caption, chain_against_chain([], [], [], ("", "")), report.scores_path)
     methods = [

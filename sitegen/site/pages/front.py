@@ -1,55 +1,61 @@
 """The front page of the release and of each category, and a page for each common subset."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.subsets import MOST_LACKING
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Html, Page, Table, Text
 from sitegen.site.html_tables import columns_of
-from sitegen.site.markup import description_html, explaining, opening_paragraph
+from sitegen.site.markup import description_html, explaining
 from sitegen.site.pages.compare import pair_path
-from sitegen.site.pages.rankings import key_to, means_plot, ranked_table, with_error
+from sitegen.site.pages.rankings import key_to, means_plot, plain_table, publish_latex, ranked_table, with_error
 from sitegen.site.release import Release
 from sitegen.site.report import Report
+from sitegen.site.theme import CLOSING_TEXT
 from sitegen.site.verdicts import duel, headline_verdict, second_opinion, who_leads
 
-_TOP, _QUESTION = "index.html", "Which method should I use?"
+_QUESTION = "Which method should I use?"
 
 
 def pages(report: Report) -> Iterator[Page]:
-    blocks = [*_results(report), *_test_sets(report), *_chains_apart(report)]
-    if report.front == _TOP:
-        yield _top_page(report.release, [*blocks, *_about(report.release), *report.front_blocks()], report)
-    else:
-        context = {"verdict": headline_verdict(report), "counts": _counts(report), "leads": [], "terms": ""}
-        blocks += report.front_blocks()
-        yield Page(
-            report.front, report.category.title, blocks, headline_verdict(report).sentence, "front.html", context
-        )
+    """A category's front page and its subsets' pages. An only category's front page is the release's too."""
+    release, verdict = report.release, headline_verdict(report)
+    blocks = [*_headline(report), *_how_sure(report), *_other_methods(report), *_test_sets(report)]
+    blocks += [*_subsets(report), *_chains_apart(report), *report.front_blocks(), *_closing(release)]
+    context = {"counts": _counts(report), "leads": []}
+    front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", context)
+    yield front
+    if release.reports == [report]:
+        yield replace(front, path="index.html")
     for evaluation in (report.evaluation, *report.evaluation.beside):
         for ranking in evaluation.rankings:
             yield _subset_page(report, ranking)
 
 
 def overview(release: Release) -> Iterator[Page]:
-    """The release's front page, unless a category's own stands there."""
-    if all(report.front != _TOP for report in release.reports):
-        yield _top_page(release, list(_about(release)), None)
+    """The pages about the whole release: its description and, with several categories, who leads in each."""
+    what_this_is = Markup(release.theme.render("what-this-is.html").decode())
+    blocks = [Html(description_html(release.settings.description)), Html(what_this_is)]
+    yield Page("about.html", "About this release", blocks)
+    if len(release.reports) > 1:
+        leads = [(report, headline_verdict(report).sentence, _short_table(report)) for report in release.reports]
+        notes = [*_notes(release, terms_of(release)), *_closing(release)]
+        yield Page("index.html", _QUESTION, notes, leads[0][1], "front.html", {"leads": leads})
 
 
-def _top_page(release: Release, blocks: list[Block], own: Report | None) -> Page:
-    leads = [(report, headline_verdict(report)) for report in release.reports]
-    context = {
-        "verdict": own and headline_verdict(own),
-        "counts": own and _counts(own),
-        "leads": leads if release.reports != [own] else [],
-        "terms": description_html(terms_of(release)),
-    }
-    return Page(_TOP, _QUESTION, blocks, leads[0][1].sentence, "front.html", context)
+def _short_table(report: Report) -> Table | None:
+    if not report.evaluation.headline:
+        return None
+    table, measure = plain_table(report, report.evaluation.headline), report.category.headline
+    last = table.show.index(f"{measure.name}_se")
+    caption = f"{measure.plain}: {measure.explanation[:1].lower()}{words.first_sentence(measure.explanation)[1:]}"
+    return replace(table, caption=caption, show=table.show[: last + 1])
 
 
 def terms_of(release: Release) -> str:
@@ -60,91 +66,102 @@ def terms_of(release: Release) -> str:
     return explaining(release.settings.description, labels)
 
 
-def _about(release: Release) -> Iterator[Block]:
-    description = release.settings.description.strip()
-    if rest := description.removeprefix(opening_paragraph(description)).strip():
-        yield Heading("About this release", "about")
-        yield Html(description_html(rest))
+def _notes(release: Release, terms: str) -> Iterator[Block]:
+    """The opening of the release's description, and what it says of the words in the methods' labels."""
+    if release.notice:
+        yield Html(Markup('<div class="notice">{}</div>').format(release.notice))
+    if terms:
+        yield Html(Markup('<div class="terms">{}</div>').format(description_html(terms)))
+    yield Text("", ("More about this release", "about.html"))
 
 
-def _counts(report: Report) -> list[tuple[int, str]]:
-    evaluation = report.evaluation
-    counts = {
-        "chain": len(report.snapshot.chains),
-        f"ranked {evaluation.chain_noun}": int(evaluation.rankable.sum()),
-        "method": len(evaluation.ranked),
-        "week": len(report.weeks.ends),
-    }
-    return [(count, words.plural(count, noun)) for noun, count in counts.items() if count]
+def _closing(release: Release) -> Iterator[Block]:
+    if release.theme.has_text(CLOSING_TEXT):
+        yield from release.content(CLOSING_TEXT)
 
 
-def _results(report: Report) -> Iterator[Block]:
+def _counts(report: Report) -> list[tuple[str, str]]:
+    """What the headline table holds, out of how much."""
     evaluation, headline = report.evaluation, report.evaluation.headline
-    shown = evaluation.leading
-    if headline:
-        yield Text(key_to(report.category))
-        yield ranked_table(report, headline, headline.name)
+    methods, ranked, weeks = len(evaluation.ranked), int(evaluation.rankable.sum()), len(report.weeks.ends)
+    counts = [
+        (len(headline.names) if headline else methods, methods, "method"),
+        (headline.size if headline else ranked, ranked, evaluation.chain_noun),
+        (weeks, weeks, "week"),
+    ]
+    return [
+        (f"{shown:,}" if shown == total else f"{shown:,} of {total:,}", words.plural(total, noun))
+        for shown, total, noun in counts
+        if total
+    ]
+
+
+def _headline(report: Report) -> Iterator[Block]:
+    evaluation = report.evaluation
+    if evaluation.headline:
+        yield ranked_table(report, evaluation.headline)
+        if caveats := report.category.caveats(evaluation):
+            yield Text(" ".join(caveats), look="notice")
+        yield means_plot(report, evaluation.headline, "means")
+        yield Text(key_to(report.category), ("All the measures", f"{report.folder}measures.html"))
         if evaluation.test_set.description:
             yield Html(description_html(evaluation.test_set.description))
         yield from _about_seen(report)
-        yield from report.front_notes()
-        yield means_plot(report, headline, "means")
+    labels = map(report.label, evaluation.names(evaluation.headline_methods))
+    yield from _notes(report.release, explaining(report.settings.description, labels))
+
+
+def _how_sure(report: Report) -> Iterator[Block]:
+    headline = report.evaluation.headline
     if not headline or len(headline.names) == 1:
         yield Text(headline_verdict(report).detail)
-    else:
-        yield Heading("How sure is this?", "how-sure")
-        yield Text(headline_verdict(report).detail)
-        if headline.is_ranked and report.category.rank_rule == "gaps":
-            yield Text(second_opinion(report, headline))
-        (first, _), (second, _) = headline.best_first[:2]
-        [pair] = report.duels[(report.duels["method"] == first) & (report.duels["opponent"] == second)].to_dict(
-            "records"
-        )
-        text = f"Take the two best means. {duel(report, pair)}"
-        if pair["chains"] > headline.size:
-            text += " These two have more chains in common than the table has, so this test can differ from its ranks."
-        yield Text(text, ("See them head to head", pair_path(report, first, second)))
-        if max(headline.summary.get("runs", [1])) > 1:
-            yield Text(
-                "Ranks and tests take a method's runs as given, so other runs could change them. The 95% interval in "
-                "the table allows for that too."
-            )
+        return
+    yield Heading("How sure is this?", "how-sure")
+    yield Text(headline_verdict(report).detail)
+    if headline.is_ranked and report.category.rank_rule == "gaps":
+        yield Text(second_opinion(report, headline))
+    (first, _), (second, _) = headline.best_first[:2]
+    [pair] = report.duels[(report.duels["method"] == first) & (report.duels["opponent"] == second)].to_dict("records")
+    text = f"Take the two best means. {duel(report, pair)}"
+    if pair["chains"] > headline.size:
+        text += f" These two have more {report.targets} in common than the table has."
+    yield Text(text, ("See them head to head", pair_path(report, first, second)))
+
+
+def _other_methods(report: Report) -> Iterator[Block]:
+    """The methods that the headline lacks: in further rankings, or else each on its own."""
+    evaluation, shown = report.evaluation, report.evaluation.leading
     for ranking in shown[1:]:
-        yield from _beside(report, ranking, "all-methods" if ranking is shown[1] else ranking.name)
+        yield from _further_ranking(report, ranking, "all-methods" if ranking is shown[1] else ranking.name)
     apart = [name for name in evaluation.names(evaluation.ranked) if all(name not in one.names for one in shown)]
     if apart and evaluation.is_blind:
         labels = words.listed([report.label(name) for name in apart], 8)
         yield Text(f"Not ranked above, for want of blind predictions: {labels}. See “All predictions” below.")
     elif apart and evaluation.eligible.any():
-        yield Heading("Methods not in the tables above" if headline else "Each method on its own chains", "apart")
-        caption = "Each method on its own ranked chains. The chains differ, so these rows cannot be compared."
+        targets = report.targets
+        yield Heading("Methods not in the tables above" if shown else f"Each method on its own {targets}", "apart")
+        caption = f"Each method on its own ranked {targets}. The {targets} differ, so these rows cannot be compared."
         own = evaluation.own_means[evaluation.own_means["method"].isin(apart)]
         show = ["method", "chains", *with_error(report.category.brief[:2])]
         yield Table(caption, columns_of(own), show, report.csv("methods"))
-        yield Text(
-            "Any two methods with chains in common are compared", ("head to head", f"{report.folder}compare.html")
-        )
-    if headline:
-        yield Heading("Which chains are compared", "subsets")
-        yield _subsets_table(report)
-        yield Text(
-            "To check a mean, take the scores of just its chains:", ("the chains of each subset", report.subsets_path)
-        )
+        link = "head to head", f"{report.folder}compare.html"
+        yield Text(f"Any two methods with {targets} in common are compared", link)
 
 
 def _about_seen(report: Report) -> Iterator[Block]:
     if report.evaluation.seen:
-        text = "Seen counts the chains that are in a method's training set, or have a homologue there."
+        text = f"Seen counts the {report.targets} that are in a method's training set, or have a homologue there."
         unseen = [one for one in report.evaluation.beside if one.test_set.within is not None and one.headline]
         if unseen and (ranking := unseen[0].headline):
             yield Text(
-                f"{text} They flatter it, so compare", ("the ranking on unseen chains", report.set_page(ranking))
+                f"{text} They flatter it, so compare",
+                (f"the ranking on unseen {report.targets}", report.set_page(ranking)),
             )
         else:
             yield Text(text)
 
 
-def _beside(report: Report, ranking: Ranking, anchor: str) -> Iterator[Block]:
+def _further_ranking(report: Report, ranking: Ranking, anchor: str) -> Iterator[Block]:
     evaluation = report.evaluation
     added = [number for number in ranking.subset.methods if number not in evaluation.headline_methods]
     labels = {number: report.label(evaluation.methods[number].name) for number in added}
@@ -155,7 +172,7 @@ def _beside(report: Report, ranking: Ranking, anchor: str) -> Iterator[Block]:
     yield Heading(title, anchor)
     yield from _about_partial(report, ranking)
     yield Text(who_leads(report, ranking).sentence)
-    yield ranked_table(report, ranking, ranking.name)
+    yield ranked_table(report, ranking)
 
 
 def _about_partial(report: Report, ranking: Ranking) -> Iterator[Block]:
@@ -164,9 +181,9 @@ def _about_partial(report: Report, ranking: Ranking) -> Iterator[Block]:
     if partial := evaluation.names([number for number in added if evaluation.partial[number]]):
         fault = "lacking a blind prediction for" if evaluation.is_blind else "leaving out"
         yield Text(
-            f"Partial, for {fault} more than {MOST_LACKING}% of the chains: "
+            f"Partial, for {fault} more than {MOST_LACKING}% of the {report.targets}: "
             f"{words.listed([report.label(name) for name in partial])}. A partial method has no say in the headline, "
-            "since it could pick the chains that suit it."
+            f"since it could pick the {report.targets} that suit it."
         )
 
 
@@ -178,15 +195,17 @@ def _test_sets(report: Report) -> Iterator[Block]:
         for ranking in evaluation.leading:
             yield from _about_partial(report, ranking)
             yield Text(who_leads(report, ranking).sentence, ("All measures", report.set_page(ranking)))
-            yield ranked_table(report, ranking, ranking.name)
+            yield ranked_table(report, ranking)
         placed = {name for ranking in evaluation.leading for name in ranking.names}
         if absent := [report.label(name) for name in evaluation.names(evaluation.ranked) if name not in placed]:
-            why = "every chain of this set" if test_set.given is not None else "chains that the others share"
+            why = f"every {report.target} of this set" if test_set.given is not None else "those that the others share"
             yield Text(f"Not ranked here, for want of a prediction for {why}: {words.listed(absent, 8)}.")
 
 
-def _subsets_table(report: Report) -> Table:
-    rankings = report.evaluation.rankings
+def _subsets(report: Report) -> Iterator[Block]:
+    rankings, targets = report.evaluation.rankings, report.targets
+    if not rankings:
+        return
     table = pd.DataFrame(
         {
             "set": [ranking.name for ranking in rankings],
@@ -199,12 +218,14 @@ def _subsets_table(report: Report) -> Table:
     )
     if report.category.rank_rule != "gaps":
         table = table.drop(columns=["sigma", "delta_q"])
-    return report.table(
-        "sets",
-        "The common subsets. Methods are compared only on chains that all of them predicted, and fewer methods have "
-        "more of those.",
-        table,
+    yield Heading(f"Which {targets} are compared", "subsets")
+    caption = (
+        f"The common subsets. Methods are compared only on {targets} that all of them predicted, and fewer methods "
+        "have more of those."
     )
+    yield report.table("sets", caption, table)
+    link = f"the {targets} of each subset", report.subsets_path
+    yield Text(f"To check a mean, take the scores of just its {targets}:", link)
 
 
 def _chains_apart(report: Report) -> Iterator[Block]:
@@ -212,9 +233,9 @@ def _chains_apart(report: Report) -> Iterator[Block]:
     chains = np.flatnonzero(evaluation.of_other_kind)
     means = evaluation.means(evaluation.ranked, chains, brief)
     if means["chains"].any():
-        yield Heading(f"Chains {kind.others}", "homologues")
+        yield Heading(f"{report.targets.capitalize()} {kind.others}", "homologues")
         caption = (
-            f"Each method on those it predicted of the {words.counted(len(chains), 'chain')} {kind.others}. "
+            f"Each method on those it predicted of the {words.counted(len(chains), report.target)} {kind.others}. "
             f"{kind.why_apart}, so they are reported apart and never ranked."
         )
         name = "homologues" if kind.novel else "novel"
@@ -222,15 +243,22 @@ def _chains_apart(report: Report) -> Iterator[Block]:
 
 
 def _subset_page(report: Report, ranking: Ranking) -> Page:
-    verdict, columns = who_leads(report, ranking), report.rows_of(ranking)
-    summary = report.csv(f"sets/{report.file_of(ranking.name)}")
-    shown = {"set", "method", "chains", "rank", *with_error(report.category.shown)}
-    others = [name for name in columns if name not in shown and not pd.isna(np.array(columns[name])).all()]
-    caption = "The other measures on the same chains."
+    """A ranking with all its measures. Its CSV and LaTeX are published here, since every ranking has this page."""
+    verdict, table, rows = who_leads(report, ranking), ranked_table(report, ranking), report.rows_of(ranking)
+    published = pd.DataFrame({**rows, "rank": pd.array(rows["rank"], "Int64")})
+    published.insert(2, "label", [report.label(method) for method in rows["method"]])
+    report.data(f"sets/{report.file_of(ranking.name)}", f"The ranking on {report.chains_in(ranking)}.", published)
+    publish_latex(report, table)
+
+    headline = ranking.measure.name
+    first = ["method", headline, f"{headline}_interval"]
+    left_out = {"set", "chains", "rank", f"{headline}_low", f"{headline}_high", *table.show}
+    others = [name for name in rows if name not in left_out and not pd.isna(np.array(rows[name])).all()]
+    caption = f"The interval of {ranking.measure.plain}, and the other measures, on {report.chains_in(ranking)}."
     blocks: list[Block] = [
-        Text(verdict.detail),
-        ranked_table(report, ranking, ranking.name),
+        table,
         means_plot(report, ranking, ranking.name),
-        Table(caption, columns, ["method", *others], summary, grouped_by="rank", whole=True, ranking=ranking.name),
+        Text(verdict.detail),
+        Table(caption, rows, first + others, table.csv, grouped_by="rank", whole=True, ranking=ranking.name),
     ]
     return Page(report.set_page(ranking), f"On {report.chains_in(ranking)}", blocks, verdict.sentence)

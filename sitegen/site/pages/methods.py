@@ -7,56 +7,40 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from sitegen.common.urls import is_url
 from sitegen.figures.methods import score_histogram
 from sitegen.ranking import method_profiles
+from sitegen.ranking.subsets import MOST_LACKING
 from sitegen.site import words
-from sitegen.site.blocks import Block, Heading, Page, Pair, Table, Text, needs
+from sitegen.site.blocks import Block, Heading, Page, Table, Text, needs
 from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import description_html
 from sitegen.site.pages.compare import pairs_table
 from sitegen.site.pages.rankings import with_error
-from sitegen.site.report import Profile, Report
+from sitegen.site.report import Report
 from sitegen.snapshot.model import FAILURES
 
 
 def pages(report: Report) -> Iterator[Page]:
-    evaluation, path, headline = report.evaluation, f"{report.folder}methods.html", report.category.headline
+    evaluation, path = report.evaluation, f"{report.folder}methods.html"
     if not evaluation.entered:
-        yield Page(path, "Methods", [needs("a table of predictions in the snapshot's folder predictions")])
+        yield Page(path, "Methods", [needs("a method's predictions in the snapshot")])
         return
     overview = pd.concat([method_profiles.coverage(evaluation), evaluation.own_means.drop(columns="method")], axis=1)
-    csv = report.data("methods", "Each method's coverage, and its means on its own ranked chains.", overview)
+    csv = report.data(
+        "methods", f"What each method predicted, and its means on its own ranked {report.targets}.", overview
+    )
     yield Page(path, "Methods", list(_overview(report, overview, csv)))
-    kinds = [
-        Profile("distributions", "Ranked chains by their score.", partial(method_profiles.distributions, evaluation)),
-        *report.profiles(),
-        Profile(
-            "extremes",
-            f"The best and worst chains by {headline.plain}.",
-            partial(method_profiles.best_and_worst, evaluation),
-        ),
-    ]
-    tables: list[list[Table]] = [[] for _ in evaluation.entered]
-    for name, caption, of_method in kinds:
-        parts = [of_method(number) for number in evaluation.entered]
-        stacked = pd.concat(parts, keys=list(report.method_pages), names=["method"]).reset_index("method")
-        csv = report.data(f"methods/{name}", f"For each method: {caption[0].lower()}{caption[1:]}", stacked)
-        for own, part in zip(tables, parts, strict=True):
-            own.append(
-                Table(
-                    caption, columns_of(part), list(part.columns), csv, grouped_by="among" if "among" in part else None
-                )
-            )
-    for number, row, own in zip(evaluation.entered, overview.to_dict("records"), tables, strict=True):
-        yield _method_page(report, number, row, own)
+    for number, row in zip(evaluation.entered, overview.to_dict("records"), strict=True):
+        yield _method_page(report, number, row)
 
 
 def _overview(report: Report, overview: pd.DataFrame, csv: str) -> Iterator[Block]:
     show = ["method", "predicted_chains", "coverage_percent", "blindness", "partial", "chains"]
     show += with_error(report.category.brief[:2])
-    caveat = "Means are over each method's own ranked chains, so they cannot be compared; the ranking uses common ones."
+    caveat = f"Means are over each method's own ranked {report.targets}, so they cannot be compared."
     overview = overview.assign(
         blindness=[_blindness(row).partition(":")[0].rstrip(".") for row in overview.to_dict("records")]
     )
@@ -84,41 +68,51 @@ def _seen(report: Report, number: int) -> str:
         return "Unknown: it named no training set."
     predicted = report.evaluation.predicted[number]
     seen = int(predicted[np.unique(report.evaluation.seen[number])].sum())
-    return f"{seen:,} of its {words.counted(int(predicted.sum()), 'chain')}, or their homologues."
+    return f"{seen:,} of its {words.counted(int(predicted.sum()), report.target)}, or their homologues."
 
 
-def _method_page(report: Report, number: int, row: Mapping[Any, Any], tables: list[Table]) -> Page:
+def _predicted(report: Report, row: Mapping[Any, Any]) -> str:
+    text = f"{row['chains']:,} of the {report.chains(report.evaluation.rankable.sum())}"
+    others = row["predicted_chains"] - row["chains"]
+    return f"{text}, and {others:,} more that do not count for ranks." if others else f"{text}."
+
+
+def _partial(report: Report, number: int) -> str:
+    if not report.evaluation.partial[number]:
+        return ""
+    text = f"Yes: it {report.lacks} more than {MOST_LACKING}% of the ranked {report.targets}"
+    if number in report.evaluation.headline_methods:
+        return f"{text}. It is in the headline ranking all the same, since too few methods are complete."
+    return f"{text}, too many to have a say in the headline."
+
+
+def _method_page(report: Report, number: int, row: Mapping[Any, Any]) -> Page:
     name, evaluation = row["method"], report.evaluation
     about, style = report.snapshot.methods[name].about, report.styles[name]
-    standings = [
-        f"{rank} on {report.chains_in(ranking)}"
-        for ranking in (*evaluation.rankings, *(ranking for one in evaluation.beside for ranking in one.leading))
-        for method, rank in zip(ranking.columns["method"], ranking.columns["rank"], strict=True)
-        if method == name and rank
-    ]
     facts = {
         "Name in the data": name,
-        "Runs": words.listed(report.evaluation.names(report.release.evaluations.runs.get(number, ())), 20),
+        "Runs": words.listed(evaluation.names(report.release.evaluations.runs.get(number, ())), 20),
         "A run of": about.runs_of,
         "Version": str(about.version),
         "Citation": about.citation,
         "Settings": ", ".join(f"{key} = {words.factor(value)}" for key, value in about.factors.items()),
-        "Rank": words.listed(standings, 8) if about.ranked else "Kept off the ranking.",
-        "Coverage": f"{row['predicted_chains']:,} of {words.counted(len(report.snapshot.chains), 'chain')}",
-        "Partial": f"Yes: it {report.lacks} too many chains to have a say in the headline." if row["partial"] else "",
+        "Rank": "" if about.ranked else "Kept off the ranking.",
+        "Predicted": _predicted(report, row),
+        "Partial": _partial(report, number),
         "Failures": words.listed([f"{kind}: {row[kind]:,}" for kind in FAILURES if row[kind]]) or "None recorded.",
         "Blind": _blindness(row),
         "Seen in training": _seen(report, number),
     }
-    lead = ""
-    blocks: list[Block] = [needs("a prediction for at least one ranked chain")]
+    lead, blocks = "", list(_standings(report, name))
     if row["chains"]:
         means = [
             f"{one.plain} {words.with_unit(words.number(row[one.name], one.form), one)}"
             for one in report.category.brief[:2]
         ]
         lead = f"Mean {words.listed(means)}, on its own {report.chains(row['chains'])}."
-        blocks = list(_results(report, number, tables))
+        blocks += _results(report, number)
+    else:
+        blocks.append(needs(f"a prediction for at least one ranked {report.target}"))
     for other in report.release.reports:
         if other is not report and name in other.method_pages:
             blocks.append(Text("It also predicts", (other.category.title.lower(), other.method_pages[name])))
@@ -131,22 +125,44 @@ def _method_page(report: Report, number: int, row: Mapping[Any, Any], tables: li
     return Page(report.method_pages[name], style.label, blocks, lead, "method.html", context)
 
 
-def _results(report: Report, number: int, tables: list[Table]) -> Iterator[Block]:
-    name, headline = report.evaluation.methods[number].name, report.category.headline
-    spread, *others = tables
-    measures, edges = method_profiles.on_one_scale(report.evaluation)
-    yield Heading("From chain to chain", "spread")
+def _standings(report: Report, name: str) -> Iterator[Block]:
+    """A method's row in each ranking that the front page shows."""
+    evaluations = report.evaluation, *report.evaluation.beside
+    rankings = [ranking for one in evaluations for ranking in one.leading if name in ranking.names]
+    if not rankings:
+        return
+    link, root = Markup('<a href="{}{}">On {}</a>'), "../" * report.method_pages[name].count("/")
+    columns: dict[str, list[Any]] = {
+        "ranking": [link.format(root, report.set_page(one), report.chains_in(one)) for one in rankings],
+        "methods": [len(one.names) for one in rankings],
+    }
+    for column in ("rank", *with_error(report.category.brief)):
+        columns[column] = [one.columns[column][one.columns["method"].index(name)] for one in rankings]
+    yield Heading("In each ranking", "rankings")
+    yield Table("Its rank and its means, set by set.", columns, list(columns), report.csv("summary"))
+
+
+def _results(report: Report, number: int) -> Iterator[Block]:
+    evaluation, target, targets = report.evaluation, report.target, report.targets
+    name, headline = evaluation.methods[number].name, report.category.headline
+    yield Heading(f"From {target} to {target}", "spread")
+    caption = f"Ranked {targets} by their score."
+    spread = report.method_table("distributions", caption, partial(method_profiles.distributions, evaluation), number)
+    measures, edges = method_profiles.on_one_scale(evaluation)
     caption = (
-        f"Chains by their {words.listed([measure.plain for measure in measures])}. The wider the spread, the less a "
-        "mean says of one chain."
+        f"{targets.capitalize()} by their {words.listed([measure.plain for measure in measures])}. The wider the "
+        f"spread, the less a mean says of one {target}."
     )
-    histogram = score_histogram(spread.columns, report.styles[name], measures, edges)
+    histogram = score_histogram(spread.columns, report.styles[name], measures, edges, targets)
     yield report.plot("distribution", caption, histogram, report.csv("methods/distributions"))
-    unranked = "" if report.evaluation.methods[number].about.ranked else name
-    yield Pair([replace(table, unranked=unranked) for table in others])
+    caption = f"The best and worst {targets} by {headline.plain}."
+    extremes = report.method_table("extremes", caption, partial(method_profiles.best_and_worst, evaluation), number)
+    yield replace(extremes, grouped_by="among")
+    for profile in report.profiles():
+        yield report.method_table(profile.name, profile.caption, profile.of_method, number)
     yield from report.method_blocks(number)
     duels = report.duels[report.duels["method"] == name].sort_values("difference", kind="stable")
     if duels["chains"].any():
         yield Heading("Against the others", "head-to-head")
-        caption = f"This method minus each other, in {headline.plain}, on the chains that both {report.predicted}."
+        caption = f"This method minus each other, in {headline.plain}, on the {targets} that both {report.predicted}."
         yield pairs_table(report, caption, duels, report.method_pages[name], ["opponent"])

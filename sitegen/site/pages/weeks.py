@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,48 +10,49 @@ from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_
 from sitegen.ranking.ranks import FEWEST_CHAINS
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Table, Text, needs
-from sitegen.site.html_tables import columns_of
-from sitegen.site.pages.rankings import ranked_table
+from sitegen.site.html_tables import BLIND_MARK, columns_of
+from sitegen.site.pages.rankings import plain_table, publish_latex, with_latex
 from sitegen.site.report import Report
 from sitegen.site.verdicts import who_leads
 
 _MOST_CHAINS = 500  # on a week's page; the chain list has them all
+_NO_SCORE = "no score"
 _WEEKS_WITH_LATEX = 520  # the PDB has 2,500 weeks, and hosts limit the number of files
 
 
 def pages(report: Report) -> Iterator[Page]:
-    weeks, path = report.weeks, f"{report.folder}weeks.html"
+    weeks, path, targets = report.weeks, f"{report.folder}weeks.html", report.targets
     if not weeks.ends:
-        yield Page(path, "Over time", [needs("the chains' release dates, in the column released of chains.tsv")])
+        yield Page(path, "Over time", [needs(f"the {targets}' release dates, in the column released of chains.tsv")])
         return
-    report.data("weeks/means", "Each ranked method in each week, on that week's ranked chains.", weeks.means)
+    report.data("weeks/means", f"Each ranked method in each week, on that week's ranked {targets}.", weeks.means)
     report.data("weeks/cumulative", "The headline ranking at the end of each week.", weeks.cumulative_table)
-    report.data("weeks/counts", "The chains of each week, and the totals so far.", weeks.counts)
+    report.data("weeks/counts", f"The {targets} of each week, and the totals so far.", weeks.counts)
     first, last = (words.long_date(weeks.ends[end]) for end in (0, -1))
-    lead = f"Chains arrived in {words.counted(len(weeks.ends), 'week')}"
+    lead = f"{targets.capitalize()} arrived in {words.counted(len(weeks.ends), 'week')}"
     lead += (
         f", from the one that ended on {first} to the one that ended on {last}." if first != last else f", to {last}."
     )
     yield Page(path, "Over time", list(_trends(report)), lead)
     writer = _WeekPages(report)
-    for number, chains in enumerate(weeks.calendar.grouped(weeks.calendar.of_chain >= 0)):
+    for number, chains in enumerate(weeks.calendar.grouped(report.category.about(report.snapshot.chains))):
         yield writer.page(number, chains)
 
 
 def _trends(report: Report) -> Iterator[Block]:
     weeks, styles, measure = report.weeks, report.styles, report.category.headline
-    if undated := int((weeks.calendar.of_chain < 0).sum()):
-        yield Text(
-            f"Left out here, for want of a release date up to the snapshot's: {words.counted(undated, 'chain')}."
-        )
+    targets = report.targets
+    if undated := int((weeks.calendar.of_chain[report.category.about(report.snapshot.chains)] < 0).sum()):
+        count = words.counted(undated, report.target)
+        yield Text(f"Left out here, for want of a release date up to the snapshot's: {count}.")
     table = weeks.cumulative_table
     yield Heading("Accuracy", "accuracy")
     if table.empty:
-        yield needs("a common subset of chains that have release dates")
+        yield needs(f"a common subset of {targets} that have release dates")
     else:
         caption = (
-            f"Mean {measure.plain} on all chains released so far, in the headline subset of each week. Bands reach one "
-            "standard error to each side, and narrow as chains come in."
+            f"Mean {measure.plain} on all {targets} released so far, in the headline subset of each week. Bands reach "
+            f"one standard error to each side, and narrow as {targets} come in."
         )
         yield report.plot(
             "accuracy-over-time",
@@ -62,38 +62,43 @@ def _trends(report: Report) -> Iterator[Block]:
         )
     yield Heading("Ranks", "ranks")
     if table["rank"].isna().all():
-        yield needs(f"a common subset of at least {FEWEST_CHAINS} chains that have release dates")
+        yield needs(f"a common subset of at least {FEWEST_CHAINS} {targets} that have release dates")
     else:
         caption = (
-            f"Each method's rank, from the first week with {FEWEST_CHAINS} common chains. Lines that run together "
+            f"Each method's rank, from the first week with {FEWEST_CHAINS} common {targets}. Lines that run together "
             "share a rank."
         )
         yield report.plot(
             "ranks-over-time", caption, ranks_over_time(table, styles, "week"), report.csv("weeks/cumulative")
         )
-    yield Heading("Chains", "chains")
-    labels = {"all_chains": "All chains", "ranked_chains": "Ranked", "headline_chains": "In the headline subset"}
-    caption = f"The number of chains so far. Those {report.category.ranks.others} are not ranked."
+    yield Heading(targets.capitalize(), "chains")
+    labels = {"all_chains": f"All {targets}", "ranked_chains": "Ranked", "headline_chains": "In the headline subset"}
+    caption = f"The number of {targets} so far. Those {report.category.ranks.others} are not ranked."
     yield report.plot(
-        "chains-over-time", caption, counts_over_time(weeks.counts, "week", labels), report.csv("weeks/counts")
+        "chains-over-time", caption, counts_over_time(weeks.counts, "week", labels, targets), report.csv("weeks/counts")
     )
     show = [name for name in weeks.counts.columns if name != "novel_chains" or weeks.counts[name].any()]
     yield Table(
-        "Every week with new chains, newest first.", columns_of(weeks.counts[::-1]), show, report.csv("weeks/counts")
+        f"Every week with new {targets}, newest first.",
+        columns_of(weeks.counts[::-1]),
+        show,
+        report.csv("weeks/counts"),
     )
 
 
 class _WeekPages:
-    """Columns are made into lists once and sliced: there can be thousands of weeks."""
+    """Makes each week's page. Columns are made into lists once and sliced: there can be thousands of weeks."""
 
     def __init__(self, report: Report) -> None:
         self.report, self.evaluation, self.weeks = report, report.evaluation, report.weeks
         facts = self.evaluation.facts[["experiment", "resolution", "novel"]].dropna(axis="columns", how="all")
-        self.facts = columns_of(facts.assign(residues=self.evaluation.scores.residues).reset_index())
+        self.facts = columns_of(facts.assign(length=report.snapshot.chains.sequence.lengths).reset_index())
         self.means, self.counts = columns_of(self.weeks.means), columns_of(self.weeks.counts)
         self.failures = [
             self.evaluation.methods[number].facts["failure"].dropna().to_dict() for number in self.evaluation.ranked
         ]
+        scored = np.asarray(self.evaluation.scorable.predictions.any(axis=0))
+        self.is_ranked, self.is_scored = self.evaluation.rankable & scored, scored
 
     def page(self, number: int, chains: Integers) -> Page:
         end, ends = self.weeks.ends[number], self.weeks.ends
@@ -103,78 +108,83 @@ class _WeekPages:
             (known, "with a known homologue"),
             (len(chains) - novel - known, "not checked for homologues"),
         ]
-        lead = (
-            f"{words.counted(len(chains), 'new chain')}: "
-            f"{words.listed([f'{count:,} {kind}' for count, kind in kinds if count])}."
-        )
-        blocks = [*self._new_chains(end, chains), *self._means(number), *self._cumulative(number)]
+        lead = words.counted(len(chains), f"new {self.report.target}")
+        lead += f": {words.listed([f'{count:,} {kind}' for count, kind in kinds if count])}." if len(chains) else "."
+        blocks = [*self._cumulative(number), *self._means(number), *self._new_chains(end, chains)]
         context = {
             "end": end,
             "previous": ends[number - 1] if number else None,
             "next": ends[number + 1] if end != ends[-1] else None,
         }
-        return Page(
-            f"{self.report.folder}weeks/{end}.html",
-            f"Week to {words.long_date(end)}",
-            blocks,
-            lead,
-            "week.html",
-            context,
-        )
+        path = f"{self.report.folder}weeks/{end}.html"
+        return Page(path, f"Week to {words.long_date(end)}", blocks, lead, "week.html", context)
 
     def _new_chains(self, end: str, chains: Integers) -> Iterator[Block]:
-        link = Text("", ("Sort, filter or export this week's chains", f"{self.report.folder}chains.html#week={end}"))
-        if self.report.release.store.used and end != self.weeks.ends[-1]:  # or each release would repeat every chain
-            yield link
+        report = self.report
+        if not len(chains):
             return
-        shown = chains[np.argsort(~self.evaluation.rankable[chains], kind="stable")][:_MOST_CHAINS]
+        yield Heading(f"The new {report.targets}", "chains")
+        if not report.release.store.used or end == self.weeks.ends[-1]:
+            yield self._scores(end, chains)
+        link = f"Sort, filter or export this week's {report.targets}", f"{report.folder}chains.html#week={end}"
+        yield Text("", link)
+
+    def _scores(self, end: str, chains: Integers) -> Table:
+        """The ranked targets come first, then the others that have a score."""
+        report, evaluation, measure = self.report, self.evaluation, self.report.category.headline
+        shown = chains[np.lexsort((~self.is_scored[chains], ~self.is_ranked[chains]))][:_MOST_CHAINS]
         numbers = shown.tolist()
-        columns: dict[str, list[Any]] = {
-            name: [cells[chain] for chain in numbers] for name, cells in self.facts.items()
-        }
-        headings, measure = {}, self.report.category.headline
-        for method, failures in zip(self.evaluation.ranked, self.failures, strict=True):
-            scores = self.evaluation.scores.values[measure.name][method, shown].tolist()
-            columns[f"{method}:{measure.name}"] = [
-                failures.get(chain, score) for chain, score in zip(numbers, scores, strict=True)
-            ]
-            headings[f"{method}:{measure.name}"] = self.report.label(self.evaluation.scores.methods[method])
-        caption = f"The new chains, with each method's {measure.plain}. A dash is a missing prediction."
+        columns = {name: [cells[chain] for chain in numbers] for name, cells in self.facts.items()}
+        show, headings, blind = list(columns), {}, dict[str, list[int]]()
+        for method, failures in zip(evaluation.ranked, self.failures, strict=True):
+            name, scores = f"{method}:{measure.name}", evaluation.scores.values[measure.name][method, shown]
+            cells = scores.tolist()
+            for row in np.flatnonzero(np.isnan(scores)).tolist():
+                absent = _NO_SCORE if evaluation.predicted[method, numbers[row]] else None
+                cells[row] = failures.get(numbers[row], absent)
+            columns[name], headings[name] = cells, report.label(evaluation.scores.methods[method])
+        caption = (
+            f"The new {report.targets} of the week to {words.long_date(end)}, with each method's {measure.plain}. "
+            f"A dash means no prediction, and “{_NO_SCORE}” that the structure has nothing to score one against."
+        )
+        if any(blind.values()):
+            caption += f" {BLIND_MARK} marks a blind prediction."
         if len(shown) < len(chains):
             caption += f" These are the first {len(shown):,}."
-        grouped_by = "novel" if "novel" in columns else None
-        yield Table(caption, columns, list(columns), self.report.scores_path, grouped_by=grouped_by, headings=headings)
-        yield link
+        columns["group"] = self.is_ranked[shown].tolist()
+        return Table(
+            caption, columns, [*show, *headings], report.scores_path, grouped_by="group", headings=headings, blind=blind
+        )
 
     def _means(self, number: int) -> Iterator[Block]:
-        methods = len(self.evaluation.ranked)
+        report, methods = self.report, len(self.evaluation.ranked)
         columns = {name: cells[number * methods : (number + 1) * methods] for name, cells in self.means.items()}
         yield Heading("This week's means", "means")
         if any(columns["chains"]):
             caption = (
-                "Each method on those of the week's ranked chains that it predicted. One week's means are not ranked."
+                f"Each method on those of the week's ranked {report.targets} that it predicted. One week's means are "
+                "not ranked."
             )
-            yield Table(caption, columns, list(columns)[1:], self.report.csv("weeks/means"))
+            yield Table(caption, columns, list(columns)[1:], report.csv("weeks/means"))
         else:
-            yield Text(f"No ranked chain was {self.report.predicted} this week, so the ranking stands as it did.")
+            yield Text(f"No ranked {report.target} was {report.predicted} this week, so the ranking stands as it did.")
 
     def _cumulative(self, number: int) -> Iterator[Block]:
+        report, end, ranking = self.report, self.weeks.ends[number], self.weeks.cumulative[number]
         yield Heading("The ranking at the end of this week", "cumulative")
-        if ranking := self.weeks.cumulative[number]:
-            yield Text(who_leads(self.report, ranking).sentence)
-            recent = len(self.weeks.ends) - number <= _WEEKS_WITH_LATEX
-            table = ranked_table(
-                self.report,
-                ranking,
-                f"week-{self.weeks.ends[number]}" if recent else None,
-                self.report.csv("weeks/cumulative"),
-            )
-            yield self._with_moves(table, number)
-        else:
-            yield Text(f"No two methods had {self.report.predicted} the same ranked chain yet.")
+        if not ranking:
+            yield Text(f"No two methods had {report.predicted} the same ranked {report.target} yet.")
+            return
+        yield Text(who_leads(report, ranking).sentence)
+        table = plain_table(report, ranking, f", up to {words.long_date(end)}")
+        table = self._with_moves(replace(table, csv=report.csv("weeks/cumulative"), whole=False), number)
+        if len(self.weeks.ends) - number <= _WEEKS_WITH_LATEX:
+            table = with_latex(report, table, f"week-{end}")
+            publish_latex(report, table)
+        yield table
 
     def _with_moves(self, table: Table, number: int) -> Table:
-        """Beside each rank, how it moved since the week before."""
+        """Adds how each rank moved since the week before."""
         before = self.weeks.cumulative[number - 1] if number else None
         if not before or not before.is_ranked or "rank" not in table.show:
             return table
