@@ -1,5 +1,6 @@
 """What pages are made of. `templates/blocks.html` has a macro for each kind."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
@@ -11,6 +12,7 @@ from sitegen.figures.methods import Dot
 from sitegen.figures.theme import Figure
 
 CellsByColumn = Mapping[str, Sequence[Any]]
+_RELATIVE_LINK = re.compile(r'\b(?:href|src)="(?![\w+.-]+:|[#/])')
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,13 @@ class Text:
 class Html:
     kind: ClassVar = "html"
     html: Markup
+    folder: str | None = None  # of the release, from which its relative links start; by default the page's own
+
+    def seen_from(self, root: str) -> Markup:
+        """The HTML for a page from which `root` leads to the release."""
+        if self.folder is None:
+            return self.html
+        return Markup(_RELATIVE_LINK.sub(lambda link: f"{link[0]}{root}{self.folder}", self.html))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.site import snapshot
 from benchmarks.timing import SITEGEN, heading, output_of, row
-from sitegen.site.serve import preview_server
+from sitegen.api.serve import preview_server
 
 
 def shown(page, condition):

@@ -16,9 +16,9 @@ import sitegen
 import support
 from pages import Page, dead_links, read_pages
 from simulated import STUDY, simulate
+from sitegen.api.serve import preview_server
 from sitegen.categories.secondary.catalogue import PAPER_MEASURES
 from sitegen.site import report, words
-from sitegen.site.serve import preview_server
 from support import write_snapshot
 
 

@@ -1,6 +1,6 @@
 """The front page of the release and of each category, and a page for each common subset."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +27,8 @@ def pages(report: Report) -> Iterator[Page]:
     """A category's front page and its subsets' pages. An only category's front page is the release's too."""
     release, verdict = report.release, headline_verdict(report)
     blocks = [*_headline(report), *_how_sure(report), *_other_methods(report), *_test_sets(report)]
-    blocks += [*_subsets(report), *_chains_apart(report), *report.front_blocks(), *_closing(release)]
+    blocks += [*_subsets(report), *_chains_apart(report), *_linking_from(report.folder, report.front_blocks())]
+    blocks += _closing(release)
     context = {"counts": _counts(report), "leads": []}
     front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", context)
     yield front
@@ -77,7 +78,12 @@ def _notes(release: Release, terms: str) -> Iterator[Block]:
 
 def _closing(release: Release) -> Iterator[Block]:
     if release.theme.has_text(CLOSING_TEXT):
-        yield from release.content(CLOSING_TEXT)
+        yield from _linking_from("", release.content(CLOSING_TEXT))
+
+
+def _linking_from(folder: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    """A front page can stand at two addresses, so the links in its content must say where they start."""
+    return (replace(block, folder=folder) if isinstance(block, Html) else block for block in blocks)
 
 
 def _counts(report: Report) -> list[tuple[str, str]]:
