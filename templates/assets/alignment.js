@@ -3,8 +3,6 @@
 "use strict";
 
 sitegen.Alignment = class {
-  static all = [];
-
   /** `describe` gives the lines that tell of one residue. */
   constructor(section, describe) {
     const [container, details] = [".alignment", ".residue"].map((name) => section.querySelector(name));
@@ -14,7 +12,6 @@ sitegen.Alignment = class {
       (entries) => entries.forEach((entry) => entry.isIntersecting && this.fill(entry.target)),
       { rootMargin: "1000px" },
     );
-    sitegen.Alignment.all.push(this);
     // A finger that moves is scrolling. Only a tap opens the details, and the next tap or scroll closes them.
     container.onpointermove = (event) => event.pointerType === "mouse" && this.pointAt(event);
     container.onpointerup = (event) => {
@@ -30,10 +27,15 @@ sitegen.Alignment = class {
     addEventListener("beforeprint", () => this.stretches?.forEach((stretch) => this.fill(stretch)));
   }
 
-  /** Each track has a label, and gives a letter and a class for each position. */
-  show(tracks, length) {
-    Object.assign(this, { tracks, length, position: Math.min(this.position, length - 1) });
+  /** Each track has a label, and gives a letter and a class for each position. The address may name a residue. */
+  show(tracks, { sequence: { length }, isNew }) {
+    const residue = Math.trunc(sitegen.option("residue"));
+    const isAskedFor = residue > 0 && (isNew || residue !== this.remembered);
+    Object.assign(this, { tracks, length, position: Math.min(this.position, length - 1), remembered: residue });
     this.layOut();
+    if (!isAskedFor) return;
+    this.container.focus({ preventScroll: true });
+    this.goTo(residue - 1);
   }
 
   layOut() {
@@ -91,7 +93,8 @@ sitegen.Alignment = class {
   }
 
   remember() {
-    sitegen.setOption("residue", [this.position + 1]);
+    this.remembered = this.position + 1;
+    sitegen.remember({ residue: this.remembered });
   }
 
   move(event) {

@@ -21,10 +21,6 @@ _UNKNOWN = 255
 class AccessibilityReport(Report):
     view = "accessibility"
 
-    @property
-    def front(self) -> str:
-        return "accessibility.html"
-
     def front_blocks(self) -> Iterator[Block]:
         summary = self.evaluation.summary
         table = summary[["buried_below", *summary.columns.drop("buried_below")]]

@@ -1,7 +1,6 @@
 """The pages of secondary structure, beyond the shared ones. They stand at the top of a release."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -17,9 +16,7 @@ from sitegen.ranking.chain_range import ChainRange
 from sitegen.ranking.method_profiles import own_chains
 from sitegen.site import words
 from sitegen.site.blocks import Block, Html, Page, Text
-from sitegen.site.navigation import MenuSection
-from sitegen.site.outputs import file_names
-from sitegen.site.report import Profile, Report, ViewTrack
+from sitegen.site.report import Report, ViewTrack
 
 # Made up for the example: a helix is cut in two, a strand is shifted, and a short helix is taken for a strand.
 _OBSERVED = "LLHHHHHHHHHHLLLEEEEELLLHHHHLLL"
@@ -31,26 +28,13 @@ class SecondaryReport(Report):
     view_bytes = 2
     counts_file = "confusion"
 
-    @cached_property
-    def folder(self) -> str:
-        return ""
-
-    def front_blocks(self) -> Iterator[Block]:
-        return self.content("paper.md")
-
-    def sections(self) -> Iterator[MenuSection]:
-        yield MenuSection("Findings", overview.TABS)
-        if titles := {name: study.title or name for name, study in self.settings.studies.items()}:
-            yield MenuSection(
-                "Studies", {f"studies/{file}.html": titles[name] for name, file in file_names(titles).items()}
-            )
-
     def pages(self) -> Iterator[Page]:
         yield from overview.pages(self)
         yield from study_page.pages(self)
 
-    def profiles(self) -> Iterator[Profile]:
-        yield Profile("confusion", "Residues by observed and predicted state. The diagonal is right.", self._confusion)
+    def method_blocks(self, method: int) -> Iterator[Block]:
+        caption = "Residues by observed and predicted state. The diagonal is right."
+        yield self.method_table("confusion", caption, self._confusion, method)
 
     def _confusion(self, method: int) -> pd.DataFrame:
         matrix = details(self.evaluation).confusion[:, :, method].take(own_chains(self.evaluation, method), -1).sum(-1)
@@ -70,26 +54,19 @@ class SecondaryReport(Report):
         yield Html(Markup(self.release.theme.render("example.html", pairs=pairs).decode()))
         seen, called = (np.frombuffer(text.encode(), np.uint8) for text in (_OBSERVED, _PREDICTED))
         observed = ObservedSegments(seen, np.array([len(seen)]))
-        comparison = StateComparison(observed, translated(observed.scored(called)))
-        scored = {"residues": observed.residues, **three_state_measures(comparison)}
-        values = {name: float(column[0]) for name, column in scored.items()}
-        right = round(values["q3"] * values["residues"] / 100)
+        comparison = StateComparison(observed, translated(called))
+        values = {name: float(column[0]) for name, column in three_state_measures(comparison).items()}
+        right = sum(state == call for state, call in pairs)
         yield Text(
-            f"Of {values['residues']:.0f} residues, {right} are right, so Q3 is {words.number(values['q3'])}%. SOV is "
+            f"Of {len(pairs)} residues, {right} are right, so Q3 is {words.number(values['q3'])}%. SOV is "
             f"{words.number(values['sov'])}%: the shifted strand is forgiven (SOV in strand is "
             f"{words.number(values['sov_e'])}%), while the broken helix and the missed one cost much (SOV in helix is "
             f"{words.number(values['sov_h'])}%)."
         )
-        table = pd.DataFrame(
-            [{name: values[name] for name in self.category.by_name if not np.isnan(values.get(name, np.nan))}]
-        )
+        table = pd.DataFrame([{name: values[name] for name in self.category.by_name if name in values}])
         show = "q3 sov qh_obs qh_prd qe_obs qe_prd bad over under info c_h c_e delta_h delta_e"
         caption = "The example's scores. They come from the code that scored this release."
         yield self.table("example_scores", caption, table, show)
-
-    @property
-    def view_measures(self) -> Sequence[str]:
-        return "q3", "sov", "qh_obs", "qh_prd", "qe_obs", "qe_prd", "bad", "c_h", "c_e", "q8"
 
     def view_config(self) -> Mapping[str, object]:
         return {"threeStates": {letter: STATES[EVA_REDUCTION[ord(letter)]] for letter in "HGIEBTSPL"}}

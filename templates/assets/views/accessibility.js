@@ -37,6 +37,6 @@ sitegen.views.accessibility = (section, config) => {
       { label: "Observed", className: "observed", ...track(observed, config.buriedBelow) },
       ...methods.map(({ label, colour, percents, buriedBelow }) => ({ label, colour, ...track(percents, buriedBelow) })),
     ];
-    alignment.show(tracks, sequence.length);
+    alignment.show(tracks, chain);
   };
 };

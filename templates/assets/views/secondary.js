@@ -13,7 +13,7 @@ sitegen.views.secondary = (section, config) => {
     return (seen ? called + error : "gap") + (breaks.has(at + 1) ? " broken" : "");
   }
 
-  function draw() {
+  function draw(chain) {
     const states = (letters) => ({ letter: (at) => letters[at].replace("L", "·"), look: (at) => look(letters, at) });
     const tracks = [
       { label: "Sequence", letter: (at) => sequence[at] },
@@ -21,11 +21,11 @@ sitegen.views.secondary = (section, config) => {
     ];
     for (const { label, colour, reliability, ...method } of methods) {
       tracks.push({ label, colour, ...states(method.states) });
-      if (reliability && form.elements.reliability.checked) {
+      if (reliability && chain.choices.reliability) {
         tracks.push({ label: "reliability", letter: (at) => reliability[at], minor: true });
       }
     }
-    alignment.show(tracks, sequence.length);
+    alignment.show(tracks, chain);
   }
 
   function describe(at) {
@@ -42,14 +42,6 @@ sitegen.views.secondary = (section, config) => {
     return [[sitegen.element("b", {}, `${sequence[at]} ${at + 1}: ${state(dssp[at])}${broken}`)], ...lines];
   }
 
-  form.onchange = (event) => event.target.type === "checkbox" && draw();
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    alignment.container.focus({ preventScroll: true });
-    alignment.goTo(form.elements.residue.value - 1);
-    alignment.remember();
-  };
-
   return (chain) => {
     sequence = chain.sequence;
     dssp = chain.text("dssp");
@@ -60,6 +52,6 @@ sitegen.views.secondary = (section, config) => {
       reliability: chain.track(`reliability${method.number}`),
     }));
     form.elements.reliability.parentNode.hidden = !methods.some((method) => method.reliability);
-    draw();
+    draw(chain);
   };
 };

@@ -11,44 +11,35 @@ from sitegen.site.blocks import Block, Finding, Heading, Page, Text, needs
 from sitegen.site.outputs import file_names
 from sitegen.site.report import Report
 
-TABS = {
-    "findings.html": "Overview",
-    "small-sets.html": "Small sets",
-    "difficulty.html": "Easy and hard chains",
-    "reliability.html": "Reliability",
-    "kinds.html": "Kinds of chain",
-    "classes.html": "Class and content",
-    "open-problems.html": "Open problems",
-}
-_ANALYSES = {
-    "small-sets.html": ("What a small test set would conclude", small_sets.blocks),
-    "difficulty.html": ("Easy and hard chains", difficulty.blocks),
-    "reliability.html": ("Do methods know when they are right?", reliability.blocks),
-    "kinds.html": ("Accuracy by kind of chain", kinds.blocks),
-    "classes.html": ("Structural class and content", classes.blocks),
-    "open-problems.html": ("The paper's open problems", open_problems.blocks),
-}
+_PAGES = (  # each one's file, tab, title and blocks
+    ("small-sets", "Small sets", "What a small test set would conclude", small_sets.blocks),
+    ("difficulty", "Easy and hard chains", "Easy and hard chains", difficulty.blocks),
+    ("reliability", "Reliability", "Do methods know when they are right?", reliability.blocks),
+    ("kinds", "Kinds of chain", "Accuracy by kind of chain", kinds.blocks),
+    ("classes", "Class and content", "Structural class and content", classes.blocks),
+    ("open-problems", "Open problems", "The paper's open problems", open_problems.blocks),
+)
 
 
-def pages(report: Report) -> Iterator[Page]:
+def pages(report: Report) -> list[Page]:
     headline = report.evaluation.headline
-    no_subset = needs("a common subset: ranked chains that the methods all predicted")
-    overview: list[Block] = [
-        Heading("The ranking", "ranking"),
-        *(_of_ranking(report, headline) if headline else [no_subset]),
-    ]
-    for path, (title, analyse) in _ANALYSES.items():
-        blocks = list(analyse(report, headline)) if headline else [no_subset]
-        yield Page(path, title, blocks)
-        overview.append(Heading(TABS[path], path.removesuffix(".html")))
+    no_subset = [needs("a common subset: ranked chains that the methods all predicted")]
+    overview = [Heading("The ranking", "ranking"), *(_of_ranking(report, headline) if headline else no_subset)]
+    others = []
+    for name, tab, title, analyse in _PAGES:
+        blocks = list(analyse(report, headline) if headline else no_subset)
+        page = Page(f"{name}.html", title, blocks, menu=("Findings", tab))
+        others.append(page)
+        overview.append(Heading(tab, name))
         overview += [block for block in blocks if isinstance(block, Finding) or getattr(block, "look", "") == "needs"]
-        overview.append(
-            Text("", (f"{title}: tables and figures" if title[-1] != "?" else f"{title} Tables and figures", path))
-        )
+        if page.has_results:
+            overview.append(Text("", (f"{tab}: tables and figures", page.path)))
     lead = "The findings of the EVA paper, beside what the data of this release say."
     if headline:
         lead += f" Unless stated, they come from {report.chains_in(headline)}."
-    yield Page("findings.html", "The paper's findings, checked", overview, lead)
+        overview += report.content("secondary/eva-2001.md")
+    title = "The paper's findings, checked"
+    return [Page("findings.html", title, overview, lead, menu=("Findings", "Overview")), *others]
 
 
 def _of_ranking(report: Report, headline: Ranking) -> Iterator[Block]:

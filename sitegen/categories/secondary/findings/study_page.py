@@ -24,7 +24,8 @@ def pages(report: Report) -> Iterator[Page]:
         study = report.settings.studies[name]
         page = _StudyPage(report, StudyResults(report.evaluation, study), f"studies/{file}")
         blocks = [Html(description_html(study.description)), *page.blocks()]
-        yield Page(f"studies/{file}.html", study.title or name, blocks, page.lead())
+        title = study.title or name
+        yield Page(f"studies/{file}.html", title, blocks, page.lead(), menu=("Studies", title))
 
 
 class _StudyPage:
