@@ -1,215 +1,214 @@
-"""Pairs the residues of two versions of one protein. The letters decide; numbers and breaks settle the rest."""
+"""Pairs the residues of two versions of one protein, for every kind of prediction and for a file's own SEQRES.
 
-from collections.abc import Sequence
+The letters decide, and the residues' numbers settle what they leave open. `exact_places` finds where the unbroken
+pieces of a chain fit letter for letter. `align` also allows mutations and overhangs, where there is no such fit.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sitegen.common.amino_acids import ONE_LETTER
-from sitegen.common.arrays import Flags
-from sitegen.structures.sites import Indices
+from sitegen.common.arrays import Codes, Flags, Integers
 
-MOST_PAIRS = 30_000_000  # of residues, where neither the letters nor the numbers give the answer at once
+MOST_PAIRS = 30_000_000  # of residues, where there is no exact fit
 ANY = ord("X")
 
-_MATCH, _MISMATCH, _WILD = 1000, -1000, 900
-_FILLER = 5  # an X that stands for a residue of which nothing is known
-_GAP = -6000  # of any length, inside a stretch that is bonded
-_LEFT_OVER = -2500  # for an end at which both have residues without a pair, as with two different tags
-_GAP_AT_BREAK = -800  # less than a match gains, so that a lone residue is still paired
-_GAP_AS_NUMBERED = -10  # between bonded residues, the bond is the better witness
-_OBSERVED, _NUMBERED_SO = 2, 1
-_NEVER = -(10**9)
-_WORD = 10  # residues that are unlikely to be shared by chance
-
-_CODES = np.full(256, ANY, np.uint8)
-_CODES[[ord(letter) for letter in ONE_LETTER.values()]] = [ord(letter) for letter in ONE_LETTER.values()]
+_NON_STANDARD = re.compile(f"[^{''.join(ONE_LETTER.values())}]")
+_MOST_PLACES = 1_000_000  # residues of pieces, over all their places
+_FIRST_LOOK = 8  # residues of a piece that are compared at every position
+_IMPOSSIBLE = -(1 << 40)
 
 
-class Alignable(NamedTuple):
+class Piece(NamedTuple):
+    """A stretch of a chain with no residue missing."""
+
+    start: int
+    letters: str
+    gap: int | None  # how many residues lie between it and the piece before, if the chain tells
+    number: int | None  # its first residue's
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.letters)
+
+
+@dataclass(frozen=True, eq=False)
+class Alignable:
     """A sequence, with what is known of its residues."""
 
-    codes: NDArray[np.uint8]  # X for all that are not standard, which match any
-    numbers: NDArray[np.int64]
-    is_numbered: Flags  # the residues that were observed
-    after_break: Flags
+    letters: str  # X for all that are not standard, which match any
+    breaks: Sequence[int]  # positions, from 1, after which residues may be missing
+    numbers: Integers
+    is_numbered: Flags  # in a structure, the residues that were observed
 
     @classmethod
     def of(cls, sequence: str, breaks: Sequence[int] = ()) -> "Alignable":
-        codes = _CODES[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]
-        after_break = np.zeros(len(codes) + 1, np.bool_)
-        after_break[list(breaks)] = True
-        return cls(codes, np.zeros(len(codes), np.int64), np.zeros(len(codes), np.bool_), after_break[:-1])
+        size = len(sequence)
+        return cls(_NON_STANDARD.sub("X", sequence), breaks, np.zeros(size, np.int64), np.zeros(size, np.bool_))
 
-    @property
+    @cached_property
+    def codes(self) -> Codes:
+        return _codes(self.letters)
+
+    @cached_property
+    def is_unknown(self) -> Flags:
+        """Neither its letter nor its atoms are known."""
+        return np.asarray((self.codes == ANY) & ~self.is_numbered)
+
+    @cached_property
     def is_filler(self) -> Flags:
-        flags: Flags = (self.codes == ANY) & ~self.is_numbered
-        return flags
+        """An X that a structure has for a number that it skips. How many residues are missing there is not certain."""
+        return self.is_unknown & self.is_numbered.any()
 
-    @property
-    def steps(self) -> NDArray[np.int64]:
-        """How far each residue is from the one before, by the numbers."""
-        is_told = self.is_numbered[1:] & self.is_numbered[:-1]
-        return np.append(1, np.where(is_told, np.maximum(np.diff(self.numbers), 1), 1))
+    def pieces(self, wanted: Flags, breaks: Sequence[int]) -> list[Piece]:
+        """The runs of the wanted residues, cut at these breaks."""
+        edges = (np.flatnonzero(wanted[1:] != wanted[:-1]) + 1).tolist()
+        pieces: list[Piece] = []
+        for start, stop in pairwise(sorted({0, *edges, *breaks, len(wanted)})):
+            if wanted[start]:
+                gap = (start - pieces[-1].stop or self.skipped_before(start) or None) if pieces else None
+                number = int(self.numbers[start]) if self.is_numbered[start] else None
+                pieces.append(Piece(start, self.letters[start:stop], gap, number))
+        return pieces
+
+    def skipped_before(self, position: int) -> int:
+        """How many numbers are skipped between this residue and the one before."""
+        if not (self.is_numbered[position - 1] and self.is_numbered[position]):
+            return 0
+        return max(0, int(self.numbers[position] - self.numbers[position - 1]) - 1)
 
 
 class Alignment(NamedTuple):
-    places: Indices  # for each residue of the first track, its place in the second, or -1
+    places: Integers  # for each residue of the first sequence, its place in the second, or -1
     is_unique: bool  # otherwise this is the first of several that are as good
 
 
-def agree(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> Flags:
-    flags: Flags = (one == other) | (one == ANY) | (other == ANY)
-    return flags
+class TooManyPlacesError(ValueError):
+    def __init__(self, piece: Piece, places: list[int]) -> None:
+        super().__init__("a repeat fits in too many places")
+        self.piece, self.places = piece, places
+
+
+def agree(one: Codes, other: Codes) -> Flags:
+    return np.asarray((one == other) | (one == ANY) | (other == ANY))
+
+
+def _codes(letters: str) -> Codes:
+    return np.frombuffer(letters.encode(), np.uint8)
 
 
 def align(one: Alignable, other: Alignable) -> Alignment:
-    size, other_size = len(one.codes), len(other.codes)
+    size, other_size = len(one.letters), len(other.letters)
     if size == other_size and agree(one.codes, other.codes).all():
         return Alignment(np.arange(size), True)
-    if (places := _as_numbered(one, other)) is not None:
-        return Alignment(places, True)
-    places = np.full(size, -1, np.intp)
-    if (inverse := _as_numbered(other, one)) is not None:
-        places[inverse] = np.arange(other_size)
-        return Alignment(places, True)
-    if (overlap := _side_by_side(one, other)) is not None:
-        return Alignment(overlap, True)
-    if not 0 < size * other_size <= MOST_PAIRS:
-        return Alignment(places, False)
-    return _Table(one, other).best()
+    if (pairs := _only_exact_fit(one, other)) is not None:
+        own, theirs, is_unique = *pairs, True
+    elif (pairs := _only_exact_fit(other, one)) is not None:
+        theirs, own, is_unique = *pairs, True
+    elif 0 < size * other_size <= MOST_PAIRS:
+        from sitegen.structures.alignment_table import best_pairs  # numba loads only once it is needed
+
+        own, theirs, is_unique = best_pairs(one, other)
+    else:
+        return Alignment(np.full(size, -1), False)
+    places = np.full(size, -1)
+    places[own] = theirs
+    # Where a gap is as long in both, what stands opposite a filler has its place too.
+    steps = own[1:] - own[:-1]
+    for at in np.flatnonzero((steps > 1) & (steps == theirs[1:] - theirs[:-1])).tolist():
+        inside, opposite = np.arange(own[at] + 1, own[at + 1]), np.arange(theirs[at] + 1, theirs[at + 1])
+        places[inside] = np.where(one.is_filler[inside] | other.is_filler[opposite], opposite, -1)
+    return Alignment(places, is_unique)
 
 
-def _as_numbered(part: Alignable, whole: Alignable) -> Indices | None:
-    """The usual case: all of `part` fits in just one place, spaced as its numbers say."""
-    if not 0 < len(part.codes) <= len(whole.codes):
+def _only_exact_fit(part: Alignable, whole: Alignable) -> tuple[Integers, Integers] | None:
+    """The usual case: `part` fits in just one way, with gaps only where its numbers skip. Gives positions in each."""
+    # Which copy of a repeat was observed counts for more than its numbers, so that choice is left to the table.
+    breaks = [at for at in part.breaks if at < len(part.letters) and part.skipped_before(at)]
+    pieces = [piece._replace(number=None) for piece in part.pieces(~part.is_filler, breaks)]
+    letters = np.where(whole.is_filler, np.uint8(ord("-")), whole.codes).tobytes().decode()
+    try:
+        places = exact_places(pieces, letters)
+    except TooManyPlacesError:
         return None
-    steps = part.steps
-    at_breaks = np.where(part.after_break, steps, 1)  # numbers may skip where no residue is missing
-    places = _only_fit(part, whole, np.cumsum(at_breaks) - 1)
-    if places is None and (steps != at_breaks).any():  # or a model may have closed the gap
-        return _only_fit(part, whole, np.cumsum(steps) - 1)
-    return places
-
-
-def _only_fit(part: Alignable, whole: Alignable, offsets: Indices) -> Indices | None:
-    starts = np.arange(max(0, len(whole.codes) - offsets[-1]))
-    for residue in np.linspace(0, len(offsets) - 1, 16).astype(np.intp).tolist():
-        if len(starts) > 1:
-            starts = starts[agree(whole.codes[starts + offsets[residue]], part.codes[residue])]
-    if len(starts) == 1 and agree(whole.codes[starts[0] + offsets], part.codes).all():
-        places: Indices = starts[0] + offsets
-        return places
-    return None
-
-
-def _side_by_side(one: Alignable, other: Alignable) -> Indices | None:
-    """Each overhangs the other at one end, and most of the shorter is the same in both, with no gap."""
-    own, theirs = one.codes.tobytes(), other.codes.tobytes()
-    if (one.steps > 1).any() or (other.steps > 1).any():
+    if not pieces or len(places) < len(pieces) or max(map(len, places)) > 1:
         return None
-    for at in range(len(own) // 4, len(own) - _WORD, 1 + len(own) // 4):
-        if own.count(word := own[at : at + _WORD]) == theirs.count(word) == 1 and ANY not in word:
-            places = np.arange(len(own)) + theirs.index(word) - at
-            inside = (places >= 0) & (places < len(theirs))
-            is_most = 2 * np.count_nonzero(inside) > min(len(own), len(theirs))
-            if is_most and agree(one.codes[inside], other.codes[places[inside]]).all():
-                return np.where(inside, places, -1)
-    return None
+    shifts = [at - piece.start for piece, (at,) in zip(pieces, places, strict=True)]
+    own = np.flatnonzero(~part.is_filler)
+    return own, own + np.repeat(shifts, [len(piece.letters) for piece in pieces])
 
 
-class _Costs(NamedTuple):
-    """For each residue of a track, of what lies between it and the one before in the other track."""
+def exact_places(pieces: Sequence[Piece], letters: str) -> list[list[int]]:
+    """For each piece, where it may start if all are to fit in order, in the ways that agree best with their numbers.
 
-    nothing: NDArray[np.int32]
-    gap: NDArray[np.int32]
-    as_numbered: NDArray[np.int32]
-    steps: NDArray[np.int64]
-
-
-def _costs(track: Alignable) -> _Costs:
-    # How many residues the fillers stand for is only what the numbers said.
-    is_open = track.after_break | track.is_filler | np.append(False, track.is_filler[:-1])
-    nothing = np.where(track.after_break, _GAP_AT_BREAK, 0).astype(np.int32)
-    gap = np.where(is_open, _GAP_AT_BREAK, _GAP).astype(np.int32)
-    return _Costs(nothing, gap, np.where(track.after_break, 0, _GAP_AS_NUMBERED).astype(np.int32), track.steps)
-
-
-def _gains(one: Alignable, other: Alignable) -> NDArray[np.int32]:
-    """Of each pair. Between copies of a repeat, the one that was observed wins, and then the one numbered so."""
-    table = np.full((256, 256), _MISMATCH, np.int32)
-    np.fill_diagonal(table, _MATCH)
-    table[ANY, :] = table[:, ANY] = _WILD
-    gains = table[:, other.codes][one.codes]
-    gains[one.is_filler, :] = gains[:, other.is_filler] = _FILLER
-    gains[one.is_numbered, :] += _OBSERVED
-    gains += np.where(other.is_numbered, _OBSERVED, 0).astype(np.int32)
-    numbered = np.flatnonzero(one.is_numbered & (one.numbers > 0) & (one.numbers <= len(other.codes)))
-    gains[numbered, one.numbers[numbered] - 1] += _NUMBERED_SO
-    return gains
+    The list ends before the first piece that has no place. Raises TooManyPlacesError.
+    """
+    searches, places, cursor = [], [], 0
+    for piece in pieces:
+        searches.append(_occurrences(piece.letters, letters, cursor))
+        if (first := next(searches[-1], None)) is None:
+            return places
+        places.append([first])
+        cursor = first + len(piece.letters)
+    budget, stop = _MOST_PLACES, len(letters)
+    for piece, search, found in zip(pieces[::-1], searches[::-1], places[::-1], strict=True):
+        size = len(piece.letters)
+        for at in search:
+            if at + size > stop:
+                break
+            found.append(at)
+            if (budget := budget - size) < 0:
+                raise TooManyPlacesError(piece, found)
+        stop = found[-1]
+    return places if budget == _MOST_PLACES else _best_by_numbers(pieces, list(map(np.array, places)))
 
 
-class _Table:
-    """Dynamic programming: `scores[i, j]` is the best of the alignments that end by pairing i with j."""
+def _occurrences(piece: str, letters: str, start: int) -> Iterator[int]:
+    if "X" not in piece and "X" not in letters:
+        while (start := letters.find(piece, start) + 1) > 0:
+            yield start - 1
+    elif len(piece) <= len(letters) - start:
+        wanted, windows = _codes(piece), sliding_window_view(_codes(letters), len(piece))
+        may_fit = agree(windows[start:, :_FIRST_LOOK], wanted[:_FIRST_LOOK]).all(axis=1)
+        for at in (start + np.flatnonzero(may_fit)).tolist():
+            if agree(windows[at], wanted).all() and "-" not in letters[at : at + len(piece)]:
+                yield at
 
-    def __init__(self, one: Alignable, other: Alignable) -> None:
-        self.rows, self.columns = _costs(one), _costs(other)
-        self.scores = scores = _gains(one, other)
-        self.is_straight = np.zeros(scores.shape, np.bool_)  # no other way to the pair is as good as that with no gap
-        self.jumps = np.flatnonzero(self.columns.steps > 1)
-        above = np.full(len(other.codes), _NEVER, np.int32)  # the best in each column, in the rows before the last
-        for i in range(1, len(scores)):
-            straight = scores[i - 1, :-1] + np.minimum(self.rows.nothing[i], self.columns.nothing[1:])
-            gapped = self._gapped(i, above)
-            self.is_straight[i, 1:] = straight > gapped
-            scores[i, 1:] += np.maximum(straight, gapped)
-            np.maximum(above, scores[i - 1], out=above)
 
-    def _gapped(self, i: int, above: NDArray[np.int32]) -> NDArray[np.int32]:
-        """For each column but the first, the best score before the pair if a gap comes first, or nothing does."""
-        rows, columns, last = self.rows, self.columns, self.scores[i - 1]
-        best: NDArray[np.int32] = np.maximum(above[:-1] + columns.gap[1:], _LEFT_OVER)
-        in_both = np.maximum.accumulate(above)[:-2] + columns.gap[2:]
-        np.maximum(best[1:], np.maximum(np.maximum.accumulate(last)[:-2], in_both) + rows.gap[i], out=best[1:])
-        if 1 < (step := int(rows.steps[i])) < len(last):
-            np.maximum(best[step - 1 :], last[:-step] + rows.as_numbered[i], out=best[step - 1 :])
-        if len(self.jumps):
-            jumps = self.jumps[columns.steps[self.jumps] <= i]
-            landed = self.scores[i - columns.steps[jumps], jumps - 1] + columns.as_numbered[jumps]
-            best[jumps - 1] = np.maximum(best[jumps - 1], landed)
-        return best
+def _best_by_numbers(pieces: Sequence[Piece], candidates: list[Integers]) -> list[list[int]]:
+    """A gap as long as the numbers say counts most; then a piece whose number is its position.
 
-    def best(self) -> Alignment:
-        scores = self.scores
-        places = np.full(len(scores), -1, np.intp)
-        scores[:-1, :-1] += _LEFT_OVER
-        ends = np.flatnonzero(scores == scores.max())
-        scores[:-1, :-1] -= _LEFT_OVER
-        is_unique = len(ends) == 1
-        pair: tuple[int, int] | None = divmod(int(ends[0]), scores.shape[1])
-        while pair:
-            places[pair[0]] = pair[1]
-            pair, is_only = self._before(*pair)
-            is_unique &= is_only
-        return Alignment(places, is_unique)
+    A place is kept if the best points before it and after it add up to the best of all.
+    """
+    sizes, gaps = [len(piece.letters) for piece in pieces], [piece.gap for piece in pieces[1:]]
+    points = [np.where(places + 1 == piece.number, 1, 0) for piece, places in zip(pieces, candidates, strict=True)]
+    forwards = _best_up_to(candidates, sizes, gaps, points)
+    mirrored = [-(places + size)[::-1] for places, size in zip(candidates, sizes, strict=True)]
+    backwards = _best_up_to(mirrored[::-1], sizes[::-1], gaps[::-1], [own[::-1] for own in points[::-1]])[::-1]
+    best = forwards[-1].max()
+    return [
+        places[before + after[::-1] - own == best].tolist()
+        for places, before, after, own in zip(candidates, forwards, backwards, points, strict=True)
+    ]
 
-    def _before(self, i: int, j: int) -> tuple[tuple[int, int] | None, bool]:
-        """The pair that comes before this one, if any, and whether no other is as good."""
-        if not (i and j):
-            return None, True
-        if self.is_straight[i, j]:
-            return (i - 1, j - 1), True
-        rows, columns = self.rows, self.columns
-        offers = self.scores[:i, :j].copy()
-        offers[:, :-1] += rows.gap[i]
-        offers[:-1, :] += columns.gap[j]
-        offers[-1, -1] += min(rows.nothing[i], columns.nothing[j])
-        if 1 < rows.steps[i] <= j:
-            offers[-1, -rows.steps[i]] += rows.as_numbered[i] - rows.gap[i]
-        if 1 < columns.steps[j] <= i:
-            offers[-columns.steps[j], -1] += columns.as_numbered[j] - columns.gap[j]
-        if (best := offers.max()) < _LEFT_OVER:
-            return None, True
-        found = np.flatnonzero(offers == best)
-        return (i - 1, j - 1) if offers[-1, -1] == best else divmod(int(found[0]), j), len(found) == 1
+
+def _best_up_to(
+    candidates: list[Integers], sizes: list[int], gaps: Sequence[int | None], points: list[Integers]
+) -> list[Integers]:
+    """For each place of each piece, the most points that it and the pieces before it can have."""
+    totals, for_a_gap = [points[0]], len(candidates) + 1
+    for piece, gap in enumerate(gaps):
+        ends, places, last = candidates[piece] + sizes[piece], candidates[piece + 1], totals[-1]
+        best = np.append(_IMPOSSIBLE, np.maximum.accumulate(last))[np.searchsorted(ends, places, "right")]
+        if gap is not None:
+            at = np.searchsorted(ends, places - gap).clip(max=len(ends) - 1)
+            best = np.where(ends[at] == places - gap, np.maximum(best, last[at] + for_a_gap), best)
+        totals.append(best + points[piece + 1])
+    return totals

@@ -1,14 +1,17 @@
 """One protein chain's heavy atoms, by position in its full sequence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags
+from sitegen.structures.alignment import Alignable
 from sitegen.structures.residues import is_named
 from sitegen.structures.sites import Indices
+
+_MOST_BREAKS = 0.1  # for each residue
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,13 @@ class ProteinChain:
         observed = np.zeros(len(self.sequence), np.bool_)
         observed[self.positions[is_named(self.atom_names, b"CA")]] = True
         return observed
+
+    @cached_property
+    def alignable(self) -> Alignable:
+        breaks = self.breaks
+        if len(breaks) > _MOST_BREAKS * len(self.sequence):  # with such poor geometry, only the numbers tell of gaps
+            breaks = tuple(at for at in breaks if self.numbers[at] != self.numbers[at - 1] + 1)
+        return replace(Alignable.of(self.sequence, breaks), numbers=self.numbers, is_numbered=self.observed)
 
 
 def breaks_between(places: Indices, bonded: Flags) -> tuple[int, ...]:

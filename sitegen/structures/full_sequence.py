@@ -35,8 +35,8 @@ def sequenced(strand: Strand, residues: Residues, header: EntryHeader, *, fill_g
     seen = residues.letters[strand.residues].tobytes().decode()
     if len(names) >= len(seen):
         full = "".join(letter or "X" for letter in letters_of(names, header.parents))
-        after_break = np.append(False, ~strand.bonded)
-        own = Alignable(Alignable.of(seen).codes, labels["number"], np.ones(len(seen), np.bool_), after_break)
+        breaks = (np.flatnonzero(~strand.bonded) + 1).tolist()
+        own = Alignable(Alignable.of(seen).letters, breaks, labels["number"], np.ones(len(seen), np.bool_))
         whole = Alignable.of(full)
         for places, allowed in _placements(labels, header, own, whole):
             is_in_order = (np.diff(places, prepend=-1, append=len(full)) > 0).all()

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.common.amino_acids import BACKBONE
+from sitegen.common.arrays import Flags
 from sitegen.structures.alignment import ANY, Alignable, agree, align
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.residues import is_named
 from sitegen.structures.sites import Indices
 
 LEAST_IDENTITY = 0.9
-_MOST_BREAKS = 0.1  # for each residue
-_BEYOND_CHANCE = 3  # more identical residues
 _FEWEST_PAIRS = 20  # unless one of the two is shorter
 
 # Give the chain where there is one: its breaks and numbers show where its sequence lacks residues.
@@ -42,55 +41,28 @@ def place(chain: ProteinChain, target: ChainOrSequence | Alignable) -> Placement
         return Placement(np.arange(len(chain.sequence)), count, count, True, True)
     own, other = _track(chain), _track(target)
     places, is_unique = align(own, other)
-    if not is_unique and own.is_filler.any() and not own.is_filler.all():
-        places, is_unique = _align_without_fillers(own, other)
-    elif _ends_on_filler(own, other, places):
-        kept, closed = _without_fillers(other)
-        found, is_only = _align_without_fillers(own, closed)
-        if _same_letters(own, closed, found) >= _same_letters(own, other, places) + _BEYOND_CHANCE:
-            places, is_unique = np.where(found >= 0, kept[found], -1), is_only
     paired = np.flatnonzero((places >= 0) & chain.observed)
-    # A residue that is paired with a filler says nothing, unless the target has no letters at all.
-    telling = paired if other.is_filler.all() else paired[~other.is_filler[places[paired]]]
+    # A residue that is paired with an unknown one says nothing, unless the target has no letters at all.
+    telling = paired if other.is_unknown.all() else paired[~other.is_unknown[places[paired]]]
     codes, others = own.codes[telling], other.codes[places[telling]]
     identical = int(np.count_nonzero(agree(codes, others)))
     is_vague = 2 * np.count_nonzero((codes == ANY) | (others == ANY)) > len(codes) and len(places) != len(other.codes)
-    # Residues that both have left over on the same side contradict each other.
-    halves = slice(len(paired) // 2), slice(len(paired) // 2, None)
     total = np.count_nonzero(chain.observed)
-    own_left = np.diff(np.cumsum(chain.observed)[paired], prepend=0, append=total + 1) - 1
-    other_left = np.diff(places[paired], prepend=-1, append=len(other.codes)) - 1
-    contradicting = sum(min(own_left[half].sum(), other_left[half].sum()) for half in halves)
+    contradicting = _contradicting(chain.observed, paired, ~other.is_filler, places[paired])
     fewest = max(contradicting, min(_FEWEST_PAIRS, 0.8 * total, 0.8 * len(other.codes)))
     return Placement(places, len(telling), identical, is_unique, bool(len(paired) >= fewest and not is_vague))
 
 
-def _align_without_fillers(own: Alignable, other: Alignable) -> tuple[Indices, bool]:
-    """Where the numbers misstate a missing loop, its fillers fit in many ways, though the residues may fit in one."""
-    kept, closed = _without_fillers(own)
-    alignment = align(closed, other)
-    places = np.full(len(own.codes), -1, np.intp)
-    places[kept] = alignment.places
-    return places, alignment.is_unique
-
-
-def _without_fillers(track: Alignable) -> tuple[Indices, Alignable]:
-    """The positions that stay, and their track. A plain sequence has no fillers: its X are residues."""
-    is_dropped = track.is_filler & track.is_numbered.any()
-    after_break = track.after_break | np.append(False, is_dropped[:-1])
-    kept = np.flatnonzero(~is_dropped)
-    return kept, Alignable(track.codes[kept], track.numbers[kept], track.is_numbered[kept], after_break[kept])
-
-
-def _ends_on_filler(own: Alignable, other: Alignable, places: Indices) -> bool:
-    """Fillers match anything, so a long run of them can take up residues that belong beyond it."""
-    paired = np.flatnonzero(places >= 0)
-    ends = paired[[0, -1]] if len(paired) else paired
-    return bool(own.is_filler[ends].any() or other.is_filler[places[ends]].any())
-
-
-def _same_letters(own: Alignable, other: Alignable, places: Indices) -> int:
-    return int(np.count_nonzero((places >= 0) & (own.codes != ANY) & (own.codes == other.codes[places])))
+def _contradicting(own: Flags, own_paired: Indices, theirs: Flags, their_paired: Indices) -> int:
+    """How many residues both have left over on the same side of the middle pair."""
+    if not len(own_paired):
+        return 0
+    half, left_over = len(own_paired) // 2, []
+    for counted, paired in ((own, own_paired), (theirs, their_paired)):
+        unpaired = counted.copy()
+        unpaired[paired] = False
+        left_over.append((np.count_nonzero(unpaired[: paired[half]]), np.count_nonzero(unpaired[paired[half] :])))
+    return int(sum(map(min, *left_over)))
 
 
 def best_chain(
@@ -135,9 +107,6 @@ def on_sequence(chain: ProteinChain, target: ChainOrSequence, placement: Placeme
 
 
 def _track(target: ChainOrSequence | Alignable) -> Alignable:
-    if not isinstance(target, ProteinChain):
-        return Alignable.of(target) if isinstance(target, str) else target
-    breaks = target.breaks
-    if len(breaks) > _MOST_BREAKS * len(target.sequence):  # a model with poor geometry: only the numbers tell of gaps
-        breaks = tuple(at for at in breaks if target.numbers[at] != target.numbers[at - 1] + 1)
-    return Alignable.of(target.sequence, breaks)._replace(numbers=target.numbers, is_numbered=target.observed)
+    if isinstance(target, ProteinChain):
+        return target.alignable
+    return Alignable.of(target) if isinstance(target, str) else target
