@@ -13,7 +13,9 @@ NON_STANDARD = re.compile(f"[^{''.join(ONE_LETTER.values())}]")  # these match a
 
 def prediction_row(record: Any, chain: Any) -> Cells:
     """The record's cells in a snapshot. A residue that was neither observed nor predicted is filled with loop."""
-    target = Target(id=chain.id, sequence=chain.sequence, states=chain.states, breaks=chain.breaks, numbers=chain.numbers)
+    target = Target(
+        id=chain.id, sequence=chain.sequence, states=chain.states, breaks=chain.breaks, numbers=chain.numbers
+    )
     places = TrackPlaces(record, target)
     if "?" in (states := "".join(places.moved(record.states, "L"))):
         states = "".join("L" if pair == ("?", "?") else pair[0] for pair in zip(states, chain.states, strict=True))

@@ -108,7 +108,9 @@ class TrackPlaces:
             if theirs == "nothing" or (ours != theirs and "X" not in (ours, theirs)):
                 break
         where = f"{self._target.id} at position {piece.start + at + 1}"
-        return self._record.fault(f"differs in sequence from {where}: {ours} was observed, and it has {theirs}.", _REMEDY)
+        return self._record.fault(
+            f"differs in sequence from {where}: {ours} was observed, and it has {theirs}.", _REMEDY
+        )
 
 
 def _from_first_to_last(flags: Flags) -> Flags:

@@ -23,6 +23,7 @@ ANY = ord("X")
 _NON_STANDARD = re.compile(f"[^{''.join(ONE_LETTER.values())}]")
 _MOST_PLACES = 1_000_000  # residues of pieces, over all their places
 _FIRST_LOOK = 8  # residues of a piece that are compared at every position
+_WORD = 10  # residues that are unlikely to be shared by chance
 _IMPOSSIBLE = -(1 << 40)
 
 
@@ -112,6 +113,8 @@ def align(one: Alignable, other: Alignable) -> Alignment:
         own, theirs, is_unique = *pairs, True
     elif (pairs := _only_exact_fit(other, one)) is not None:
         theirs, own, is_unique = *pairs, True
+    elif (pairs := _side_by_side(one, other)) is not None:
+        own, theirs, is_unique = *pairs, True
     elif 0 < size * other_size <= MOST_PAIRS:
         from sitegen.structures.alignment_table import best_pairs  # numba loads only once it is needed
 
@@ -145,12 +148,29 @@ def _only_exact_fit(part: Alignable, whole: Alignable) -> tuple[Integers, Intege
     return own, own + np.repeat(shifts, [len(piece.letters) for piece in pieces])
 
 
+def _side_by_side(one: Alignable, other: Alignable) -> tuple[Integers, Integers] | None:
+    """Each has residues that the other lacks, but one shift makes most of the shorter the same in both."""
+    size, other_size = len(one.letters), len(other.letters)
+    for at in range(size // 4, size - _WORD, 1 + size // 4):
+        word = one.letters[at : at + _WORD]
+        if "X" not in word and one.letters.count(word) == other.letters.count(word) == 1:
+            shift = other.letters.index(word) - at
+            own = np.arange(max(0, -shift), min(size, other_size - shift))
+            is_real = ~(one.is_filler[own] | other.is_filler[own + shift])
+            # Fillers match anything, so at an end they could take up residues that belong beyond them.
+            is_most = is_real[0] and is_real[-1] and 2 * len(own) > min(size, other_size)
+            if is_most and agree(one.codes[own], other.codes[own + shift]).all():
+                return own[is_real], own[is_real] + shift
+    return None
+
+
 def exact_places(pieces: Sequence[Piece], letters: str) -> list[list[int]]:
     """For each piece, where it may start if all are to fit in order, in the ways that agree best with their numbers.
 
     The list ends before the first piece that has no place. Raises TooManyPlacesError.
     """
-    searches, places, cursor = [], [], 0
+    places: list[list[int]] = []
+    searches, cursor = [], 0
     for piece in pieces:
         searches.append(_occurrences(piece.letters, letters, cursor))
         if (first := next(searches[-1], None)) is None:

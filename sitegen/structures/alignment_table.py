@@ -81,7 +81,7 @@ def _best_path(rows: _Side, columns: _Side, direction: int) -> Integers:
         for j in range(width):
             diagonal = rows.spaced[i] - columns.spaced[j] + columns.spaced[-1]
             before = max(with_pair + min(rows.no_gap[i], columns.no_gap[j]), with_gap)
-            before = max(before, middle + (_LEFT_OVER * _POINT if i and j else 0))
+            before = max(before, middle + (_left_over(rows, i, columns, j) if i and j else 0))
             if row_skips or (j > 0 and columns.spaced[j] - columns.spaced[j - 1] > 1):
                 before = max(before, by_diagonal[diagonal] + min(rows.skip[i], columns.skip[j]))
             sources[i * width + j] = direction * ((before & (_POINT - 1)) - middle) - 1
@@ -95,13 +95,21 @@ def _best_path(rows: _Side, columns: _Side, direction: int) -> Integers:
                 passing = max(passing, last + rows.gap[i + 1])
             paired[j], across[j], by_diagonal[diagonal], last = cell, passing, cell, max(cell, down[j])
 
-            total = score + (_LEFT_OVER if i + 1 < height and j + 1 < width else 0)
+            total = score * _POINT + (
+                _left_over(rows, i + 1, columns, j + 1) if i + 1 < height and j + 1 < width else 0
+            )
             if total > best or (total == best and direction < 0):
                 best, end = total, i * width + j
     path, count = np.empty(min(height, width), np.int64), 0
     while end >= 0:
         path[count], count, end = end, count + 1, sources[end]
     return path[:count][::-1]
+
+
+@compiled(leaf=True)
+def _left_over(rows: _Side, i: int, columns: _Side, j: int) -> int:
+    """The cost of an end just before these two. At a break, the other's residues may lie in the gap."""
+    return int(max(_LEFT_OVER * _POINT, rows.gap[i], columns.gap[j]))
 
 
 @compiled(leaf=True)
@@ -113,4 +121,6 @@ def _gain(rows: _Side, i: int, columns: _Side, j: int) -> int:
     else:
         gain = _MATCH if rows.codes[i] == columns.codes[j] else _MISMATCH
     is_numbered_so = rows.is_observed[i] and rows.numbers[i] == columns.positions[j] + 1
-    return int(gain + _OBSERVED * rows.is_observed[i] + _OBSERVED * columns.is_observed[j] + _NUMBERED_SO * is_numbered_so)
+    return int(
+        gain + _OBSERVED * rows.is_observed[i] + _OBSERVED * columns.is_observed[j] + _NUMBERED_SO * is_numbered_so
+    )

@@ -4,6 +4,7 @@ The atoms come from gemmi's columns, not from its structure, which needs columns
 merges residues that share a number.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,7 +14,9 @@ import numpy as np
 from gemmi import cif
 from numpy.typing import NDArray
 
+from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.limits import FARTHEST
+from sitegen.structures.residue_names import THREE_LETTERS
 from sitegen.structures.sites import (
     LABEL,
     MOST_ATOMS,
@@ -23,6 +26,7 @@ from sitegen.structures.sites import (
     UnreadableError,
     changes,
     header_of,
+    licence_notices,
     residue_names,
 )
 from sitegen.structures.symmetry import assemblies_in_mmcif
@@ -45,6 +49,8 @@ _HEADER_CATEGORIES = {
     "_struct.",
     "_struct_asym.",
 }
+_OPENING_COMMENTS = re.compile(rb"(?:\s|#[^\n]*\n)*+")
+_LONGEST_CHROMOPHORE = 4  # residues
 _NULLS = (b".", b"?")
 
 
@@ -54,8 +60,9 @@ def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
     sites, models = _sites(block)
     entity_ids = _texts(block, "S32", "label_entity_id")[changes(sites.owners)]
     generators = assemblies_in_mmcif(block) if assemblies else {}
+    notices = _notices(content, block)
     header = _header(block, dict(zip(sites.labels["segment"].tolist(), entity_ids.tolist(), strict=True)))
-    header.assemblies = generators
+    header.assemblies, header.notices = generators, notices
     if not len(models) and header.experiment != "integrative":  # which may have spheres instead
         raise UnreadableError("it has no atoms")
     return Parsed(header, _by_model(sites, models))
@@ -63,6 +70,17 @@ def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
 
 def first_model_of(block: cif.Block) -> Sites:
     return next(_by_model(*_sites(block)))
+
+
+def _notices(content: bytes, block: cif.Block) -> list[str]:
+    """AlphaFold gives its terms in comments above the data, and in a table."""
+    comments = _OPENING_COMMENTS.match(content)
+    notices = licence_notices([comments[0].decode(errors="replace").replace("# ", " ")] if comments else [])
+    for row in block.find("_pdbx_data_usage.", ["details", "?type", "?url"]):
+        details, kind, url = (row.str(column) if row.has(column) else "" for column in range(3))
+        text = details if url in details else f"{details} {url}"
+        notices += licence_notices([text]) or licence_notices([f"{kind.title()}: {text}"])
+    return notices
 
 
 def _experiment(block: cif.Block) -> str:
@@ -89,11 +107,28 @@ def _header(block: cif.Block, entity_ids: dict[bytes, bytes]) -> EntryHeader:
         if row.str(0).upper() == "SPRSDE":
             header.supersedes += row.str(1).lower().replace(",", " ").split()
     sequences = {entity.name: residue_names(entity) for entity in structure.entities}
+    for row in block.find("_entity_poly.", ["entity_id", "pdbx_seq_one_letter_code_can"]):
+        if names := sequences.get(row.str(0)):
+            sequences[row.str(0)] = _with_chromophores(names, "".join(row.str(1).split()))
     header.sequences_by = "segment"
     header.sequences = {name: sequences[entity.name] for entity in structure.entities for name in entity.subchains}
     for subchain, entity_id in entity_ids.items():
         header.sequences.setdefault(subchain.decode(), sequences.get(entity_id.decode(), []))
     return header
+
+
+def _with_chromophores(names: list[str], letters: str) -> list[str]:
+    """A chromophore such as CRO is one name, but three of the entry's letters. Here it becomes those residues."""
+    if len(letters) <= len(names):
+        return names
+    for fused in dict.fromkeys(name for name in names if name not in ONE_LETTER):
+        extra, remainder = divmod(len(letters) - len(names), names.count(fused))
+        if not remainder and extra < _LONGEST_CHROMOPHORE:
+            spread = [name for name in names for _ in range(1 + extra if name == fused else 1)]
+            pairs = list(zip(spread, letters, strict=True))
+            if all(ONE_LETTER.get(name, letter) == letter for name, letter in pairs):
+                return [THREE_LETTERS.get(letter, "UNK") if name == fused else name for name, letter in pairs]
+    return names
 
 
 def _texts(block: cif.Block, dtype: str, *tags: str) -> NDArray[np.bytes_]:
@@ -132,6 +167,8 @@ def _sites(block: cif.Block) -> tuple[Sites, NDArray[Any]]:
     xyz = np.column_stack(axes)
     if not (sound := np.abs(xyz) < FARTHEST).all():
         raise UnreadableError(f"an atom has no valid position, in row {sound.all(axis=1).argmin() + 1} of _atom_site")
+    if (at_origin := ~xyz.any(axis=1)).any() and len(occupancies := _numbers(block, "occupancy")):
+        xyz[at_origin & (occupancies == 0)] = np.nan
     columns = {
         "name": _texts(block, "S8", "label_comp_id", "auth_comp_id"),
         "chain": _texts(block, "S32", "auth_asym_id", "label_asym_id"),

@@ -6,7 +6,7 @@ which loses residues. So it gets the atoms' lines alone, and the columns that te
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import gemmi
 import numpy as np
@@ -25,6 +25,7 @@ from sitegen.structures.sites import (
     UnreadableError,
     changes,
     header_of,
+    licence_notices,
     residue_names,
 )
 from sitegen.structures.symmetry import assemblies_in_pdb
@@ -34,7 +35,9 @@ Lines = NDArray[np.uint8]  # a row for each line
 _WIDTH = 80
 _SMALL = 1_000_000  # bytes or lines
 _RESIDUE, _SEGMENT, _COORDINATES = slice(17, 27), slice(72, 76), slice(30, 54)
-_B_FACTOR_END = 66
+_CHAIN_END, _OCCUPANCY_END, _B_FACTOR_END = 22, 60, 66
+_POINTS = np.array([34, 42, 50])  # the decimal points of x, y and z
+_LONGEST_CHAIN_ID = 5
 _SPACE = ord(" ")
 _HEADER_RECORDS = (b"SEQRES", b"MODRES", b"EXPDTA", b"REMARK   2", b"REMARK   3   RESOLUTION RANGE HIGH")
 _FIRST_REVISION = re.compile(rb"^REVDAT   1   ([0-9]{2}-[A-Za-z]{3}-[0-9]{2})", re.MULTILINE)
@@ -58,7 +61,7 @@ def parse_pdb(content: bytes, *, assemblies: bool) -> Parsed:
     is_atom = _is(records, b"ATOM") | _is(records, b"HETA")
     if np.count_nonzero(is_atom) > MOST_ATOMS:
         raise UnreadableError(f"it has more than the limit of {MOST_ATOMS:,} atoms")
-    header = _header(texts[~is_atom].tolist())
+    header = _header(texts[~is_atom & ~_is(records, b"ANIS")].tolist())
     if assemblies:
         header.assemblies = assemblies_in_pdb(texts[_is(records, b"REMA")].tolist())
     parts: Indices = np.cumsum(_is(records, b"TER ") | _is(records, b"END "), dtype=np.intp)
@@ -77,9 +80,9 @@ def _column(lines: Lines, columns: slice) -> NDArray[np.bytes_]:
 
 def _header(lines: list[bytes]) -> EntryHeader:
     # Files that were joined may each bring the whole header. Until 1996, a line's number followed column 72.
-    lines = list(dict.fromkeys(line[:72] for line in lines if not line.startswith(b"ANISOU")))
-    text = b"\n".join(lines)
-    structure = gemmi.read_pdb_string(b"\n".join(line for line in lines if line.startswith(_HEADER_RECORDS)) + b"\n")
+    distinct = dict.fromkeys(line[:72] for line in lines)
+    text = b"\n".join(distinct)
+    structure = gemmi.read_pdb_string(b"\n".join(line for line in distinct if line.startswith(_HEADER_RECORDS)) + b"\n")
     dates = [date.decode() for date in _FIRST_REVISION.findall(text)]
     predicted = bool(re.search(rb"^TITLE +ALPHAFOLD .*PREDICTION", text, re.MULTILINE))
     header = header_of(structure, dates, "model" if predicted else "")
@@ -87,6 +90,12 @@ def _header(lines: list[bytes]) -> EntryHeader:
     header.sequences = {entity.name: residue_names(entity) for entity in structure.entities}
     for chain, number, insertion in _MISSING.findall(text):
         header.missing.setdefault(chain.strip().decode(), []).append((int(number.split()[-1]), insertion))
+    remarks = groupby(
+        (line for line in lines if line.startswith(b"REMARK")), lambda line: line[11:].strip() and line[:10]
+    )
+    header.notices = licence_notices(
+        b" ".join(line[10:] for line in own).decode(errors="replace") for _, own in remarks
+    )
     if target := _CASP_TARGET.search(text):
         header.target = target[1].decode("ascii", "replace")
     return header
@@ -126,9 +135,12 @@ def _residues_in(lines: Lines) -> set[tuple[bytes, bytes]]:
 
 
 def _sites(lines: Lines, parts: Indices, rows: Indices) -> Sites:
-    starts = changes(_column(lines, _RESIDUE), parts)
+    long_ids = _take_out_long_ids(lines)
+    starts = changes(_column(lines, _RESIDUE), parts, *long_ids)
     owners = np.cumsum(starts) - 1
     labels = _labels(lines[starts])
+    for endings in long_ids:
+        labels["chain"] = np.strings.add(labels["chain"], endings[starts])
     labels["part"] = parts[starts]
     # gemmi keeps the atoms in order if each residue is in another chain than the last.
     lines[:, 20], lines[:, 21], lines[:, _B_FACTOR_END] = _SPACE, ord("A") + (owners & 1), ord("\n")
@@ -139,9 +151,29 @@ def _sites(lines: Lines, parts: Indices, rows: Indices) -> Sites:
         row = int(sound.all(axis=1).argmin())
         written = lines[row, _COORDINATES].tobytes().decode("ascii", "replace").strip()
         raise UnreadableError(f"an atom has no valid position: columns 31 to 54 hold {written!r}", int(rows[row]) + 1)
+    xyz[~xyz.any(axis=1) & (np.array(atoms.occ) == 0) & (lines[:, _OCCUPANCY_END - 1] != _SPACE)] = np.nan
     labels["number"] = atoms.resnums[starts]
     altlocs = np.array(atoms.altlocs).view("S1")
     return Sites(labels, owners, np.array(atoms.atom_names, "S4"), altlocs, xyz, np.array(atoms.b_iso))
+
+
+def _take_out_long_ids(lines: Lines) -> list[NDArray[np.bytes_]]:
+    """Boltz writes a long chain id in full, which moves the later columns right. They are moved back.
+
+    Gives a column with the rest of each line's id, if any line has one.
+    """
+    moved = np.flatnonzero(lines[:, _POINTS[0]] != ord("."))
+    if not len(moved):
+        return []
+    endings, start = np.zeros(len(lines), f"S{_LONGEST_CHAIN_ID}"), _CHAIN_END
+    for extra in range(1, _LONGEST_CHAIN_ID):
+        rows = moved[(lines[moved[:, None], _POINTS + extra] == ord(".")).all(axis=1)]
+        rest = _column(lines[rows], slice(start, start + extra))
+        # A number of five digits moves the columns too, but leaves no room before it.
+        is_id = np.strings.isalnum(rest) & np.isin(rest, rest[lines[rows, start + extra] == _SPACE])
+        rows = rows[is_id]
+        endings[rows], lines[rows, start:-extra] = rest[is_id], lines[rows, start + extra :]
+    return [endings]
 
 
 def _are_numbers(columns: Lines) -> Flags:

@@ -81,14 +81,17 @@ def best_chain(
 
 
 def on_sequence(chain: ProteinChain, target: ChainOrSequence, placement: Placement | None = None) -> ProteinChain:
-    """The chain with the target's positions and sequence. A residue that differs keeps its letter and its backbone."""
+    """The chain with the target's positions and sequence.
+
+    A residue that differs keeps its letter and its backbone. One whose parent is not known is taken for the target's.
+    """
     sequence = target if isinstance(target, str) else target.sequence
     places = (placement or place(chain, target)).places
     letters, others = (np.frombuffer(text.encode("ascii", "replace"), np.uint8) for text in (chain.sequence, sequence))
     kept = (places >= 0)[chain.positions]
     differs = np.zeros(len(places), np.bool_)
     differs[chain.positions[kept]] = True
-    differs &= letters != others[places]
+    differs &= (letters != others[places]) & (letters != ANY)
     if differs.any():
         in_backbone = np.any([is_named(chain.atom_names, name.encode()) for name in BACKBONE], axis=0)
         kept &= in_backbone | ~differs[chain.positions]

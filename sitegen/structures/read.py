@@ -1,8 +1,6 @@
 """Reads a PDB or mmCIF file, plain or gzipped, into its protein chains."""
 
 import codecs
-import gzip
-import io
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,6 +11,7 @@ import numpy as np
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError
+from sitegen.common.files import gunzipped
 from sitegen.structures.chain import ProteinChain, breaks_between
 from sitegen.structures.full_sequence import Sequenced, sequenced
 from sitegen.structures.mmcif_format import parse_mmcif
@@ -37,6 +36,7 @@ class Coordinates:
     experiment: str  # "model" where the file says that it was computed
     resolution: float  # Å, or 0
     target: str  # as CASP's format names it
+    notices: tuple[str, ...]  # what it says of its licence
     label_ids: dict[str, str]  # each chain's label_asym_id, by its name; empty for a PDB file
     other_chains: list[str]  # the ids of those with no protein: nucleic acids and ligands, but not water
     assemblies: Assemblies  # only on request; they name only `chains`
@@ -69,6 +69,7 @@ def read_coordinates(content: bytes, file: str, *, assemblies: bool = False) -> 
         header.experiment,
         header.resolution,
         header.target,
+        tuple(header.notices),
         ids if header.sequences_by == "segment" else {},
         [name.decode("ascii", "replace") for name in others if name and name not in of_proteins],
         _with_chain_names(header.assemblies, ids),
@@ -111,7 +112,7 @@ def refusing(file: str, remedy: str = "Replace it with a whole PDB or mmCIF file
 
 def parse(content: bytes, *, assemblies: bool = False) -> Parsed:
     if content.startswith(b"\x1f\x8b"):
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.FILE_SIZE + 1)
+        content = gunzipped(content)
     if len(content) > limits.FILE_SIZE:
         raise UnreadableError(f"it holds more than the limit of {limits.FILE_SIZE:,} bytes")
     content = content.removeprefix(codecs.BOM_UTF8)

@@ -7,6 +7,8 @@ import gemmi
 
 from sitegen.common.amino_acids import ONE_LETTER
 
+THREE_LETTERS = {letter: name for name, letter in ONE_LETTER.items()} | {"U": "SEC", "O": "PYL"}
+
 # AMBER's, CHARMM's and GROMACS's names for states of protonation and for cystine.
 _IN_FORCE_FIELDS = {
     "H": "HID HIE HIP HSD HSE HSP",

@@ -70,7 +70,11 @@ def described(labels: Labels) -> str:
 
 def residues_of(sites: Sites, parents: Mapping[str, str], left_out: list[str]) -> Residues:
     """Amino acids that are not kept are added to `left_out`, with the reason."""
-    heavy = np.flatnonzero(~_NOT_HEAVY[sites.names.view(np.uint8)[::4]])
+    is_unobserved = np.isnan(sites.xyz[:, 0])
+    if count := np.count_nonzero(is_unobserved):
+        first = described(sites.labels[sites.owners[is_unobserved][:1]])
+        left_out.append(f"atoms at the origin with occupancy 0 ({count:,}, from {first} on) count as not observed")
+    heavy = np.flatnonzero(~(_NOT_HEAVY[sites.names.view(np.uint8)[::4]] | is_unobserved))
     names, altlocs, xyz = sites.names[heavy], sites.altlocs[heavy], sites.xyz.take(heavy, axis=0)
     labels, owners = _parted(sites.labels, sites.owners[heavy], names, altlocs)
     spellings, spelled_as = np.unique(labels["name"].view(np.uint64), return_inverse=True)

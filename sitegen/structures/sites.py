@@ -1,6 +1,7 @@
 """What both formats of coordinates are read into, before any residue is put in a chain."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -32,6 +33,7 @@ LABEL = np.dtype(
 )
 Labels = NDArray[Any]
 
+_LICENCE = re.compile(r"licen[cs]e|terms of use|non-?commercial", re.IGNORECASE)
 _EXPERIMENTS = {"X-RAY DIFFRACTION": "X-ray", "ELECTRON MICROSCOPY": "EM", "THEORETICAL MODEL": "model"}
 
 
@@ -48,7 +50,7 @@ class Sites(NamedTuple):
     owners: Indices  # each atom's label
     names: NDArray[np.bytes_]  # S4
     altlocs: NDArray[np.bytes_]  # S1; empty for an atom with one location
-    xyz: NDArray[np.float64]
+    xyz: NDArray[np.float64]  # NaN for an atom that was not observed, but written at the origin with occupancy 0
     b_factors: NDArray[np.float32]
 
 
@@ -66,6 +68,7 @@ class EntryHeader:
     resolution: float = 0.0
     supersedes: list[str] = field(default_factory=list)  # PDB ids
     target: str = ""  # in CASP's format
+    notices: list[str] = field(default_factory=list)  # of its licence
     notes: list[str] = field(default_factory=list)
     assemblies: Assemblies = field(default_factory=dict)  # only on request; their chains are named as in `sequences`
 
@@ -87,6 +90,12 @@ def header_of(structure: gemmi.Structure, dates: list[str], experiment: str = ""
         experiment=experiment or _experiment(dict(structure.info).get("_exptl.method", "")),
         resolution=structure.resolution,
     )
+
+
+def licence_notices(paragraphs: Iterable[str]) -> list[str]:
+    """Those of a file's remarks that speak of its licence, each on one line."""
+    lines = dict.fromkeys(" ".join(paragraph.split()) for paragraph in paragraphs)
+    return ["".join(filter(str.isprintable, line)) for line in lines if _LICENCE.search(line)]
 
 
 def residue_names(entity: gemmi.Entity) -> list[str]:

@@ -1,10 +1,10 @@
 """The area that a water molecule can touch (Shrake & Rupley 1973), with DSSP's radii."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from sitegen.common.compiling import compiled
 from sitegen.structures.atoms import Atoms
 from sitegen.structures.sites import Indices
 
@@ -33,7 +33,7 @@ def accessibility(atoms: Atoms) -> NDArray[np.float64]:
     return np.bincount(atoms.owners, areas).astype(np.float64)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _open_points(
     positions: NDArray[np.float64], radii: NDArray[np.float64], pairs: Indices, sphere: NDArray[np.float32]
 ) -> Indices:

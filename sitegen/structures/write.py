@@ -1,27 +1,28 @@
 """One chain as a snapshot stores it: a gzipped file whose residues are numbered by their position in its sequence."""
 
 import gzip
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 from gemmi import cif
 
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.on_disk import Spill, Spilled
 from sitegen.structures.alignment import Alignable, agree
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.full_sequence import Sequenced
 from sitegen.structures.placing import LEAST_IDENTITY
 from sitegen.structures.read import first_sites, parse, protein_chain, refusing
+from sitegen.structures.residue_names import THREE_LETTERS
 from sitegen.structures.residues import described, residues_of
-from sitegen.structures.sites import UnreadableError
+from sitegen.structures.sites import Indices, UnreadableError
 from sitegen.structures.splitting import Strand
 
 File = TypeVar("File")
 
-_NAMES = {letter: name for name, letter in ONE_LETTER.items()} | {"U": "SEC", "O": "PYL"}
+_BYTES_PER_ATOM = 40
 _RENUMBER = "Store one chain, numbered by position in its sequence, as `sitegen add` does."
 _TAGS = (
     "group_PDB id type_symbol label_atom_id label_alt_id label_comp_id label_asym_id label_seq_id "
@@ -37,16 +38,17 @@ class Readable(Protocol):
 class ChainInMemory:
     """Stands for a stored file, which is spelled only if it is saved."""
 
-    held: ProteinChain | Callable[[], ProteinChain]  # or the way to fetch it from a `Shelf`
+    held: ProteinChain | Spilled[ProteinChain]
     with_gaps: ProteinChain | None = None  # the same with an X for each missing residue, where `chain` has only breaks
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process cannot reach the shelf."""
-        return ChainInMemory, (self.chain, self.with_gaps)
+    def kept_in(self, spill: Spill) -> Self:
+        """The same file, whose atoms may wait on disk."""
+        chain = self.chain
+        return replace(self, held=spill.keep(chain, _BYTES_PER_ATOM * len(chain.xyz)))
 
     @property
     def chain(self) -> ProteinChain:
-        return self.held if isinstance(self.held, ProteinChain) else self.held()
+        return self.held if isinstance(self.held, ProteinChain) else self.held.get()
 
     @property
     def name(self) -> str:
@@ -82,9 +84,30 @@ def chain_file(chain: ProteinChain) -> tuple[str, bytes]:
         and (chain.b_factors == chain.b_factors.astype(np.float64).round(2).astype(np.float32)).all()
         and (chain.xyz == chain.xyz.round(3)).all()
     )
-    suffix, lines = (".pdb.gz", _pdb_lines(chain)) if fits else (".cif.gz", _mmcif_lines(chain))
+    if fits:
+        return ".pdb.gz", _gzipped(_pdb_lines(chain))
+    return ".cif.gz", mmcif_file([(replace(chain, name="A"), "A", np.arange(len(chain.sequence)))])
+
+
+def mmcif_file(chains: Iterable[tuple[ProteinChain, str, Indices]]) -> bytes:
+    """Gzipped. Each chain comes with its label_asym_id, and for each position its label_seq_id less one, or -1."""
+    lines = ["data_chain\nloop_\n", *(f"_atom_site.{tag}\n" for tag in _TAGS.split())]
+    earlier = 0
+    for chain, label, places in chains:
+        label_id, author_id = cif.quote(label), cif.quote(chain.name)
+        label_numbers = [str(place + 1) if place >= 0 else "." for place in places.tolist()]
+        for serial, name, residue, number, (x, y, z), b_factor in _atoms(chain):
+            lines.append(
+                f"ATOM {earlier + serial} {cif.quote(name[0])} {cif.quote(name)} . {residue} {label_id} "
+                f"{label_numbers[number - 1]} {x} {y} {z} 1 {np.float32(b_factor)!s} {author_id} {number}\n"
+            )
+        earlier += len(chain.xyz)
+    return _gzipped(lines)
+
+
+def _gzipped(lines: Iterable[str]) -> bytes:
     packed = gzip.compress("".join(lines).encode("ascii", "replace"), 6, mtime=0)
-    return suffix, packed[:9] + b"\xff" + packed[10:]  # the tenth byte would name the operating system
+    return packed[:9] + b"\xff" + packed[10:]  # the tenth byte would name the operating system
 
 
 def _atoms(chain: ProteinChain) -> Iterator[tuple[int, str, str, int, list[float], float]]:
@@ -92,7 +115,7 @@ def _atoms(chain: ProteinChain) -> Iterator[tuple[int, str, str, int, list[float
         chain.atom_names.tolist(), chain.positions.tolist(), chain.xyz.tolist(), chain.b_factors.tolist(), strict=True
     )
     for serial, (name, position, xyz, b_factor) in enumerate(columns, 1):
-        residue = _NAMES.get(chain.sequence[position], "UNK")
+        residue = THREE_LETTERS.get(chain.sequence[position], "UNK")
         yield serial, name.decode("ascii", "replace") or "X", residue, position + 1, xyz, b_factor
 
 
@@ -104,14 +127,6 @@ def _pdb_lines(chain: ProteinChain) -> Iterator[str]:
             f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00{b_factor:6.2f}           {name[0]}\n"
         )
     yield "END\n"
-
-
-def _mmcif_lines(chain: ProteinChain) -> Iterator[str]:
-    yield "data_chain\nloop_\n"
-    yield from (f"_atom_site.{tag}\n" for tag in _TAGS.split())
-    for serial, name, residue, number, (x, y, z), b_factor in _atoms(chain):
-        atom = f"{cif.quote(name[0])} {cif.quote(name)}"
-        yield f"ATOM {serial} {atom} . {residue} A {number} {x} {y} {z} 1 {np.float32(b_factor)!s} A {number}\n"
 
 
 def read_stored(content: bytes, file: str, sequence: str, remedy: str = _RENUMBER) -> ProteinChain:

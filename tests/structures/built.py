@@ -32,6 +32,7 @@ class Residue:
     altloc: str = ""
     position: int = 0  # in the full sequence, from 1
     b_factor: float = 0.0
+    occupancy: float = 1.0
 
     def but(self, **changes):
         return replace(self, **changes)
@@ -68,7 +69,7 @@ def as_pdb(*parts):
             label = f"{one.name:<4}{one.chain:1}" if len(one.chain) < 2 else f"{one.name:<3}{one.chain}"
             lines += [
                 f"{one.record:6}{len(lines) + at:5}  {name:3}{one.altloc:1}{label}{one.number:4}{one.insertion:1}   "
-                f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00{one.b_factor:6.2f}      {one.segment}".rstrip()
+                f"{x:8.3f}{y:8.3f}{z:8.3f}{one.occupancy:6.2f}{one.b_factor:6.2f}      {one.segment}".rstrip()
                 for at, (name, (x, y, z)) in enumerate(one.atoms, 1)
             ]
     return "".join(f"{line}\n" for line in lines).encode()
@@ -91,6 +92,7 @@ def as_mmcif(members, full="", without=(), header=""):
         | {"label_asym_id": one.segment or one.chain, "label_entity_id": 1, "label_seq_id": one.position}
         | {"Cartn_x": f"{x}", "Cartn_y": f"{y}", "Cartn_z": f"{z}", "B_iso_or_equiv": f"{one.b_factor}"}
         | {"auth_asym_id": one.chain, "auth_seq_id": f"{one.number}", "pdbx_PDB_ins_code": one.insertion}
+        | {"occupancy": f"{one.occupancy}"}
         for one in members
         for name, (x, y, z) in one.atoms
     ]

@@ -317,3 +317,93 @@ def test_reading_loads_no_heavy_library():
 def test_a_file_of_empty_lines_is_refused_before_it_takes_memory():
     with pytest.raises(InputError, match="too short"):
         chains_of(b"\n" * 5_000_000)
+
+
+@pytest.mark.parametrize("write", [as_pdb, as_mmcif])
+def test_atoms_at_the_origin_with_no_occupancy_were_not_observed(write):
+    absent = [one.but(atoms=tuple((name, (0.0, 0.0, 0.0)) for name, _ in one.atoms), occupancy=0) for one in FIRST]
+    content = write([*each(FIRST[:9], occupancy=1), *absent[9:12], *each(FIRST[12:], occupancy=0)])
+    assert shown(content) == {"A": ONE[:9] + "xxx" + ONE[12:]}
+    assert "occupancy 0 (12, from ARG 10 of chain A on)" in read_coordinates(content, "x").left_out[0]
+
+
+def test_a_long_chain_id_may_move_the_later_columns():
+    def long(members, name):
+        return [line[:21] + name + line[22:] for line in as_pdb(members).decode().splitlines()]
+
+    ligand = Residue("LIG", 1, (("C20", (9.0, 9.0, 9.0)),), record="HETATM")
+    content = as_pdb(long(numbered(FIRST, 990), "AB1"), long(SECOND, "AB2"), long(ligand, "L1"))
+    assert shown(content) == {"AB1": ONE, "AB2": TWO}
+    read = read_coordinates(content, "x")
+    assert read.chains[1].atom("CA").tolist() == [list(one.alpha_carbon) for one in SECOND]
+    assert (read.chains[0].numbers[-1], read.other_chains) == (1019, ["L1"])
+
+
+def test_tables_that_point_at_atoms_do_no_harm():
+    columns = ["id c1", "conn_type_id covale"] + [
+        f"ptnr{side}_{tag}"
+        for side in "12"
+        for tag in ("label_asym_id A", "label_comp_id MET", "label_seq_id 1", "label_atom_id N")
+    ]
+    assert shown(as_mmcif(FIRST, header="\n".join(f"_struct_conn.{column}" for column in columns))) == {"A": ONE}
+
+
+def test_a_chromophore_has_the_letters_that_the_entry_gives_it():
+    later = [one.but(position=one.position - 2) for one in FIRST[13:]]
+    header = f"_entity_poly.entity_id 1 _entity_poly.pdbx_seq_one_letter_code_can {ONE}"
+    content = as_mmcif(FIRST[:10] + later, ONE[:11] + ONE[13:], header=header).replace(b"1 11 HIS", b"1 11 CRO")
+    assert shown(content) == {"A": ONE[:10] + ONE[10:13].lower() + ONE[13:]}
+
+
+def test_a_licence_notice_is_given():
+    table = """loop_ _pdbx_data_usage.type _pdbx_data_usage.details _pdbx_data_usage.url
+        license 'NON-COMMERCIAL USE ONLY' ? license 'CC-BY 4.0' example.org/by disclaimer 'No warranty.' ?"""
+    content = b"# You agree to the terms of\n# use at example.org\n" + as_mmcif(FIRST, header=table)
+    assert read_coordinates(content, "x").notices == (
+        "You agree to the terms of use at example.org",
+        "NON-COMMERCIAL USE ONLY",
+        "License: CC-BY 4.0 example.org/by",
+    )
+    remarks = [
+        "REMARK   2 Made today.",
+        "REMARK   2",
+        "REMARK   2 This model is licensed",
+        "REMARK   2 under CC BY-SA.",
+    ]
+    assert read_coordinates(as_pdb(remarks, FIRST), "x").notices == ("This model is licensed under CC BY-SA.",)
+    assert read_coordinates(as_pdb(FIRST), "x").notices == ()
+
+
+TURN, SHIFT = [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0]], [[1, 0, 0, 5], [0, 1, 0, 0], [0, 0, 1, 0]]
+
+
+def with_assemblies(*rows):
+    tags = [tag for row in "123" for tag in (*(f"matrix[{row}][{column}]" for column in "123"), f"vector[{row}]")]
+    lines = ["loop_", *(f"_pdbx_struct_oper_list.{tag}" for tag in ["id", *tags])]
+    lines += [" ".join(map(str, [name, *np.ravel(matrix)])) for name, matrix in ((1, TURN), (2, SHIFT))]
+    lines += [
+        "loop_",
+        *(f"_pdbx_struct_assembly_gen.{tag}" for tag in ("assembly_id", "oper_expression", "asym_id_list")),
+    ]
+    return as_mmcif(each(FIRST, segment="C") + each(SECOND, segment="D"), header="\n".join([*lines, *rows]))
+
+
+def test_assemblies_in_mmcif():
+    read = read_coordinates(with_assemblies("2 (1)(2) D,E", f"1 {'(1-2)' * 40} C"), "x", assemblies=True)
+    assert (read.label_ids, list(read.assemblies)) == ({"A": "C", "B": "D"}, ["2", "1"])
+    (small,), (huge,) = read.assemblies.values()
+    assert (small.chains, huge.chains, huge.count) == (["B"], ["A"], 2**40)
+    assert (small.operators() @ [1, 0, 0, 1]).tolist() == [[0, 6, 0]]  # shifted, and then turned
+    damaged = with_assemblies("1 1-999999999999 C")
+    assert read_coordinates(damaged, "x").assemblies == {}
+    with pytest.raises(InputError, match="needs operator 3"):
+        read_coordinates(damaged, "x", assemblies=True)
+
+
+def test_assemblies_in_remark_350():
+    lines = ["BIOMOLECULE: 1", "APPLY THE FOLLOWING TO CHAINS: A, Z,", "                   AND CHAINS: B"]
+    for serial, matrix in enumerate((TURN, SHIFT), 1):
+        lines += [f"  BIOMT{at}{serial:4}" + "".join(f"{x:10.6f}" for x in row) for at, row in enumerate(matrix, 1)]
+    content = as_pdb([f"REMARK 350 {line}" for line in lines], FIRST, SECOND)
+    (generator,) = read_coordinates(content, "x", assemblies=True).assemblies["1"]
+    assert (generator.chains, generator.operators().tolist()) == (["A", "B"], [TURN, SHIFT])

@@ -70,6 +70,28 @@ def test_a_mutant_keeps_its_letter_and_only_its_backbone():
     assert place(model, TEXT)[1:3] == (80, 79)
 
 
+def test_a_modified_residue_of_unknown_parent_keeps_its_side_chain():
+    modified = FULL[9].but(name="Q9Z", record="HETATM", atoms=(*FULL[9].atoms, ("CB", (1.0, 2.0, 3.0))))
+    placed = on_sequence(chain_of(FULL[:9], modified, FULL[10:]), TEXT)
+    assert placed.sequence == TEXT
+    assert placed.atom("CB")[9].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_numbers_keep_residues_out_of_gaps_that_overlap_though_their_letters_match(seed):
+    rng = random.Random(seed)
+    full = residues("".join(rng.choices("AGSL", k=80)))
+
+    def some():
+        start = rng.randrange(30, 40)
+        return [*range(rng.randrange(4), start), *range(start + rng.randrange(2, 12), 80 - rng.randrange(4))]
+
+    own, theirs = some(), some()
+    model, structure = (chain_of([full[at] for at in kept]) for kept in (own, theirs))
+    placed = on_sequence(model, structure)
+    assert (np.flatnonzero(placed.observed & structure.observed) + theirs[0]).tolist() == sorted({*own} & {*theirs})
+
+
 TAG = "MGSSHHHHHHSSGLVPRGSHM"
 
 
