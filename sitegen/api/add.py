@@ -1,23 +1,31 @@
 """Importing other programs' files into a snapshot."""
 
+import dataclasses
 import datetime
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
-from sitegen.api.confidence import declaring
-from sitegen.api.reading import Paths, StrPath, as_paths, checked_columns, read_sequences, reader_for
-from sitegen.api.training import Training, record_training
+from sitegen.api.reading import (
+    Paths,
+    StrPath,
+    Training,
+    as_paths,
+    check_confidence,
+    checked_options,
+    declare_confidence,
+    observed_reader,
+    reader_for,
+)
+from sitegen.api.training import record_training
+from sitegen.categories import category_named
 from sitegen.common.arguments import Names
 from sitegen.common.errors import SitegenError
+from sitegen.common.extras import require_extra
 from sitegen.common.plurals import counted
-from sitegen.importing.choices import checked_choices
-from sitegen.importing.coordinates import CoordinateReader
-from sitegen.importing.importer import Importer
-from sitegen.importing.method_names import picked
-from sitegen.importing.record import Role
+from sitegen.importing.inputs import Files
+from sitegen.importing.new_importer import Importer, Input, RecordsByMethod
+from sitegen.importing.options import Options, checked_choices
 from sitegen.importing.report import ImportReport
-from sitegen.importing.text_file import Options
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.layout import check_method_name
@@ -27,7 +35,7 @@ from sitegen.snapshot.write import editing
 
 def add(
     snapshot: StrPath,
-    files: Paths,
+    files: Paths = (),
     *,
     observed: bool = False,
     method: str | None = None,
@@ -50,17 +58,21 @@ def add(
     mask_out: Names = None,
     no_mask: bool = False,
     states: str | None = None,
+    assembly: str | None = None,
+    interfaces: StrPath | None = None,
     replace: bool = False,
     skip_bad: bool = False,
 ) -> ImportReport:
     """Import files, folders or archives as `observed` chains, or as the predictions of `method`.
 
     With neither, the files must say what they hold, as JPred's concise files do. The snapshot is made if need be.
+    With no files, a method that is there gets its description or its `training`.
     `run` names one run of the method, such as a training seed; its runs are ranked as one row.
     `training` is the FASTA on which it was trained: the chains that have a homologue there are recorded.
     `category` is needed only where the files do not tell it. `sequences` is FASTA, for predictions that hold none.
     `test_set` picks a split and names the chains' test set. Residues are scored where each column in `mask` is true
     and each in `mask_out` is false, or everywhere under `no_mask`. `states` spells numbered states, as in "HEC".
+    `assembly` and `interfaces` say which chains of a structure make a target of several.
     `label` to `confidence` describe the method; `columns` maps id, sequence, observed, predicted, reliability or
     accessibility to a table's heading. Nothing changes if any file is faulty, unless `skip_bad`, or if existing data
     would be overwritten, unless `replace`: both raise InputError.
@@ -81,74 +93,95 @@ def add(
     for name in (method, stored):
         if name is not None:
             check_method_name(name)
-    role: Role | None = None
-    if observed:
-        role = "observed"
-    elif method:
-        role = "predicted"
-    coordinates = CoordinateReader()
-    paths = as_paths(files)
-    _, reader = reader_for(category, [paths] if method else [])
-    options = Options(
-        role=role,
+    inputs = [] if not files and method and (about or training) else [Files(as_paths(files))]
+    told, reader = reader_for(category, inputs if method else [])
+    check_confidence(confidence, [stored] if stored else [], reader)
+    options = checked_options(
+        reader,
+        columns,
+        sequences,
+        interfaces,
+        role="predicted" if method else "observed" if observed else None,
         format=input_format,
-        columns=checked_columns(columns),
         choices=checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=True),
-        sequences=read_sequences(sequences),
-        needs=(reader.needs,) if category else ("states", "structures"),
-        coordinates=coordinates,
+        assembly=assembly,
+        skip_bad=skip_bad,
+        replace=replace,
+        blind=blind,
+        buried_below=buried_below,
     )
-    folder = Path(snapshot)
+    if not category and not method:
+        options = _for_any_category(options)
+    folder, report = Path(snapshot), ImportReport(noun=category_named(told).target)
     with editing(folder, release_named(folder)[0] or datetime.date.today()) as editor:
-        importer = Importer(
-            editor=editor,
-            reader=reader,
-            observed_reader=reader_for(None)[1],
-            skip_bad=skip_bad,
-            replace=replace,
-            blind=blind,
-            buried_below=buried_below,
-        )
-        if not category and reader.needs == "states" and not editor.structures:
-            importer.private_atoms = coordinates.private_atoms = True
-        with declaring(confidence, [stored] if stored else [], editor):
-            importer.read(paths, options, partial(picked, stored or ""))
-            importer.finish(options)
-        importer.report.notes += _about_structures(importer, coordinates)
-        if (about or run is not None) and stored not in (held := importer.report.methods):
-            raise SitegenError(f"These files hold {', '.join(held)}. To describe one, name it with --method.")
+
+        def name_methods(groups: RecordsByMethod) -> RecordsByMethod:
+            named = _picked(stored or "", groups)
+            for name in named:
+                _check_run(name, "" if run is None else method or "", editor)
+                declare_confidence(confidence, name, name, editor)
+            return named
+
+        if inputs:
+            importer = Importer(editor, options, report)
+            importer.read(
+                reader(options) if method else observed_reader(reader, options), [Input(inputs[0], name_methods)]
+            )
+            importer.finish()
+            report.notes += _about_structures(importer)
+            if (about or run is not None) and stored not in report.methods:
+                raise SitegenError(
+                    f"These files hold {', '.join(report.methods)}. To describe one, name it with --method."
+                )
+            if run is not None:
+                editor.describe({"runs_of": method}, stored)
+        elif stored not in {*editor.predictions, *(one.runs_of for one in editor.settings.methods.values())}:
+            raise SitegenError(f"The snapshot has no method {stored}. Give its files too.")
         if isinstance(training, Mapping) and method and stored:
             training = {stored if name == method else name: file for name, file in training.items()}
-        importer.report.notes += record_training(training, importer.report.methods, editor)
+        record_training(training, report.methods or [stored or ""], editor, report)
         editor.describe(about, method)
-        if run is not None:
-            editor.describe({"runs_of": method}, stored)
-        _record_program(coordinates.program, editor)
-    return importer.report
+    return report
 
 
-def _record_program(program: str, editor: Editor) -> None:
-    """The one that assigned the new chains' states joins those that are named already."""
-    has_new_states = any("dssp" in cells for cells in editor.chains.changes.values())
-    if has_new_states and program not in (recorded := editor.settings.assigned_by):
-        others = recorded or ("unrecorded" if len(editor.before.chains) else "")
-        editor.describe({"assigned_by": "; ".join(filter(None, (others, program)))})
+def _for_any_category(options: Options) -> Options:
+    """Observed coordinates give their states, and their atoms are kept until a prediction needs them."""
+    try:
+        require_extra("collect", "Assigning states")
+    except SitegenError:
+        return dataclasses.replace(options, needs=("structures",), private_atoms=True)
+    return dataclasses.replace(options, needs=("states", "structures"), private_atoms=True)
 
 
-def _about_structures(importer: Importer, coordinates: CoordinateReader) -> list[str]:
-    editor, notes = importer.editor, []
+def _picked(name: str, groups: RecordsByMethod) -> RecordsByMethod:
+    """Files that name their methods keep those names; if `name` is among them, it picks that one."""
+    if name and (same := [method for method in groups if method.casefold() == name.casefold()]):
+        return {name: groups[same[0]] + groups.get("", [])}
+    return {method or name: group for method, group in groups.items()}
+
+
+def _check_run(name: str, run_of: str, editor: Editor) -> None:
+    """A run is stored as METHOD-RUN, which a method of its own may be called too."""
+    about = editor.settings.methods.get(name)
+    if name in editor.predictions and (was_run_of := about.runs_of if about else "") != run_of:
+        if was_run_of:
+            remedy = f"To add to it, pass --method {was_run_of} with --run. Otherwise choose another name."
+            raise SitegenError(f"{name} is a run of {was_run_of}. {remedy}")
+        raise SitegenError(f"This run would be stored as {name}, which is a method of its own. Give it another --run.")
+
+
+def _about_structures(importer: Importer) -> list[str]:
+    editor, options, notes = importer.editor, importer.options, []
     if kept := len(editor.private_atoms.changes):
         notes.append(
             f"The coordinates of {counted(kept, 'chain')} are kept in {PRIVATE_ATOMS}/. They are not published, "
-            "unless you add contacts or models."
+            "until a chain gets a prediction that is scored against them."
         )
     if stored := len(editor.structures.changes):
-        raised = ", which makes the snapshot format 2" if editor.settings.format == 1 else ""
-        notes.append(
-            f"The coordinates of {counted(stored, 'chain')} are now in structures/{raised}. They are published with it."
-        )
-    if importer.opened:
-        notes.append(f"Chains with gaps ({len(importer.opened):,}) got an X, not scored, for each missing residue.")
-    if coordinates.lacked_dssp:
+        targets = counted(stored, importer.report.noun)
+        notes.append(f"The coordinates of {targets} are now in structures/. They are published with the snapshot.")
+    if opened := len(importer.observations.opened):
+        notes.append(f"Chains with gaps ({opened:,}) got an X, not scored, for each missing residue.")
+    if (kept or stored) and options.private_atoms and "states" not in options.needs:
         notes.append("No states were assigned. For them, run pip install '.[collect]' and add these files again.")
     return notes

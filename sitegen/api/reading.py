@@ -1,22 +1,27 @@
-"""What `add` and `score_files` share: their paths, and how files are read."""
+"""What `add` and `score_files` share: their paths, the reader for their files, and what they say of a method."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from sitegen.api.ranking import category_named
-from sitegen.categories import COLUMN_ROLES, categories
+from sitegen.categories import COLUMN_ROLES, categories, category_named, default_category, reader_of
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.importing.inputs import contents_of, list_files
-from sitegen.importing.reader import Reader
-from sitegen.importing.sequences import Sequences
-
-_FILES_TO_TELL = 5
-_NAMES_TO_TELL = 200
+from sitegen.importing.gather import adapted
+from sitegen.importing.inputs import Files
+from sitegen.importing.options import Options, Sequences
+from sitegen.importing.readers import Reader
+from sitegen.snapshot.editor import Editor
+from sitegen.snapshot.kinds import ASSEMBLIES
 
 StrPath = str | PathLike[str]
 Paths = StrPath | Iterable[StrPath]
+Confidence = str | Mapping[str, str] | None  # for all the methods that are read, or by method
+Training = StrPath | Mapping[str, StrPath] | None  # FASTA for all the methods that are read, or by method
+ReaderClass = type[Reader[Any]]
+
+_FILES_TO_TELL = 5
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -26,53 +31,79 @@ def as_paths(paths: Paths) -> list[Path]:
     return found
 
 
-def reader_for(category: str | None, sources: Iterable[Sequence[Path]] = ()) -> tuple[str, Reader]:
-    """The category that is named, or that the first files of each method's `sources` tell, or else the first."""
-    if category:
-        if not (reader := category_named(category).reader()):
-            raise SitegenError(f"No files can be read for the category {category}.")
-        return category, reader
-    readers = {name: reader for name, one in categories().items() if (reader := one.reader())}
-    first, usual = next(iter(readers.items()))
-    others = {name: reader for name, reader in readers.items() if type(reader) is not type(usual)}
-    paths = list(sources) if others else []
-    told = {
-        name: file for file, content in _first_files(paths) for name in others if others[name].recognises(file, content)
-    }
-    _refuse_programs_output(paths, others)
-    if not told:
-        return first, usual
-    for file, content in _first_files(paths):
-        if not any(reader.recognises(file, content) for reader in others.values()) and usual.recognises(file, content):
-            told[first] = file
+def reader_for(category: str | None, methods: Sequence[Files] = ()) -> tuple[str, ReaderClass]:
+    """The category that is named, or else one that reads what the methods' files hold, or else the default."""
+    name = category or _category_told(methods)
+    if not (reader := reader_of(category_named(name).name)):
+        raise SitegenError(f"No files can be read for the category {name}.")
+    return name, adapted(reader)
+
+
+def _category_told(methods: Sequence[Files]) -> str:
+    default = default_category().name
+    readers = {name: adapted(reader) for name in (default, *categories()) if methods and (reader := reader_of(name))}
+    names = {reader: name for name, reader in reversed(readers.items())}  # one category for each kind
+    told: dict[str, str] = {}
+    untold = []
+    for files in methods:
+        # Beside its models, a program leaves files of other kinds, such as the contacts that it built them from.
+        for file, content in files.peek(files.coordinates or files.names, _FILES_TO_TELL):
+            fitting = (name for reader, name in names.items() if name != default and reader().recognises(file, content))
+            if name := next(fitting, ""):
+                told.setdefault(name, file)
+            else:
+                untold.append((file, content))
+    if told and (file := next((file for file, content in untold if readers[default]().recognises(file, content)), "")):
+        told[default] = file
     if len(told) > 1:
-        kinds = " and ".join(f"{name} ({file})" for name, file in told.items())
-        raise SitegenError(f"These predictions are of several categories: {kinds}.\nGive one category at a time.")
-    return min(told), readers[min(told)]
+        kinds = " and ".join(f"{readers[name].holds} ({file})" for name, file in told.items())
+        raise SitegenError(f"These predictions are of several kinds: {kinds}.\nGive one kind, or name its --category.")
+    return next(iter(told), default)
 
 
-def _refuse_programs_output(sources: Iterable[Sequence[Path]], readers: Mapping[str, Reader]) -> None:
-    """Otherwise each of its logs and alignments would be refused, with no word of the category."""
-    for paths in sources:
-        files = list_files(paths)[:_NAMES_TO_TELL]
-        if names := [name for name, reader in readers.items() if reader.is_programs_output(files)]:
-            remedy = f"Say how to rank them, with --category {' or '.join(names)}."
-            raise SitegenError(f"{paths[0]} holds a program's output, with several predictions of a target.\n{remedy}")
+def observed_reader(reader: ReaderClass, options: Options) -> Reader[Any]:
+    """For the observed files that go with a reader's predictions."""
+    from sitegen.importing.gather import from_coordinates
+
+    options = replace(options, coordinates=from_coordinates)
+    return (reader if reader.reads_observed else reader_for(None)[1])(options)
 
 
-def _first_files(sources: Iterable[Sequence[Path]]) -> Iterator[tuple[str, bytes]]:
-    for paths in sources:
-        regular = (file for file in list_files(paths) if Path(file).is_file())  # a pipe can be read only once
-        contents = islice((content for file in regular for content in contents_of(file)), _FILES_TO_TELL)
-        yield from ((file, content) for file, content in contents if isinstance(content, bytes))
-
-
-def read_sequences(paths: Paths | None) -> Sequences | None:
-    return None if paths is None else Sequences(as_paths(paths))
-
-
-def checked_columns(columns: Mapping[str, str] | None) -> Mapping[str, str]:
+def checked_options(
+    reader: ReaderClass,
+    columns: Mapping[str, str] | None,
+    sequences: Paths | None,
+    interfaces: StrPath | None,
+    **others: Any,
+) -> Options:
     for role in columns or ():
         if role not in COLUMN_ROLES:
             raise SitegenError(f"No column can be named for {quoted(role)}. Use one of: {', '.join(COLUMN_ROLES)}.")
-    return columns or {}
+    from sitegen.importing.gather import from_coordinates
+
+    options = Options(
+        columns=columns or {},
+        sequences=None if sequences is None else Sequences(as_paths(sequences)),
+        interfaces=None if interfaces is None else Path(interfaces),
+        needs=("structures",) if reader.kind.needs_structures else ("states",),
+        coordinates=from_coordinates,
+        **others,
+    )
+    if reader.kind is not ASSEMBLIES and (options.interfaces or options.assembly is not None):
+        raise SitegenError("--assembly and --interfaces make targets of several chains. Name their --category.")
+    return options
+
+
+def declare_confidence(confidence: Confidence, method: str, given_as: str, editor: Editor) -> None:
+    """Before its models are stored, so that their reader can hold them against it."""
+    if kind := confidence.get(method) or confidence.get(given_as) if isinstance(confidence, Mapping) else confidence:
+        if kind not in ("plddt", "angstrom"):
+            raise SitegenError(f"The confidence {quoted(kind)} is unknown. Use plddt or angstrom.")
+        editor.describe({"confidence": kind}, method)
+
+
+def check_confidence(confidence: Confidence, methods: Collection[str], reader: ReaderClass) -> None:
+    if confidence and not (methods and reader.kind.in_files):
+        raise SitegenError("--confidence describes a method's 3D models. Give it with those.")
+    if isinstance(confidence, Mapping) and (unknown := confidence.keys() - set(methods)):
+        raise SitegenError(f"--confidence names {quoted(min(unknown))}. The methods are: {', '.join(methods)}.")

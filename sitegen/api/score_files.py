@@ -1,34 +1,44 @@
 """Scoring files with no snapshot."""
 
 import datetime
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from sitegen.api.confidence import Confidence, declaring
-from sitegen.api.reading import Paths, StrPath, as_paths, checked_columns, read_sequences, reader_for
-from sitegen.api.training import Training, record_training
+from sitegen.api.reading import (
+    Confidence,
+    Paths,
+    StrPath,
+    Training,
+    as_paths,
+    check_confidence,
+    checked_options,
+    declare_confidence,
+    observed_reader,
+    reader_for,
+)
+from sitegen.api.training import record_training
+from sitegen.categories import categories, category_named, evaluate
 from sitegen.common import limits
 from sitegen.common.arguments import Names
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.common.memory import release_unused
-from sitegen.importing.choices import checked_choices
-from sitegen.importing.coordinates import CoordinateReader
-from sitegen.importing.importer import Importer
-from sitegen.importing.method_names import kept_apart, name_methods
-from sitegen.importing.reader import Reader
+from sitegen.importing.inputs import Files, stem_of
+from sitegen.importing.new_importer import Importer, Input, RecordsByMethod, Sample
+from sitegen.importing.options import checked_choices
 from sitegen.importing.report import ImportReport
-from sitegen.importing.text_file import Options
 from sitegen.ranking.blind_and_unseen import unseen_set
 from sitegen.ranking.chain_sets import TestSet
-from sitegen.ranking.evaluation import Evaluation, Evaluations
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking, stacked
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.layout import is_snapshot
+
+_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\\/\ud800-\udfff]+|^[.~ ]+")
 
 
 @dataclass(frozen=True)
@@ -93,6 +103,38 @@ class FileScores:
         return table
 
 
+@dataclass(frozen=True)
+class SampleScores(FileScores):
+    """The scores of each sample of each method. A program's later samples are not its answer, so nothing is ranked."""
+
+    samples: Mapping[tuple[str, str], Sample] = field(default_factory=dict)  # by the stored method and the target
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        raise SitegenError("Samples are listed, not ranked. To rank the methods, leave out every_model.")
+
+    ranking = ranked = summary = rankings  # type: ignore[assignment]
+
+    @property
+    def per_chain(self) -> pd.DataFrame:
+        """A row for each sample, with its file as `model` and its program's own `model_rank`."""
+        table, target = super().per_chain, self.evaluation.category.target
+        keys = list(zip(table["method"], table[target], strict=True))
+        samples = pd.DataFrame([self.samples[key] for key in keys if key in self.samples], columns=Sample._fields)
+        table = table[[key in self.samples for key in keys]].reset_index(drop=True).assign(method=samples["method"])
+        table.insert(2, "model", samples["file"].astype(object))
+        table.insert(3, "model_rank", samples["rank"].astype("Int64"))
+        return table.sort_values([target, "method", "model_rank", "model"], ignore_index=True)
+
+    @property
+    def best_of_samples(self) -> pd.DataFrame:
+        """For each method, the mean over its targets of the headline measure of the first, average and best sample."""
+        category = self.evaluation.category
+        by_target = self.per_chain.groupby(["method", category.target])[category.headline.name]
+        table = by_target.agg(samples="size", first="first", average="mean", best="max")
+        return table.groupby("method").mean().reset_index()
+
+
 def score_files(
     observed: Paths,
     predicted: StrPath | Iterable[StrPath] | Mapping[str, Paths],
@@ -109,34 +151,63 @@ def score_files(
     mask_out: Names = None,
     no_mask: bool = False,
     states: str | None = None,
+    assembly: str | None = None,
+    interfaces: StrPath | None = None,
+    every_model: bool = False,
     skip_bad: bool = False,
 ) -> FileScores:
     """Score each predicted file, folder or archive as one method, named after it or by its key in a mapping.
 
     `observed` may be a snapshot, whose own methods then join in. `input_format` is that of the predictions.
-    `training` is the FASTA on which these methods were trained, or one for each method by name. The
-    other options are those of `add`.
+    `training` is the FASTA on which these methods were trained, or one for each method by name.
+    With `every_model`, `per_chain` has a row for each of a method's samples, and nothing is ranked.
+    The other options are those of `add`.
     """
     if not isinstance(predicted, Mapping):
         predicted = name_methods(as_paths(predicted))
     if len(predicted) > limits.METHODS:
         raise SitegenError(f"The limit is {limits.METHODS} methods. Give each method's folder, not its files.")
-    methods = {name: as_paths(files) for name, files in predicted.items()}
-    told, reader = reader_for(category, methods.values())
-    options = Options(
+    methods = {name: Files(as_paths(paths)) for name, paths in predicted.items()}
+    told, reader = reader_for(category, list(methods.values()))
+    check_confidence(confidence, methods, reader)
+    if every_model and (training or not reader.kind.in_files):
+        raise SitegenError("--every-model lists the samples of 3D models, and ranks nothing. It takes no --training.")
+    options = checked_options(
+        reader,
+        columns,
+        sequences,
+        interfaces,
+        role="predicted",
         format=input_format,
-        columns=checked_columns(columns),
         choices=checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=False),
-        sequences=read_sequences(sequences),
-        needs=(reader.needs,),
-        coordinates=CoordinateReader(),
+        assembly=assembly,
+        every_model=every_model,
+        skip_bad=skip_bad,
+        only_scoring=True,
     )
-    editor, report = _imported(as_paths(observed), observed_format, methods, reader, options, skip_bad, confidence)
-    report.notes += record_training(training, report.methods, editor)
-    snapshot = editor.snapshot()
-    del editor
-    release_unused(len(snapshot.chains))
-    evaluations = Evaluations(snapshot)
+    observed, report = as_paths(observed), ImportReport(noun=category_named(told).target)
+    in_snapshot = len(observed) == 1 and is_snapshot(observed[0])
+    if in_snapshot and (mask or mask_out or no_mask or interfaces or assembly is not None):
+        raise SitegenError("A snapshot has no masks, assemblies or interfaces to choose from. Give them to `add`.")
+    editor = Editor(read_checked(observed[0])) if in_snapshot else Editor.empty(datetime.date.today())
+    importer = Importer(editor, options, report)
+    if not in_snapshot:
+        observed_options = replace(options, role="observed", format=observed_format)
+        importer.read(observed_reader(reader, observed_options), [Input(Files(observed))])
+
+    def name_groups(given: str, groups: RecordsByMethod) -> RecordsByMethod:
+        named = _kept_apart(given, methods, editor.predictions, groups)
+        for name in named:
+            declare_confidence(confidence, name, given, editor)
+        return named
+
+    importer.read(reader(options), [Input(files, partial(name_groups, name)) for name, files in methods.items()])
+    importer.finish()
+    record_training(training, report.methods, editor, report)
+    if importer.has_split_entries:
+        report.notes += filter(None, (getattr(one, "suggestion", "") for one in categories().values()))
+    snapshot, samples = editor.snapshot(), importer.samples
+    evaluations = evaluate(snapshot)
     if not category:  # the same files may serve several categories, and the first may have nothing to score
         given = [number for number, name in enumerate(evaluations.snapshot.methods) if name in report.methods]
         told = next((name for name in (told, *evaluations) if evaluations[name].predicted[given].any()), told)
@@ -146,7 +217,9 @@ def score_files(
         for method, predicted in zip(evaluation.methods, evaluation.predicted, strict=True)
         if method.name in report.methods and not predicted.any()
     ]
-    if test_set and (snapshot.chains.sets or is_snapshot(as_paths(observed)[0])):
+    if every_model:
+        return SampleScores(evaluation, report, samples=samples)
+    if test_set and (snapshot.chains.sets or in_snapshot):
         evaluation = _on_named_set(evaluation, test_set)
     elif evaluation.test_set.predictions is not None:  # nothing says that the files' predictions are blind
         evaluation = evaluation.on(TestSet())
@@ -165,28 +238,32 @@ def _on_named_set(evaluation: Evaluation, name: str) -> Evaluation:
     return named[name.casefold()]
 
 
-def _imported(
-    observed: list[Path],
-    observed_format: str | None,
-    methods: Mapping[str, list[Path]],
-    reader: Reader,
-    options: Options,
-    skip_bad: bool,
-    confidence: Confidence,
-) -> tuple[Editor, ImportReport]:
-    in_snapshot = len(observed) == 1 and is_snapshot(observed[0])
-    if in_snapshot and (options.choices.masks or options.choices.no_mask):
-        raise SitegenError("A snapshot has no masks to choose from. Give them to `add`, with the observed files.")
-    editor = Editor(read_checked(observed[0])) if in_snapshot else Editor.empty(datetime.date.today())
-    importer = Importer(
-        editor=editor, reader=reader, observed_reader=reader_for(None)[1], skip_bad=skip_bad, only_scoring=True
-    )
-    if not in_snapshot:
-        importer.read(observed, replace(options, role="observed", format=observed_format))
-    with declaring(confidence, methods, editor):
-        for name, paths in methods.items():
-            importer.read(
-                paths, replace(options, role="predicted"), partial(kept_apart, name, methods, editor.predictions)
-            )
-        importer.finish(options)
-    return editor, importer.report
+def name_methods(paths: Sequence[Path]) -> dict[str, Path]:
+    """After each file or folder; in full, and then with the folders above it, where that makes two names alike."""
+    full = [path.absolute() for path in paths]
+    stems = [path.resolve().name if path.is_dir() else stem_of(path.name) for path in full]
+    longer = (["-".join(path.parts[-depth:]) for path in full] for depth in range(1, 9))
+    names = stems
+    for spelled in longer:
+        folded = [name.casefold() for name in names]
+        names = [new if folded.count(old.casefold()) > 1 else old for old, new in zip(names, spelled, strict=True)]
+    if len(set(map(str.casefold, names))) < len(names):
+        raise SitegenError("Two of the methods' paths are alike. Give each once, or name them as NAME=PATH.")
+    return dict(zip(names, paths, strict=True))
+
+
+def _kept_apart(
+    given: str, every_given: Collection[str], present: Collection[str], groups: RecordsByMethod
+) -> RecordsByMethod:
+    """For one of the paths that are scored side by side, under names that no other method has."""
+    named: RecordsByMethod = {}
+    for own, group in groups.items():
+        taken = {name.casefold() for name in (*present, *named)}
+        method = own or given
+        if own and own.casefold() in taken | set(map(str.casefold, every_given)):
+            method = f"{given}-{own}"
+        method = _UNFIT_FOR_A_NAME.sub("_", method)[-96:].strip() or "predicted"
+        if method.casefold() in taken:
+            raise SitegenError(f"Two methods are called {method}. Give one another name, as NAME=PATH.")
+        named[method] = group
+    return named

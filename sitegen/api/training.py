@@ -1,70 +1,82 @@
-"""`--training`: records which of a method's chains its training set holds."""
+"""`--training`: records which of a method's targets its training set holds."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from sitegen.api.reading import StrPath
+from sitegen.api.reading import StrPath, Training
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.extras import require_extra
 from sitegen.common.plurals import counted
+from sitegen.importing.records import Target
+from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Editor
 
-# FASTA for all the methods that are given, or by name with "" for the rest
-Training = StrPath | Mapping[str, StrPath] | None
 
-
-def record_training(training: Training, given: Collection[str], editor: Editor) -> list[str]:
-    """`given` are the methods whose files were just read. Returns a line of the report for each method."""
-    files: dict[str, StrPath] = {}
-    if isinstance(training, Mapping):
-        files = dict(training)
-    elif training:
-        files = {"": training}
-    if "" in files:
-        files = dict.fromkeys(given, files.pop("")) | files
-    if unknown := files.keys() - editor.predictions.keys():
-        known = ", ".join(editor.predictions)
-        raise SitegenError(f"--training names {quoted(min(unknown))}, which is no method here. Use one of: {known}.")
-    for method in editor.trainings.keys() - files.keys():
-        if method in given and _has_new_chains(editor, method):
+def record_training(training: Training, given: Collection[str], editor: Editor, report: ImportReport) -> None:
+    """`given` are the methods that a file with no method's name is for."""
+    files = _files_by_method(training, given, editor)
+    for method in editor.trainings.keys() & report.methods.keys() - files.keys():
+        if _has_new_targets(editor, method):
             raise SitegenError(
                 f"{method}'s training set was searched for earlier chains, and the new ones would pass for unseen.\n"
                 f"Give --training again, or delete training/{method}.tsv."
             )
-    if files:
-        require_extra("collect", "--training", ["pyopal"])
-    notes = []
     for file in dict.fromkeys(files.values()):
         predicted = {method: _predicted(editor, method) for method in files if files[method] == file}
         matches = _search(sorted(set().union(*predicted.values())), editor, Path(file))
-        for method, chains in predicted.items():
-            table, seen = editor.training(method), sorted(chains & matches.keys())
-            for chain in table.keys() - seen:
-                del table[chain]
-            for chain in seen:
-                table[chain] = matches[chain]
-            notes.append(f"{method} has seen {len(seen):,} of its {counted(len(chains), 'chain')}, by {file}.")
-    return notes
+        for method, targets in predicted.items():
+            table, seen = editor.training(method), sorted(targets & matches.keys())
+            for name in table.keys() - seen:
+                del table[name]
+            for name in seen:
+                table[name] = matches[name]
+            report.notes.append(
+                f"{method} has seen {len(seen):,} of its {counted(len(targets), report.noun)}, by {file}."
+            )
+
+
+def _files_by_method(training: Training, given: Collection[str], editor: Editor) -> dict[str, StrPath]:
+    """A method that has runs stands for all of them."""
+    named = dict(training) if isinstance(training, Mapping) else {"": training} if training else {}
+    if "" in named:
+        named = dict.fromkeys(given, named.pop("")) | named
+    files: dict[str, StrPath] = {}
+    for name, file in named.items():
+        runs = [run for run, about in editor.settings.methods.items() if about.runs_of == name]
+        if not runs and name not in editor.predictions:
+            known = ", ".join(editor.predictions)
+            raise SitegenError(f"--training names {quoted(name)}, which is no method here. Use one of: {known}.")
+        files |= {method: named.get(method, file) for method in runs or [name]}
+    return files
 
 
 def _predicted(editor: Editor, method: str) -> set[str]:
-    rows = {chain for chain, row in editor.method(method).items() if not row["failure"]}
-    return {*rows, *editor.models(method), *editor.contacts(method)}
+    rows = {name for name, row in editor.method(method).items() if not row["failure"]}
+    return rows.union(*(values for (_, owner), values in editor.placed.items() if owner == method))
 
 
-def _has_new_chains(editor: Editor, method: str) -> bool:
+def _has_new_targets(editor: Editor, method: str) -> bool:
     table = editor.method(method)
     retried = any("failure" in cells for cells in table.changes.values())
-    return bool(table.added or retried or editor.models(method).changes or editor.contacts(method).changes)
+    placed = any(values.changes for (_, owner), values in editor.placed.items() if owner == method)
+    return bool(table.added or retried or placed)
 
 
-def _search(chains: list[str], editor: Editor, file: Path) -> dict[str, dict[str, str]]:
+def _search(names: list[str], editor: Editor, file: Path) -> dict[str, dict[str, str]]:
+    """The row for each target that was seen. One of several chains is seen if all are, and names its weakest match."""
+    require_extra("collect", "--training", ["pyopal"])
     from sitegen.homology.training import training_matches
 
-    sequences = {chain: editor.chains[chain]["sequence"] for chain in chains}
-    if unknown := [chain for chain, sequence in sequences.items() if not sequence.strip("X")]:
+    targets = (Target.of(editor, name) for name in names)
+    chains = {target.id: list(target.subunits.values()) or [target.sequence] for target in targets}
+    if unknown := [name for name, sequences in chains.items() if not all(one.strip("X") for one in sequences)]:
         raise SitegenError(
             f"--training compares sequences, but {counted(len(unknown), 'observed chain')}, such as {unknown[0]}, "
             "came with none.\nGive the observed states together with their sequences."
         )
-    return training_matches(sequences, file)
+    rows = training_matches({sequence: sequence for sequences in chains.values() for sequence in sequences}, file)
+    return {
+        name: min((rows[sequence] for sequence in sequences), key=lambda row: float(row["hssp_distance"]))
+        for name, sequences in chains.items()
+        if all(sequence in rows for sequence in sequences)
+    }

@@ -4,17 +4,17 @@ from pathlib import Path
 from sitegen.cli import Commands
 from sitegen.cli.printing import warn
 from sitegen.cli.reading import add_reading_options, reading_arguments
-from sitegen.cli.training import add_training_option, training_files
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser(
         "add",
-        help="import observed states or a method's predictions into a snapshot",
-        usage="%(prog)s SNAPSHOT [--observed | --method NAME] [options] FILE...",
+        help="import observed structures or a method's predictions into a snapshot",
+        usage="%(prog)s SNAPSHOT [--observed | --method NAME] [options] [FILE...]",
     )
     parser.add_argument("snapshot", type=Path, metavar="SNAPSHOT", help="made if it does not exist")
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="files, folders, .gz, zip or tar archives")
+    files = parser.add_argument("files", type=Path, nargs="+", default=(), metavar="FILE", help="or folder or archive")
+    files.required = False  # with nargs="*", argparse would take no file that follows an option
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--observed", action="store_true", help="the files hold observed states, or coordinates")
     kind.add_argument("--method", metavar="NAME", help="the files hold this method's predictions")
@@ -27,7 +27,6 @@ def register(commands: Commands) -> None:
     about.add_argument("--blind", action=BooleanOptionalAction, help="whether it cannot have seen these structures")
     about.add_argument("--buried-below", type=float, metavar="PERCENT", help="the threshold behind its b and e")
     about.add_argument("--confidence", choices=("plddt", "angstrom"), help="what its models' B-factor column holds")
-    add_training_option(about)
     add_reading_options(parser, "the files")
     parser.set_defaults(run=run)
 
@@ -49,7 +48,6 @@ def run(options: Namespace) -> None:
         blind=options.blind,
         buried_below=options.buried_below,
         confidence=options.confidence,
-        training=training_files(options.training),
         replace=options.replace,
         **reading_arguments(options),
     )

@@ -5,7 +5,6 @@ from pathlib import Path
 from sitegen.cli import Commands
 from sitegen.cli.reading import add_reading_options, reading_arguments
 from sitegen.cli.startup import start_quickly
-from sitegen.cli.training import add_training_option, training_files
 from sitegen.common.errors import SitegenError
 
 
@@ -17,9 +16,9 @@ def register(commands: Commands) -> None:
     )
     rows = parser.add_mutually_exclusive_group()
     rows.add_argument("--per-chain", action="store_true", help="print each chain's scores")
+    rows.add_argument("--every-model", action="store_true", help="print each sample's scores, and the best of them")
     rows.add_argument("--all-subsets", action="store_true", help="also rank fewer methods on more chains")
     parser.add_argument("--format", choices=("table", "csv", "json"), default="table")
-    add_training_option(parser)
     reading = add_reading_options(parser, "the predictions")
     reading.add_argument("--observed-format", metavar="NAME", help="the same for OBSERVED")
     reading.add_argument(
@@ -42,14 +41,14 @@ def run(options: Namespace) -> None:
     scores = score_files(
         options.observed,
         methods,
-        training=training_files(options.training),
+        every_model=options.every_model,
         confidence=_confidences(options.confidence, methods),
         observed_format=options.observed_format,
         **reading_arguments(options),
     )
     print(*scores.report.counts(), *scores.report.omissions(everything=options.verbose), sep="\n", file=sys.stderr)
     evaluation, shown = scores.evaluation, []
-    if options.per_chain:
+    if options.per_chain or options.every_model:
         table = scores.per_chain
     elif options.all_subsets:
         table, shown = scores.summary, scores.rankings
@@ -59,7 +58,7 @@ def run(options: Namespace) -> None:
         sys.stdout.write(to_csv(table).decode())
     elif options.format == "json":
         print(table.round(DECIMALS).to_json(orient="records"))
-    elif options.per_chain:
+    elif options.per_chain or options.every_model:
         print(scores_table(table, evaluation.category))
     else:
         print(*(title(scores, one) + scores_table(one.table, evaluation.category) for one in shown), sep="\n\n")
@@ -70,7 +69,7 @@ def run(options: Namespace) -> None:
 
 
 def _methods(arguments: list[str]) -> dict[str, Path]:
-    from sitegen.importing.method_names import name_methods
+    from sitegen.api.score_files import name_methods
 
     named = [argument.split("=", 1) for argument in arguments if "=" in argument[1:] and not Path(argument).exists()]
     methods = name_methods([Path(argument) for argument in arguments if argument.split("=", 1) not in named])

@@ -1,75 +1,132 @@
-"""PDB and mmCIF files as records. The libraries for them load only once such a file is met."""
+"""The chains of PDB and mmCIF files as records, and such a chain beside another account of it.
 
-from collections.abc import Iterator
-from functools import cached_property
+The libraries for coordinates load only once such a file is met.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from sitegen.common.errors import SitegenError
+import numpy as np
+
 from sitegen.common.extras import require_extra
-from sitegen.importing.record import Record
+from sitegen.importing.records import Record
 from sitegen.importing.text_file import TextFile
 
 if TYPE_CHECKING:
-    from sitegen.structures.dssp import Dssp
-    from sitegen.structures.shelf import Shelf
+    from sitegen.structures.chain import ProteinChain
 
-_TRACES = "To score models against Cα atoms alone, pass --category folds or modelling."
+ASSIGNED_BY = "assigned_by"  # travels in a record's cells until it reaches the snapshot's settings
+# The columns that have a value for each residue, with the value of a residue that is put in.
+OBSERVED_FILLERS = {"dssp": "?", "states": "?", "accessibility": "?"}
+PREDICTED_FILLERS = {"states": "L", "states8": "L", "reliability": "0", "accessibility": "100"}
 
 
-class CoordinateReader:
-    """Gives every protein chain of a file its states, its structure or both."""
+def coordinate_records(source: TextFile) -> list[Record]:
+    """Each protein chain of a file, with its states, its structure or both, as the options need them."""
+    from sitegen.structures.dssp import assigned_by
+    from sitegen.structures.entry import read_observed
+    from sitegen.structures.write import ChainInMemory
 
-    program = ""  # that assigned states, once it has
-    lacked_dssp = False
-    private_atoms = False  # if so, the rows are those that states alone would give
+    options = source.options
+    if not options.needs:
+        raise source.fault(None, "it holds coordinates, not states.", "Give the predicted states.")
+    is_prediction = options.role == "predicted"
+    with_atoms = "structures" in options.needs and not is_prediction
+    if with_states := "states" in options.needs or is_prediction:
+        require_extra("collect", f"{source.file} holds coordinates. Assigning their secondary structure")
+    chains, left_out, _ = read_observed(
+        source.text.encode(),
+        source.file,
+        "embedded" if with_states else None,
+        fill_gaps=with_atoms and not options.private_atoms,
+        also_with_gaps=with_atoms and options.private_atoms,
+    )
+    if not chains:
+        cause = f"it holds no protein chain that can be used. {'; '.join(left_out[:3])}".strip()
+        if options.private_atoms and "whole backbone" in cause:
+            raise source.fault(None, cause, "To score models against Cα atoms alone, pass their --category.")
+        raise source.fault(None, cause)
+    if left_out:
+        options.notes.append(f"{source.file}, left out: {'; '.join(left_out)}.")
+    records = []
+    for chain, row, with_gaps in chains:
+        record = Record(role="predicted" if is_prediction else "observed", chain=chain.name)
+        record.sequence, record.cells = row.pop("sequence"), {column: cell for column, cell in row.items() if cell}
+        if "dssp" in record.cells:
+            record.cells[ASSIGNED_BY] = assigned_by("embedded")
+        ends = {0, record.length - 1, *(at for end in breaks_in(row) for at in (end - 1, end))}
+        record.numbers = {at: int(chain.numbers[at]) for at in ends if chain.observed[at]}
+        record.structure = ChainInMemory(chain, with_gaps) if with_atoms else None
+        records.append(record)
+    return records
 
-    @cached_property
-    def _shelf(self) -> "Shelf":
-        from sitegen.structures.shelf import Shelf
 
-        return Shelf()
+def breaks_in(cells: Mapping[str, str]) -> list[int]:
+    return [int(word) for word in cells.get("breaks", "").split()]
 
-    def __call__(self, source: TextFile) -> Iterator[Record]:
-        from sitegen.structures.dssp import assigned_by
-        from sitegen.structures.entry import read_observed
 
-        is_prediction = source.options.role == "predicted"
-        with_structures = "structures" in source.options.needs and not is_prediction
-        with_states = "states" in source.options.needs or is_prediction
-        try:
-            if with_states:
-                require_extra("collect", f"{source.file} holds coordinates. Assigning their secondary structure")
-        except SitegenError:
-            if not with_structures:
-                raise
-            with_states, self.lacked_dssp = False, True
-        dssp: Dssp | None = "embedded" if with_states else None
-        chains, left_out, _ = read_observed(
-            source.text.encode(),
-            source.file,
-            dssp,
-            fill_gaps=with_structures and not self.private_atoms,
-            also_with_gaps=with_structures and self.private_atoms,
-        )
-        if not chains:
-            cause = f"it holds no protein chain that can be used. {'; '.join(left_out[:3])}".strip()
-            if self.private_atoms and "whole backbone" in cause:
-                raise source.fault(None, cause, _TRACES)
-            raise source.fault(None, cause)
-        if left_out:
-            source.options.notes.append(f"{source.file}, left out: {'; '.join(left_out)}.")
-        for chain, row, with_gaps in chains:
-            record = Record(role="observed", chain=chain.name, sequence=row.pop("sequence"), states=row.pop("dssp", ""))
-            if is_prediction:
-                record.role = "predicted"
-                yield record
-                continue
-            record.accessibility = row.pop("accessibility", "").split()
-            record.breaks = [int(word) for word in row.pop("breaks").split()]
-            record.facts = {column: cell for column, cell in row.items() if cell}
-            ends = {0, len(chain.sequence) - 1, *record.breaks, *(position - 1 for position in record.breaks)}
-            record.numbers = {at: int(chain.numbers[at]) for at in ends if chain.observed[at]}
-            record.structure = self._shelf.keep(chain, with_gaps) if with_structures else None
-            if record.states:
-                self.program = assigned_by("embedded")
-            yield record
+def atoms_of(record: Record) -> "ProteinChain":
+    from sitegen.structures.write import chain_in
+
+    assert record.structure
+    return chain_in(record.structure, record.sequence)
+
+
+def moved_onto(record: Record, sequence: str, breaks: Sequence[int] = ()) -> Record | None:
+    """A record that has a structure, on another sequence. None unless each of its residues has one place there."""
+    if record.sequence == sequence:
+        return record
+    if not sequence.strip("X") or "subunits" in record.cells:
+        return None
+    from sitegen.structures.alignment import Alignable
+    from sitegen.structures.placing import on_sequence, place
+    from sitegen.structures.write import ChainInMemory
+
+    chain = atoms_of(record)
+    placement = place(chain, Alignable.of(sequence, breaks))
+    old = np.flatnonzero(chain.observed).tolist()
+    new = placement.places[old].tolist()
+    if not placement.is_unique or placement.identity < 1 or min(new) < 0:
+        return None
+    gaps = {new[at + 1] for at, (before, after) in enumerate(pairwise(old)) if after > before + 1}
+    gaps |= {int(placement.places[position]) for position in breaks_in(record.cells)}
+    cells = record.cells | spread(record.cells, OBSERVED_FILLERS, dict(zip(new, old, strict=True)), len(sequence))
+    cells["breaks"] = " ".join(map(str, sorted(gaps & {at + 1 for at in new})))
+    structure = ChainInMemory(on_sequence(chain, sequence, placement))
+    return replace(record, sequence=sequence, cells=cells, numbers={}, structure=structure)
+
+
+def gap_places(sequence: str, structure: "ProteinChain") -> dict[int, int]:
+    """A row's positions by the structure's, if the structure has an X for each residue of a gap and the row has none.
+
+    A file with no full sequence gives a row in which each gap is a mere break. Contacts and models count positions, so
+    the row's gaps are opened before its structure is published.
+    """
+    places = np.unique(structure.positions).tolist()
+    seen = "".join(structure.sequence[at] for at in places)
+    only_lacks_x = seen == sequence and seen.replace("X", "") == structure.sequence.replace("X", "")
+    return {new: old for old, new in enumerate(places)} if only_lacks_x and seen != structure.sequence else {}
+
+
+def with_gaps_opened(cells: Mapping[str, str], sequence: str, places: Mapping[int, int]) -> dict[str, str]:
+    """The cells of an observed row that change, where `places` are from `gap_places`."""
+    new = list(places)
+    breaks = " ".join(str(new[at]) for at in breaks_in(cells) if new[at] == new[at - 1] + 1)
+    return {"sequence": sequence, "breaks": breaks} | spread(cells, OBSERVED_FILLERS, places, len(sequence))
+
+
+def spread(
+    cells: Mapping[str, str], fillers: Mapping[str, str], places: Mapping[int, int], length: int
+) -> dict[str, str]:
+    """The cells that have a value for each residue, on a sequence of `length`. `places` has old positions by new."""
+    moved = {}
+    for column, filler in fillers.items():
+        if cell := cells.get(column):
+            separator = " " if column == "accessibility" and not cell.isalpha() else ""
+            values = cell.split() if separator else cell
+            if column == "accessibility" and not separator:
+                filler = "e"
+            moved[column] = separator.join(values[places[at]] if at in places else filler for at in range(length))
+    return moved

@@ -1,16 +1,18 @@
-"""The chains that a prediction may belong to: by its id, its file's name or its sequence."""
+"""The targets that a prediction may belong to: by its id, its file's name or its sequence."""
 
-import re
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
-from sitegen.importing.ids import Name, parse_id
-from sitegen.importing.placing import NON_STANDARD
-from sitegen.importing.record import Record
+import numpy as np
 
-MOST_CANDIDATES = 1_000
-_ANCHOR = 8  # residues
+from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.homology.words import LONGEST_WORD, WordIndex
+from sitegen.importing.ids import entry_of, parse_id
+from sitegen.importing.records import Record, Target
+
+_STANDARD = bytes(code if chr(code) in ONE_LETTER.values() else ord(" ") for code in range(256))
 
 
 class Evidence(IntEnum):
@@ -19,76 +21,90 @@ class Evidence(IntEnum):
     ID = 0
     SPELLING = 1  # the same entry and chain, written another way
     ENTRY = 2  # one of the two names no chain, or names it in another case
-    SEQUENCE = 3
+    OTHER_CHAIN = 3  # the same entry, under the number of an entity or the name of another chain
+    SEQUENCE = 4
 
 
 class Finder:
-    def __init__(self, chains: Mapping[str, Record]) -> None:
-        self.chains = chains
+    def __init__(self, targets: Mapping[str, Target]) -> None:
+        self.targets = targets
+        self.chains: Any = targets
 
     def by_name(self, record: Record) -> Iterator[tuple[Evidence, list[str]]]:
         texts = list(dict.fromkeys(filter(None, (record.id, record.alias))))
         for text in texts:
-            if text in self.chains:
+            if text in self.targets:
                 yield Evidence.ID, [text]
             entry, letter = parse_id(text)
-            if same := self._entries.get(entry, {}).get(letter):
+            # RCSB's 1ABC_1 is an entity, whose sequence need not be that of a chain called 1.
+            if (same := self._entries.get(entry, {}).get(letter)) and not (letter.isdigit() and record.sequence):
                 yield Evidence.SPELLING, same
         for text in texts:
-            if (from_file := self._files.get(text)) and parse_id(text).chain:
-                yield Evidence.ENTRY, from_file
+            if parse_id(text).chain and text in self._files:
+                yield Evidence.ENTRY, self._files[text]
         for entry, letter in map(parse_id, texts):
             letters = self._entries.get(entry, {})
-            if not letter and letters:
-                yield Evidence.ENTRY, [chain for chains in letters.values() for chain in chains]
-            elif near := letters.get(letter.swapcase()) or letters.get(""):
+            every = [name for names in letters.values() for name in names]
+            if near := (letters.get(letter.swapcase()) or letters.get("")) if letter else every:
                 yield Evidence.ENTRY, near
+            if letter and record.sequence and (others := self._long_enough(every, record.sequence)):
+                yield Evidence.OTHER_CHAIN, [name for name in others if self.targets[name].sequence.strip("X")]
 
     def by_sequence(self, sequence: str) -> list[str]:
-        """Chains of this very sequence, or else those that share a stretch with it and are half its length or more."""
-        exact, anchors = self._sequences
-        if sequence in exact:
-            return exact[sequence]
-        words = {sequence[at : at + _ANCHOR] for at in range(len(sequence) - _ANCHOR + 1)} & anchors.keys()
-        found = {chain for word in words for chain in anchors[word]}
-        return sorted(chain for chain in found if 2 * self.chains[chain].length >= len(sequence))
+        """Targets of this very sequence, or else those that share a stretch with it and are half its length or more."""
+        if sequence in self._sequences:
+            return self._sequences[sequence]
+        names, index = self._anchors
+        return self._long_enough(sorted(names[number] for number in index.sharing(sequence)), sequence)
+
+    def _long_enough(self, names: list[str], sequence: str) -> list[str]:
+        """A peptide may occur in a chain without being it."""
+        return [name for name in names if 2 * self.targets[name].length >= len(sequence)]
+
+    @cached_property
+    def copies(self) -> dict[str, list[str]]:
+        """For each chain that has copies in its entry, all of them, itself included."""
+        groups: dict[tuple[str, str], list[str]] = {}
+        for name, target in self.targets.items():
+            entry = entry_of(name, target.chain or (name.rpartition("_")[2] if target.copy_of else ""))
+            original = self.targets.get(target.copy_of, target)
+            if entry and not target.subunits and original.sequence.strip("X"):
+                groups.setdefault((entry, original.sequence), []).append(name)
+        return {name: group for group in groups.values() if len(group) > 1 for name in group}
 
     @cached_property
     def _entries(self) -> dict[str, dict[str, list[str]]]:
         entries: dict[str, dict[str, list[str]]] = {}
-        for chain in self.chains:
-            name: Name = parse_id(chain)
-            entries.setdefault(name.entry, {}).setdefault(name.chain, []).append(chain)
+        for name in self.targets:
+            entry, letter = parse_id(name)
+            entries.setdefault(entry, {}).setdefault(letter, []).append(name)
         return entries
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:
         """The chains of a structure's file, such as 1abc_clean_A, whose name is more than an entry's."""
         files: dict[str, list[str]] = {}
-        for name, chain in self.chains.items():
-            if chain.structure:
-                files.setdefault(name.rpartition("_")[0], []).append(name)
+        for name in self.targets:
+            files.setdefault(name.rpartition("_")[0], []).append(name)
         return files
 
     @cached_property
-    def _sequences(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        exact: dict[str, list[str]] = {}
-        anchors: dict[str, list[str]] = {}
-        for name, chain in self.chains.items():
-            if chain.sequence.strip("X"):
-                exact.setdefault(chain.sequence, []).append(name)
-                for word in _anchors(chain):
-                    anchors.setdefault(word, []).append(name)
-        return exact, anchors
+    def _sequences(self) -> dict[str, list[str]]:
+        sequences: dict[str, list[str]] = {}
+        for name, target in self.targets.items():
+            if target.sequence.strip("X"):
+                sequences.setdefault(target.sequence, []).append(name)
+        return sequences
+
+    @cached_property
+    def _anchors(self) -> tuple[list[str], WordIndex]:
+        return list(self.targets), WordIndex([_anchors_of(target) for target in self.targets.values()])
 
 
-def _anchors(chain: Record) -> set[str]:
-    """Words from the thirds of the longest stretch that any prediction of the chain must hold."""
-    letters = list(NON_STANDARD.sub(" ", chain.sequence))
-    for unobserved in re.finditer(r"\?", chain.states):
-        letters[unobserved.start()] = " "
-    for position in chain.breaks:
-        letters[position - 1] += " "
-    longest = max("".join(letters).split(), key=len, default="")
-    room = len(longest) - _ANCHOR
-    return {longest[at : at + _ANCHOR] for at in (room // 3, 2 * room // 3)} if room >= 0 else set()
+def _anchors_of(target: Target) -> str:
+    """Words from the thirds of the longest stretch that any prediction of the target must hold."""
+    letters = np.frombuffer(target.sequence.encode().translate(_STANDARD), np.uint8)
+    required = np.insert(np.where(target.observed, letters, ord(" ")), list(target.breaks), ord(" "))
+    longest = max(required.astype(np.uint8).tobytes().decode().split(), key=len, default="")
+    room = len(longest) - LONGEST_WORD
+    return " ".join(longest[at : at + LONGEST_WORD] for at in (room // 3, 2 * room // 3)) if room >= 0 else ""

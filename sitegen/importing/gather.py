@@ -1,64 +1,140 @@
-"""Many files as one list of records, and one record for each chain out of several files' worth."""
+"""Runs a reader of the former interface as one of the present."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from sitegen.common.errors import InputError, Problem
-from sitegen.common.progress import tracked
-from sitegen.importing.ids import identity, parse_id
-from sitegen.importing.inputs import contents_of, list_files, names_in
-from sitegen.importing.reader import Reader
+from sitegen.common.errors import InputError
+from sitegen.importing import reader as former
+from sitegen.importing import records as plain
+from sitegen.importing.finder import Evidence, Finder
+from sitegen.importing.ids import parse_id
+from sitegen.importing.importer import Importer
+from sitegen.importing.inputs import Files
+from sitegen.importing.readers import Destination, Match, Reader, Source
 from sitegen.importing.record import Record
+from sitegen.importing.records import Target
 from sitegen.importing.report import ImportReport
-from sitegen.importing.text_file import Options
-from sitegen.snapshot.model import ChainFile
+from sitegen.snapshot.kinds import COORDINATES, PAIRS, TRACKS
 
 
-def read_files(
-    paths: Iterable[Path],
-    reader: Reader,
-    options: Options,
-    report: ImportReport,
-    skip_bad: bool,
-    place_now: Callable[[Record], None],
-) -> list[Record]:
-    """Faults go to the report. A file of sequences alone gives them to the records that have none."""
-    records: list[Record] = []
-    faults, files = len(report.skipped), list_files(paths)
-    passed_over: set[str] = set()
-    if reader.chooses:
-        names = names_in(files)
-        passed_over = set(names).difference(reader.choose(names, report))
-    chosen = [file for file in files if file not in passed_over]
-    contents = (
-        one for path in tracked(chosen, "Reading") for one in contents_of(path, lambda name: name not in passed_over)
+def adapted(old: Any) -> type[Reader[Any]]:
+    if isinstance(old, type):
+        return old
+    if isinstance(old, Reader):
+        return type(old)
+    if type(old) not in _ADAPTED:
+        kinds: dict[str, Any] = {"StatesReader": TRACKS, "ModelReader": COORDINATES}
+        kind = kinds.get(type(old).__name__, PAIRS)
+        about = {"former": type(old), "kind": kind, "holds": kind.folder, "reads_observed": kind is TRACKS}
+        _ADAPTED[type(old)] = type("Adapted", (_Tracks if kind is TRACKS else _Adapter,), about)
+    return _ADAPTED[type(old)]
+
+
+_ADAPTED: dict[type, type[Reader[Any]]] = {}
+
+
+def _chain(target: Target) -> Record:
+    return Record(
+        id=target.id,
+        chain=target.chain,
+        sequence=target.sequence,
+        states=target.states or "L" * target.length,
+        breaks=target.breaks,
+        numbers=dict(target.numbers),
+        structure=target.structure,
     )
-    for file, content in reader.prepare(contents, len(chosen)):
-        try:
-            if isinstance(content, InputError):
-                raise content
-            found = []
-            for record in reader.read(file, content, options):
-                found.append(record)
-                if record.content is not None:
-                    place_now(record)
-        except InputError as error:
-            report.skip(error)
-            report.refuse_faults(skip_bad, early=True)
-            continue
-        if len({record.id for record in found}) == 1:
-            for record in found:
-                record.alias = record.stem
-        records += found
-    records = reader.settle(records, options)
-    if all(map(_is_bare, records)):
-        for record in {record.file: record for record in records}.values():
-            cause = "it holds only sequences, not secondary structure."
-            report.skip(InputError.at(record.file, None, cause, "Give it with the files that hold the states."))
-        nothing = Problem(files[0], None, "there is nothing here to read.", "Check the path, and --category.")
-        raise InputError(report.skipped[faults:] or [nothing])
-    return _with_sequences(records, report)
+
+
+class _Adapter(Reader[Record]):
+    former: Any
+
+    def __init__(self, options: Any = None) -> None:
+        super().__init__(options)
+        self.old = self.former()
+
+    def recognises(self, file: str, content: bytes) -> bool:
+        return b"\nATOM" in content if self.kind is COORDINATES else bool(self.old.recognises(file, content))
+
+    def choose(self, files: Files, report: ImportReport) -> Mapping[str, Source]:
+        chosen = self.old.choose(files.names, report)
+        return {file: Source(chosen[file] if isinstance(chosen, dict) else "") for file in chosen}
+
+    def read(self, file: str, content: bytes) -> Any:
+        return self.old.read(file, content, self.options)
+
+    def candidates(self, record: Record, finder: Finder) -> Any:
+        self.old._options = self.options
+        return self.old.candidates(record, finder)
+
+    def place(self, record: Record, target: Target) -> Any:
+        if record.content is None and not record.fits(record.sequence):
+            cause = f"has {record.length} values, but its sequence in --sequences has {len(record.sequence)} residues."
+            raise record.fault(cause, "Give the sequence that was predicted.")
+        return self.old.place(record, _chain(target))
+
+    def among(self, placed: dict[str, Any], targets: Mapping[str, Target]) -> Any:
+        return self.old.among(placed, targets)
+
+    def store(self, method: str, matches: Mapping[str, list[Match]], into: Destination) -> Any:
+        claims = {name: [former.Claim(Evidence.ID, *match) for match in some] for name, some in matches.items()}
+        return self.old.store(Importer(into.editor, into), method, claims)
+
+
+class _Tracks(_Adapter):
+    _settled: tuple[object, list[Record]] = (None, [])
+
+    def _settle(self, records: list[Record], report: ImportReport, role: str) -> list[Record]:
+        if self._settled[0] is not records:
+            settled = self.old.settle(records, self.options)
+            if all(map(_is_bare, settled)):
+                cause = "it holds only sequences, not secondary structure."
+                remedy = "Give it with the files that hold the states."
+                files = dict.fromkeys(record.file for record in settled)
+                raise InputError(
+                    [*report.skipped, *(InputError.at(file, None, cause, remedy).problems[0] for file in files)]
+                )
+            self._settled = records, _with_sequences(settled, report)
+        return [record for record in self._settled[1] if (record.role or self.options.role) == role]
+
+    def targets(self, records: list[Record], report: ImportReport) -> Iterable[plain.Record]:
+        by_id: dict[str, list[Record]] = {}
+        for record in self._settle(records, report, "observed"):
+            by_id.setdefault(record.id, []).append(record)
+        for versions in by_id.values():
+            try:
+                best, *others = best_first(versions)
+                if not best.states and not best.structure:
+                    raise best.fault(
+                        "has accessibility but no secondary structure.", "Give the file of its states too."
+                    )
+            except InputError as error:
+                report.skip(error)
+                continue
+            sequence = next((one.sequence for one in (best, *versions) if len(one.sequence) == best.length), None)
+            for one in (replace(best, sequence=sequence or "X" * best.length), *others):
+                tracks = {"dssp": one.states, "breaks": " ".join(map(str, one.breaks))}
+                one.cells = tracks | {"accessibility": " ".join(one.accessibility)} | one.facts
+                yield one
+
+    def predictions(self, records: list[Record], targets: Mapping[str, Target], report: ImportReport) -> Any:
+        by_method: dict[str, list[Record]] = {}
+        for record in self._settle(records, report, "predicted"):
+            by_method.setdefault(record.method, []).append(record)
+        chains = {name: _chain(target) for name, target in targets.items()}
+        return [record for some in by_method.values() for record in self.old.identify(some, chains)]
+
+
+def from_coordinates(source: Any) -> Iterable[Record]:
+    from sitegen.importing.coordinates import coordinate_records
+
+    for one in coordinate_records(source):
+        record = Record(role=one.role, chain=one.chain, sequence=one.sequence, states=one.cells.pop("dssp", ""))
+        if one.role == "observed":
+            record.accessibility = one.cells.pop("accessibility", "").split()
+            record.breaks = [int(word) for word in one.cells.pop("breaks", "").split()]
+            record.facts, record.numbers, record.structure = one.cells, one.numbers, one.structure
+        yield record
 
 
 def _is_bare(record: Record) -> bool:
@@ -94,14 +170,6 @@ def _with_sequences(records: list[Record], report: ImportReport) -> list[Record]
     return kept
 
 
-def by_method(records: Iterable[Record]) -> dict[str, list[Record]]:
-    """Those whose files name no method are under the empty name."""
-    groups: dict[str, list[Record]] = {}
-    for record in records:
-        groups.setdefault(record.method, []).append(record)
-    return groups
-
-
 def best_first(records: Sequence[Record]) -> list[Record]:
     """One chain's records, led by the one whose states count. Raises InputError if two rivals disagree.
 
@@ -121,46 +189,3 @@ def best_first(records: Sequence[Record]) -> list[Record]:
             place = best.file if best.line is None else f"{best.file}, line {best.line}"
             raise other.fault(f"is a duplicate: it differs from {best.id} in {place}.", "Leave one of them out.")
     return ordered
-
-
-def observed_chains(records: Iterable[Record], report: ImportReport, known: Collection[str] = ()) -> dict[str, Record]:
-    """By id, spelled as among the `known` ids or else as first seen. With no sequence, each residue is X."""
-    by_id: dict[str, list[Record]] = {}
-    spellings = {identity(name): name for name in known}
-    for record in records:
-        if record.structure and record.id not in known and record.alias in known:
-            record.id = record.alias  # the file is named for a chain that is there, and holds no other
-        if record.id not in known:
-            record.id = spellings.setdefault(identity(record.id), record.id)
-        by_id.setdefault(record.id, []).append(record)
-    chains = {}
-    for name, versions in by_id.items():
-        try:
-            if not (best := best_first(versions)[0]).states and not best.structure:
-                raise best.fault("has accessibility but no secondary structure.", "Give the file of its states too.")
-        except InputError as error:
-            report.skip(error)
-            continue
-        sequence = next((one.sequence for one in (best, *versions) if len(one.sequence) == best.length), None)
-        chains[name] = replace(best, sequence=sequence or "X" * best.length)
-        if structures := [one for one in versions if one.structure]:
-            try:
-                chains[name].structure = _only_structure(structures, chains[name])
-            except InputError as error:
-                report.skip(error)
-    report.observed = len(chains)
-    report.residues = sum(len(chain.states) for chain in chains.values())
-    report.unscored = sum(chain.states.count("?") for chain in chains.values())
-    return chains
-
-
-def _only_structure(records: list[Record], chain: Record) -> ChainFile | None:
-    from sitegen.importing.observed_structures import have_same_trace, moved_onto
-
-    first, *others = records
-    for other in others:
-        if not have_same_trace(first, other):
-            raise other.fault(f"is a duplicate: it differs from {first.id} in {first.file}.", "Leave one of them out.")
-    if not (moved := moved_onto(first, chain)):
-        raise first.fault(f"has another sequence than in {chain.file}.", "Leave one of the files out.")
-    return moved.structure

@@ -37,6 +37,14 @@ def parse_id(text: str) -> Name:
     return Name("_".join([*entry, last]).lower(), "")
 
 
+def entry_of(name: str, chain: str = "") -> str:
+    """Empty where the id names no chain within an entry. `chain` is its name in its structure, if that is known."""
+    parsed = parse_id(name)
+    if parsed.chain and (PDB_NAME.fullmatch(name) or not chain):
+        return parsed.entry
+    return parse_id(name.removesuffix(f"_{chain}")).entry if chain else ""
+
+
 def identity(text: str) -> Name | str:
     """Equal for 1abcA, 1ABC_A and 1abc:A, but not for ids that say more, such as the domains 1abc_A_1 and 1abc_A_2."""
     name = parse_id(text)

@@ -6,17 +6,24 @@ import io
 import lzma
 import os
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.packed import check_packing
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 FILE_SIZE = 500_000_000  # bytes, unpacked; RCSB's ss_dis.txt of the whole PDB fits
 ARCHIVE_SIZE = 50_000_000_000  # bytes, unpacked
@@ -26,7 +33,12 @@ ANY_EXPANSION = 50_000_000  # bytes to which every packed file may grow
 NamedContent = tuple[str, bytes | InputError]  # by the file's name in messages
 
 _CHUNK = 1 << 20
-_PACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b\x08": gzip.open, b"BZh": bz2.open, b"\xfd7z": lzma.open}
+_PACKERS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b\x08": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7z": lzma.open,
+    b"\x28\xb5\x2f": zstd.open,
+}
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _DAMAGE = (
     OSError,
@@ -35,12 +47,14 @@ _DAMAGE = (
     RuntimeError,
     zlib.error,
     lzma.LZMAError,
+    zstd.ZstdError,
     zipfile.BadZipFile,
     tarfile.TarError,
 )
-_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz|zst))$", re.IGNORECASE)
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+_COORDINATES = re.compile(r"\.(pdb|ent|cif|mmcif)$", re.IGNORECASE)
 _INNER_EXTENSION = re.compile(r"cif|dssp|ent|fa|faa|fas|fasta|netsurfp|out|pdb|seq|ss|ss2|ss[38](_simp)?|tar")
 
 
@@ -53,14 +67,41 @@ class Files:
     @cached_property
     def names(self) -> list[str]:
         """With each archive's members in its place."""
-        return names_in(self.on_disk)
+        return [name for file in self.on_disk for name in self._members.get(file, [file])]
+
+    @property
+    def coordinates(self) -> list[str]:
+        """The names of PDB and mmCIF files."""
+        return [name for name in self.names if _COORDINATES.search(_PACKED.sub("", name))]
+
+    @cached_property
+    def _members(self) -> dict[str, list[str]]:
+        """A damaged archive is among its own members, so that reading them reports it."""
+        members: dict[str, list[str]] = {}
+        for archive in filter(is_archive, self.on_disk):
+            names = members[archive] = []
+            names += [name for name, _ in contents_of(archive, names.append)]
+        return members
 
     def contents(self, names: Collection[str]) -> Iterator[NamedContent]:
         """Of the files with these names, in the order in which they are stored."""
-        others = set(self.names).difference(names)
+        wanted = set(names)
         for file in self.on_disk:
-            if file not in others:
-                yield from contents_of(file, lambda name: name not in others)
+            if not wanted.isdisjoint(self._members.get(file, [file])):
+                yield from self.members(file, wanted) if is_archive(file) else contents_of(file)
+
+    @staticmethod
+    def members(archive: str, names: Collection[str]) -> Iterator[NamedContent]:
+        return contents_of(archive, names.__contains__)
+
+    def peek(self, names: Collection[str], count: int) -> Iterator[tuple[str, bytes]]:
+        """The first few of those files that can be read. A pipe is left alone, since it can be read only once."""
+        first = [name for name in islice(names, count) if Path(name).is_file() or not Path(name).exists()]
+        return ((name, content) for name, content in islice(self.contents(first), count) if isinstance(content, bytes))
+
+
+def is_archive(file: str) -> bool:
+    return bool(_ARCHIVE.search(file))
 
 
 def stem_of(file: str) -> str:
@@ -149,19 +190,8 @@ def contents_of(file: str, wanted: Callable[[str], object] = bool) -> Iterator[N
         yield file, _damaged(file, error)
 
 
-def names_in(files: Iterable[str]) -> list[str]:
-    """The files, with each archive's members in its place."""
-    names: list[str] = []
-    for file in files:
-        if _ARCHIVE.search(file):
-            list(contents_of(file, names.append))
-        else:
-            names.append(file)
-    return names
-
-
 def _holds_arrays(file: str) -> bool:
-    return file.lower().removesuffix(".gz").endswith((".npy", ".npz"))
+    return _PACKED.sub("", file.lower()).endswith((".npy", ".npz"))
 
 
 def _unpacked(stream: Any, start: bytes, budget: _Budget) -> Any:

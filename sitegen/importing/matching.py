@@ -1,156 +1,135 @@
-"""Which chain each prediction belongs to."""
+"""Which target each prediction belongs to."""
 
+import pickle
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from typing import Any, NamedTuple
 
 from sitegen.common.errors import InputError
-from sitegen.importing.finder import MOST_CANDIDATES, Evidence, Finder
+from sitegen.common.on_disk import Spill, Spilled
+from sitegen.importing.finder import Evidence, Finder
 from sitegen.importing.ids import parse_id
-from sitegen.importing.reader import Claim, Reader
-from sitegen.importing.record import Record
+from sitegen.importing.readers import Match, Reader
+from sitegen.importing.records import Record, Target
 from sitegen.importing.report import ImportReport, Matched
-from sitegen.importing.sequences import Sequences
+
+MOST_CANDIDATES = 1_000
 
 
 class _Unmatched(InputError):
-    """A prediction for a chain that is not there, which is no fault in the file."""
+    """A prediction for a target that is not there, which is no fault in the file."""
 
 
-Found = tuple[Evidence, dict[str, object]]  # the prediction as it is placed on each chain
+class _Found(NamedTuple):
+    evidence: Evidence
+    placed: dict[str, Any]  # the prediction on each target that gets it
+    content: Spilled[bytes] | None = None  # the record's, pickled, if a copy may come to need it
 
 
 class Matcher:
-    def __init__(self, chains: Mapping[str, Record], reader: Reader, sequences: Sequences | None = None) -> None:
-        self.chains, self.finder, self.reader, self.sequences = chains, Finder(chains), reader, sequences
-        self._placed: dict[int, tuple[Record, Found | InputError]] = {}  # by the record's identity
-        self._on_copies: dict[tuple[int, str], object] = {}  # by that, and the copy
+    def __init__(self, targets: Mapping[str, Target], reader: Reader[Any]) -> None:
+        self.targets, self.finder, self.reader = targets, Finder(targets), reader
+        self._spill = Spill()
 
     def place_now(self, record: Record) -> None:
-        """So that the record's content need not be held until all files are read."""
+        """Put the outcome in place of the record's content, so that this need not be held until all files are read."""
         try:
             found = self._find(record)
-            self._placed[id(record)] = record, found
-            for copy in {copy for chain in found[1] for copy in self._copies.get(chain, ())} - found[1].keys():
-                with suppress(InputError):
-                    self._on_copies[id(record), copy] = self._place(record, self.chains[copy])
         except InputError as error:
-            self._placed[id(record)] = record, type(error)(error.problems)  # its traceback would hold the content
-        record.content = ()
+            record.content = type(error)(error.problems)  # its traceback would hold the content
+            return
+        if any(copy not in found.placed for name in found.placed for copy in self.finder.copies.get(name, ())):
+            content = pickle.dumps(record.content, pickle.HIGHEST_PROTOCOL)
+            found = found._replace(content=self._spill.keep(content, len(content)))
+        record.content = found
 
-    def claims(self, method: str, records: Iterable[Record], report: ImportReport) -> dict[str, list[Claim]]:
-        """The strongest claims to each chain. What fits no chain goes to the report."""
-        matched = report.methods[method] = Matched()
-        claims: dict[str, list[Claim]] = {}
-        found: list[tuple[Record, Evidence, list[str]]] = []
-        for record in self.reader.identify(list(records), self.chains):
+    def match(self, records: Iterable[Record], report: ImportReport) -> tuple[dict[str, list[Match]], Matched]:
+        """One method's best matches for each target, and an account of the others."""
+        matched, found = Matched(), []
+        for record in records:
             try:
-                outcome = self._placed.pop(id(record))[1] if id(record) in self._placed else self._find(record)
-                if isinstance(outcome, InputError):
-                    raise outcome
-                evidence, placed = outcome
+                if isinstance(record.content, InputError):
+                    raise record.content
+                found.append((record, record.content or self._find(record)))
             except _Unmatched as error:
                 matched.unmatched += error.problems
             except InputError as error:
                 report.skip(error)
-            else:
-                found.append((record, evidence, list(placed)))
-                for chain, prediction in placed.items():
-                    if chain not in claims or evidence < claims[chain][0].evidence:
-                        claims[chain] = []
-                    if not claims[chain] or evidence == claims[chain][0].evidence:
-                        claims[chain].append(Claim(evidence, record, prediction))
-        for record, evidence, chains in found:
-            served = [chain for chain in chains if claims[chain][0].evidence == evidence]
+        matches: dict[str, list[Match]] = {}
+        best: dict[str, Evidence] = {}
+        for record, (evidence, placed, _) in sorted(found, key=lambda pair: pair[1].evidence):
+            served = [name for name in placed if best.setdefault(name, evidence) == evidence]
+            for name in served:
+                matches.setdefault(name, []).append(Match(record, placed[name]))
             if not served:
-                cause = f"fits only {chains[-1]}, which has a prediction under its own id."
-                matched.unmatched += record.fault(cause, "Add its observed states.").problems
-            elif len(served) > 1 and record.states:
+                cause = f"fits only {max(placed)}, which has a prediction under its own id."
+                matched.unmatched += record.fault(cause, "Add its observed structure.").problems
+            elif len(served) > 1 and record.content is None:
                 report.notes.append(f"{record.file}: {record.id} is used for each of {', '.join(served)}.")
-        self._share_among_copies(claims, report)
-        return claims
+        matched.found_by_sequence = {name for name, evidence in best.items() if evidence == Evidence.SEQUENCE}
+        return matches | self._for_copies(matches, report), matched
 
-    def _share_among_copies(self, claims: dict[str, list[Claim]], report: ImportReport) -> None:
-        """A chain that has no prediction of its own takes that of a copy, if it fits."""
-        for chain, group in self._copies.items():
-            if chain not in claims and (own := next((claims[copy] for copy in group if copy in claims), [])):
+    def _for_copies(self, matches: Mapping[str, list[Match]], report: ImportReport) -> dict[str, list[Match]]:
+        """A chain that has no prediction of its own takes that of a copy in its entry, if it fits."""
+        shared = {}
+        for name, copies in self.finder.copies.items():
+            for own in (matches[copy] for copy in copies if copy in matches and name not in matches):
                 with suppress(InputError):
-                    claims[chain] = [Claim(Evidence.ENTRY, one.record, self._on_copy(one.record, chain)) for one in own]
-                    report.notes.append(f"{own[0].record.file}: {own[0].record.id} is also used for its copy {chain}.")
-        self._on_copies.clear()
+                    shared[name] = [Match(record, self._place(_whole(record), name)) for record, _ in own]
+                    report.notes.append(f"{own[0].record.file}: {own[0].record.id} is also used for its copy {name}.")
+                    break
+        return shared
 
-    def _on_copy(self, record: Record, copy: str) -> object:
-        if record.content is None:
-            return self._place(record, self.chains[copy])
-        if (id(record), copy) not in self._on_copies:
-            raise _Unmatched([])
-        return self._on_copies[id(record), copy]
-
-    @cached_property
-    def _copies(self) -> dict[str, list[str]]:
-        """For each chain that has copies, all of them, itself included."""
-        groups: dict[str, list[str]] = {}
-        for name, chain in self.chains.items():
-            if original := chain.facts.get("copy_of"):
-                groups.setdefault(original, [original]).append(name)
-        return {chain: group for group in groups.values() for chain in group}
-
-    def count(self, matched: Matched, stored: Mapping[str, list[Claim]]) -> None:
-        matched.chains = len(stored)
-        matched.by_sequence = sum(claims[0].evidence == Evidence.SEQUENCE for claims in stored.values())
-        matched.unpredicted = sorted(self.chains.keys() - stored.keys())
-
-    def _find(self, record: Record) -> Found:
-        if self.sequences and not record.sequence:
-            record.sequence = _checked(record, self.sequences.named(record.id, record.alias))
+    def _find(self, record: Record) -> _Found:
+        if (sequences := self.reader.options.sequences) and not record.sequence:
+            record.sequence = sequences.named(record.id, record.alias)
         near_miss: InputError | None = None
         is_fault = False
-        for evidence, chains in self.finder.by_name(record):
-            if len(chains) > 1 and (
-                not record.sequence or any(not self.chains[one].sequence.strip("X") for one in chains)
-            ):
-                cause = f"is ambiguous: it may be any of {', '.join(chains[:10])}, and no sequence tells which."
+        for evidence, names in self.finder.by_name(record):
+            if len(names) > 1 and not (record.sequence and all(self.targets[one].sequence.strip("X") for one in names)):
+                cause = f"is ambiguous: it may be any of {', '.join(names[:10])}, and no sequence tells which."
                 raise record.fault(cause, "Name the chain in its id, as in 1abc_A.")
-            placed, near_miss = self._fitting(record, chains)
+            placed, near_miss = self._fitting(record, names)
             if placed:
-                return evidence, placed
+                return _Found(evidence, placed)
             if near_miss and evidence < Evidence.ENTRY:
                 raise near_miss
             is_fault = not parse_id(record.id).chain  # 1abc_B may simply be absent; 1abc should fit one of its chains
         placed, miss = self._fitting(record, self.reader.candidates(record, self.finder))
         if placed:
-            return Evidence.SEQUENCE, placed
+            return _Found(Evidence.SEQUENCE, placed)
         near_miss = near_miss or miss
         if near_miss and is_fault:
             raise near_miss
-        cause = f"matches no observed chain by {'id or sequence' if record.sequence else 'id'}."
-        raise _Unmatched((near_miss or record.fault(cause, "Give it its chain's id, or add that chain.")).problems)
+        cause = f"matches no observed {record.noun} by {'id or sequence' if record.sequence else 'id'}."
+        remedy = f"Give it its {record.noun}'s id, or add that {record.noun}."
+        raise _Unmatched((near_miss or record.fault(cause, remedy)).problems)
 
-    def _fitting(self, record: Record, chains: list[str]) -> tuple[dict[str, object], InputError | None]:
-        """The record on each of those chains that it fits, and why it does not fit the nearest of the others."""
-        if len(chains) > MOST_CANDIDATES:
-            cause = f"is ambiguous: it may be any of more than {MOST_CANDIDATES:,} chains."
-            raise record.fault(cause, "Give it its chain's id.")
-        placed: dict[str, object] = {}
-        misses: list[tuple[int, int, InputError]] = []
-        for name in chains:
+    def _fitting(self, record: Record, names: list[str]) -> tuple[dict[str, Any], InputError | None]:
+        """The record on each of those targets that it fits, and why it does not fit the nearest of the others."""
+        if len(names) > MOST_CANDIDATES:
+            cause = f"is ambiguous: it may be any of more than {MOST_CANDIDATES:,} targets."
+            raise record.fault(cause, f"Give it its {record.noun}'s id.")
+        placed, misses = {}, {}
+        for name in names:
             try:
-                placed[name] = self._place(record, self.chains[name])
+                placed[name] = self._place(record, name)
             except InputError as error:
-                misses.append((abs(self.chains[name].length - record.length), len(misses), error))
+                misses[name] = error
         if len(placed) > 1:
-            placed = self.reader.among(placed, self.chains)
-        return placed, min(misses)[2] if misses else None
+            placed = self.reader.among(placed, self.targets)
+        nearest = min(misses, key=lambda name: abs(self.targets[name].length - record.length), default="")
+        return placed, misses.get(nearest)
 
-    def _place(self, record: Record, chain: Record) -> object:
-        if self.sequences and not record.sequence:
-            record = replace(record, sequence=_checked(record, self.sequences.named(chain.id) or self.sequences.only))
-        return self.reader.place(record, chain)
+    def _place(self, record: Record, name: str) -> Any:
+        if (sequences := self.reader.options.sequences) and not record.sequence:
+            record = replace(record, sequence=sequences.named(name) or sequences.only)
+        return self.reader.place(record, self.targets[name])
 
 
-def _checked(record: Record, sequence: str) -> str:
-    if record.content is None and not record.fits(sequence):
-        cause = f"has {record.length} values, but its sequence in --sequences has {len(sequence)} residues."
-        raise record.fault(cause, "Give the sequence that was predicted.")
-    return sequence
+def _whole(record: Record) -> Record:
+    """As it was before `place_now`."""
+    if record.content is None:
+        return record
+    return replace(record, content=pickle.loads(record.content.content.get()))  # only what `place_now` pickled

@@ -1,6 +1,5 @@
 """What a kind of prediction declares so that `score`, `add` and `collect` can read it."""
 
-import gzip
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
@@ -9,13 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 from sitegen.common.errors import Problem
 from sitegen.importing.finder import Finder
 from sitegen.importing.inputs import Files
-from sitegen.importing.options import Observation, Options
+from sitegen.importing.options import Options
 from sitegen.importing.records import Record, Target
 from sitegen.importing.report import ImportReport
+from sitegen.snapshot.kinds import ChainFile, Kind, unpacked
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
     from sitegen.snapshot.editor import Editor
-    from sitegen.snapshot.model import ChainFile
 
 R = TypeVar("R", bound=Record)
 
@@ -27,7 +26,7 @@ class Source(NamedTuple):
 
     target: str = ""
     method: str = ""  # where one folder holds several
-    rank: int = 1  # among the method's samples of the target
+    rank: int | None = 1  # among the method's samples of the target
 
 
 class Match(NamedTuple):
@@ -40,8 +39,8 @@ class Match(NamedTuple):
 class Reader(ABC, Generic[R]):
     """The steps of an import, in their order. Each import makes its own reader."""
 
+    kind: ClassVar[Kind[Any]]
     holds: ClassVar[str]  # what its files hold, for messages
-    needs: ClassVar[Observation] = "states"  # what its predictions are scored against
     reads_observed: ClassVar[bool] = False  # if not, the default category's reader makes its targets
 
     def __init__(self, options: Options | None = None) -> None:
@@ -140,5 +139,5 @@ class Destination:
             table[chain].update(cells | {"failure": ""})
 
 
-def is_same_file(one: "ChainFile", other: "ChainFile") -> bool:
-    return gzip.decompress(one.read_bytes()) == gzip.decompress(other.read_bytes())
+def is_same_file(one: ChainFile, other: ChainFile) -> bool:
+    return unpacked(one) == unpacked(other)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from sitegen.common import limits
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.inputs import stem_of
+from sitegen.snapshot.kinds import ChainFile
+from sitegen.snapshot.subunits import split_subunits
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
     from sitegen.snapshot.editor import Editor
-    from sitegen.snapshot.model import ChainFile
     from sitegen.structures.chain import ProteinChain
 
 Role = Literal["observed", "predicted"]
@@ -23,6 +24,8 @@ Role = Literal["observed", "predicted"]
 @dataclass(slots=True, kw_only=True)
 class Record:
     """One observation or prediction, as its file gives it. A kind of prediction may add fields in a subclass."""
+
+    noun: ClassVar[str] = "chain"  # what messages call its target
 
     id: str = ""  # empty where the file names no target; `named` then takes the file's name
     chain: str = ""  # the chain's letter in a structure, which `named` joins to the id
@@ -34,11 +37,11 @@ class Record:
     stem: str = ""  # the file's name without extensions
     alias: str = ""  # that name, if the file holds no other target
     # Of an observation:
-    structure: "ChainFile | None" = None
+    structure: Any = None  # a `ChainFile` with a method `kept_in(spill)`, which gives the same in little memory
     numbers: dict[int, int] = field(default_factory=dict)  # the structure's, by position from 0, at breaks and ends
     # Of a prediction:
     method: str = ""  # only where the files hold several
-    rank: int = 1  # among the method's samples of this target
+    rank: int | None = 1  # among the method's samples of this target, if its program tells
     content: Any = None  # what is too large to hold until all files are read, in its reader's own form
     notices: tuple[str, ...] = ()  # what the file says of its licence
 
@@ -58,7 +61,7 @@ class Record:
         return self
 
     def fault(self, has: str, remedy: str) -> InputError:
-        return InputError.at(self.file, self.line, f"chain {self.id} {has}", remedy)
+        return InputError.at(self.file, self.line, f"{self.noun} {self.id} {has}", remedy)
 
 
 @dataclass(kw_only=True)
@@ -71,24 +74,21 @@ class Target:
     states: str = ""  # DSSP's, with ? for a residue that was not observed; empty if none were assigned
     breaks: Sequence[int] = ()  # positions, from 1, after which residues are missing
     numbers: Mapping[int, int] = field(default_factory=dict)  # as a record's
-    structure: "ChainFile | None" = None
+    structure: ChainFile | None = None
     subunits: Mapping[str, str] = field(default_factory=dict)  # sequences by name; empty for one chain
     copy_of: str = ""
 
     @classmethod
     def of(cls, editor: "Editor", name: str) -> Self:
         row = editor.chains[name]
-        sequence, subunits, start = row["sequence"], {}, 0
-        for subunit, _, length in (word.rpartition(":") for word in row["subunits"].split()):
-            subunits[subunit] = sequence[start : start + int(length)]
-            start += int(length)
+        sequence, subunits = row["sequence"], row["subunits"] if editor.chains.declares("subunits") else ""
         return cls(
             id=name,
             sequence=sequence,
             states=row["dssp"],
             breaks=tuple(map(int, row["breaks"].split())),
             structure=editor.structures.get(name),
-            subunits=subunits,
+            subunits=split_subunits(subunits, sequence) if subunits else {},
             copy_of=row["copy_of"] if editor.chains.declares("copy_of") else "",
         )
 

@@ -1,5 +1,6 @@
 """What an import did, and what it left out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sitegen.common import limits
@@ -17,6 +18,11 @@ class Matched:
     by_sequence: int = 0  # of those, the ones that no id led to
     unmatched: list[Problem] = field(default_factory=list)  # predictions for no known chain
     unpredicted: list[str] = field(default_factory=list)  # chains that these files do not predict
+    found_by_sequence: set[str] = field(default_factory=set, repr=False)
+
+    def count(self, stored: set[str], targets: Iterable[str]) -> None:
+        self.chains, self.by_sequence = len(stored), len(stored & self.found_by_sequence)
+        self.unpredicted = sorted(set(targets) - stored)
 
 
 @dataclass
@@ -27,6 +33,12 @@ class ImportReport:
     methods: dict[str, Matched] = field(default_factory=dict)
     skipped: list[Problem] = field(default_factory=list)  # faults, which end the import unless it is told to skip them
     notes: list[str] = field(default_factory=list)
+    noun: str = "chain"  # what a target is called
+
+    def count_observed(self, states: str) -> None:
+        self.observed += 1
+        self.residues += len(states)
+        self.unscored += states.count("?")
 
     def skip(self, error: InputError) -> None:
         self.skipped += error.problems
@@ -44,7 +56,7 @@ class ImportReport:
             raise InputError(dict.fromkeys(self.skipped))
 
     def counts(self) -> list[str]:
-        lines = [f"Read {counted(self.observed, 'observed chain')}."] if self.observed else []
+        lines = [f"Read {counted(self.observed, f'observed {self.noun}')}."] if self.observed else []
         if self.unscored:
             lines[0] += f" {self.residues - self.unscored:,} of their {self.residues:,} residues are scored."
         elif self.residues:
@@ -53,7 +65,7 @@ class ImportReport:
             by_sequence = f", {method.by_sequence:,} of them by sequence" if method.by_sequence else ""
             count = len(set(method.unmatched))  # a prediction's three and eight states are two records
             unmatched = f"; {counted(count, 'prediction')} matched none" if count else ""
-            total = counted(method.chains + len(method.unpredicted), "chain")
+            total = counted(method.chains + len(method.unpredicted), self.noun)
             lines.append(f"{name}: matched {method.chains:,} of {total}{by_sequence}{unmatched}.")
         return lines
 

@@ -127,7 +127,7 @@ def test_a_chain_in_another_spelling_is_not_a_second_chain(snapshot, given):
     texts = [specimens.fasta(CHAIN, name) for name in ("3abcA", "3ABC_A", "3abc_a", "3abc_A_2")]
     report = add(snapshot, given({"o.fa": "".join(texts)}), observed=True)
     assert set(load(snapshot).chains.ids) == {"1abc_A", "2xyz_A", "3abcA", "3abc_a", "3abc_A_2"}
-    assert "Copies of another chain of their entry (1)" in report.notes[0]
+    assert "Copies of another chain of their entry (2)" in report.notes[0]
 
 
 def test_two_state_accessibility_needs_its_threshold(snapshot, given):

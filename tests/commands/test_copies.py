@@ -1,47 +1,11 @@
 """Copies of a chain within one entry count once."""
 
-import random
-
 import pytest
 
 import sitegen
 import specimens
-from sitegen.importing.copies import originals
-from sitegen.importing.record import Record
 from specimens import Chain, random_chain, write_files
 from support import evaluated, rows_of
-
-WHOLE = random_chain(3, 120).sequence
-
-
-def observed(name, *spans, sequence=WHOLE):
-    pieces = [sequence[start:stop] for start, stop in spans or [(0, len(sequence))]]
-    breaks = [len("".join(pieces[:count])) for count in range(1, len(pieces))]
-    return Record(id=name, sequence="".join(pieces), states="L" * len("".join(pieces)), breaks=breaks)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_chains_that_lack_different_residues_are_copies(seed):
-    rng, sequence, chains = random.Random(seed), random_chain(seed, 150).sequence, []
-    for letter in "ABC":
-        start, gap, stop = rng.randrange(12), rng.randrange(60, 70), 150 - rng.randrange(12)
-        chains.append(observed(f"1abc_{letter}", (start, gap), (gap + rng.randrange(1, 15), stop), sequence=sequence))
-    best = max(chains, key=lambda chain: chain.length).id
-    assert originals(chains) == {chain.id: "" if chain.id == best else best for chain in chains}
-
-
-@pytest.mark.parametrize(
-    "other",
-    [
-        observed("1abc_B", sequence=WHOLE[:50] + ("W" if WHOLE[50] != "W" else "A") + WHOLE[51:]),
-        observed("1abc_B", sequence=WHOLE[:50] + WHOLE[60:]),
-        observed("1abc_B", (30, 50)),
-        observed("1abc_B", sequence=random_chain(4, 120).sequence),
-    ],
-    ids=["mutant", "deletion", "peptide", "other"],
-)
-def test_other_proteins_are_not(other):
-    assert not any(originals([observed("1abc_A"), other]).values())
 
 
 def test_they_are_stored_and_listed_but_ranked_once(tmp_path):

@@ -41,7 +41,7 @@ def test_a_category_that_needs_the_structure_stores_it_and_says_so(written, tmp_
     report = sitegen.add("snap", written("1abc.pdb", GAPPED), observed=True, category="folds")
     assert rows_of(tmp_path / "snap").chains["1abc_A"]["sequence"] == TEXT[:16] + "XXXX" + TEXT[20:]
     assert stored_structure().atom("CA")[20].tolist() == list(FULL[20].alpha_carbon)
-    assert "format 2. They are published with it" in report.notes[-1]
+    assert "They are published with the snapshot" in report.notes[-1]
     assert not sitegen.add("snap", "1abc.pdb", observed=True).notes
     assert rows_of(tmp_path / "snap").chains["1abc_A"]["dssp"][16:20] == "????"
 
@@ -57,10 +57,10 @@ def test_a_chain_with_a_gap_takes_the_same_predictions_filled_or_not(lines, cate
     assert (len(states), states[:16] + states[-30:]) == (50 if category else 46, "H" * 46)
 
 
-def test_the_category_secondary_keeps_format_1(written, tmp_path):
+def test_the_category_secondary_stores_no_atoms(written, tmp_path):
     sitegen.add("snap", written("1abc.pdb", GAPPED), observed=True, category="secondary")
     row = rows_of(tmp_path / "snap").chains["1abc_A"]
-    assert (row["sequence"], row["breaks"], sitegen.load("snap").settings.format) == (SEEN, "16", 1)
+    assert (row["sequence"], row["breaks"]) == (SEEN, "16")
     assert sorted(path.name for path in (tmp_path / "snap").iterdir()) == ["chains.tsv", "snapshot.toml"]
 
 
@@ -88,11 +88,9 @@ def test_states_from_another_program_stay_unless_they_are_of_another_structure(w
 
 def test_a_folder_of_the_users_own_is_not_taken_over(written, tmp_path):
     write_snapshot(tmp_path / "snap", "chain|sequence|dssp\nold|AAA|HHH\n")
-    sitegen.add("snap", written("snap/structures/1abc.pdb", GAPPED), observed=True)
-    snapshot = sitegen.load("snap")
-    assert (snapshot.settings.format, snapshot.chains.ids) == (1, ("1abc_A", "old"))
     with pytest.raises(sitegen.InputError, match="Move your own files out of it"):
-        sitegen.add("snap", written("model/1abc.pdb", FULL), method="model", category="folds")
+        sitegen.add("snap", written("snap/structures/1abc.pdb", GAPPED), observed=True)
+    assert (sitegen.load("snap").settings.format, sitegen.load("snap").chains.ids) == (1, ("old",))
 
 
 def test_with_no_extra_the_structure_is_stored_and_states_can_follow(written, tmp_path, monkeypatch):
@@ -136,7 +134,8 @@ def test_coordinates_are_a_prediction_of_states_and_the_report_names_what_is_lef
     ligand = FULL[3].moved(40).but(name="GLY", record="HETATM", number=900)
     trace = [residue.only("CA") for residue in residues(sequence(1), shift=80.0, chain="B")]
     native = written("1abc.pdb", FULL, ligand, trace)
-    scores = sitegen.score_files(native, written("model/1abc.pdb", "PFRMAT TS", "TARGET T1", "MODEL 1", FULL))
+    model = written("model/1abc.pdb", "PFRMAT TS", "TARGET T1", "MODEL 1", FULL)
+    scores = sitegen.score_files(native, model, category="secondary")
     assert scores.per_chain[["residues", "q3"]].to_numpy().tolist() == [[50, 100]]
     assert scores.report.notes == [
         "1abc.pdb, left out: GLY 900 of chain A is bonded to no chain; "

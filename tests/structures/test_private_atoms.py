@@ -37,7 +37,7 @@ def atoms_in(folder):
 def test_they_are_neither_sealed_nor_published(draft):
     assert "not published" in draft.notes[-1]
     row = rows_of(Path("snap")).chains["1abc_A"]
-    assert (row["sequence"], row["breaks"], sitegen.load("snap").settings.format) == (SEEN, "16", 1)
+    assert (row["sequence"], row["breaks"]) == (SEEN, "16")
     assert not sitegen.add("snap", "1abc.pdb", observed=True).notes
     notes = []
     sitegen.freeze("snap", notify=notes.append)
@@ -66,7 +66,7 @@ def test_contacts_and_models_take_them_and_states_score_as_before(file, category
     assert sitegen.score_files("snap", file, category=category).per_chain.to_csv() == direct.to_csv()
     assert atoms_in("snap") == [".sitegen-atoms"]
     report = sitegen.add("snap", file, method=Path(file).stem, category=category)
-    assert any("now in structures/, which makes the snapshot format 2" in note for note in report.notes)
+    assert any("now in structures/" in note for note in report.notes)
     assert not Path("snap/.sitegen-atoms").exists()
     assert rows_of(Path("snap")).chains["1abc_A"]["sequence"] == TEXT[:16] + "XXXX" + TEXT[20:]
     assert sitegen.check("snap") == []
@@ -78,7 +78,7 @@ def test_a_failed_add_leaves_them_private():
     Path("other.pdb").write_bytes(as_pdb(residues(sequence(1, 50))))
     with pytest.raises(sitegen.SitegenError):
         sitegen.add("snap", "other.pdb", method="model", category="folds")
-    assert (atoms_in("snap"), sitegen.load("snap").settings.format) == ([".sitegen-atoms"], 1)
+    assert atoms_in("snap") == [".sitegen-atoms"]
 
 
 def test_a_category_publishes_only_the_chains_that_are_given_with_it():
@@ -134,5 +134,5 @@ def test_a_killed_add_is_finished_by_the_next_command(monkeypatch):
 
 def test_a_trace_is_refused_with_the_option_that_takes_it():
     Path("2abc.pdb").write_bytes(as_pdb([residue.only("CA") for residue in FULL]))
-    with pytest.raises(sitegen.InputError, match="pass --category folds"):
+    with pytest.raises(sitegen.InputError, match="pass their --category"):
         sitegen.add("snap", "2abc.pdb", observed=True)
