@@ -1,6 +1,6 @@
 """Scores of chains that arrive in batches, as in a training loop."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -17,7 +17,6 @@ from sitegen.categories.secondary.measures.segments import (
     three_state_measures,
 )
 from sitegen.categories.secondary.states import (
-    BEYOND_THREE_STATES,
     EIGHT_LETTERS,
     EIGHT_STATES,
     STATES,
@@ -33,7 +32,6 @@ States: TypeAlias = "str | Sequence[Any] | Mapping[Any, Any] | pd.Series[Any] | 
 _Arrays = dict[str, NDArray[Any]]  # the last axis of each is the chain
 
 _S_AS_STRAND = bytes.maketrans(b"S", b"E")
-_TELLING = ("E", *BEYOND_THREE_STATES, "SSS")  # what shows whether there are eight states, and what S means
 
 
 class Accumulator:
@@ -54,9 +52,7 @@ class Accumulator:
         self._batches: list[Batch] = []  # kept, since only all chains together show whether there are eight states
         self._ids: list[Any] = []
         self._chains = 0
-        self._scored: list[_Arrays] = []  # of the first `_scored_batches`
-        self._scored_batches = 0
-        self._signs: tuple[set[str], set[str]] = set(), set()  # those of _TELLING that were observed, and predicted
+        self._scores: _Arrays | None = None  # of all batches, once a result was asked for
 
     def update(
         self,
@@ -148,12 +144,11 @@ class Accumulator:
             raise SitegenError("Give ids with every batch, or with none.")
         self._batches += batches
         self._ids += ids
-        self._chains = chains
+        self._chains, self._scores = chains, None
 
     def _arrays(self) -> _Arrays:
         """The scores of all chains, with a repeated id's only once."""
-        self._score_new_batches()
-        arrays = {name: np.concatenate([part[name] for part in self._scored], axis=-1) for name in self._scored[0]}
+        arrays = self._scores = self._scores or _score_all(self._batches, self._reader.order)
         first_rows: dict[Any, int] = {}
         firsts = [first_rows.setdefault(name, row) for row, name in enumerate(self._ids)]
         if len(first_rows) == len(self._ids):
@@ -164,39 +159,24 @@ class Accumulator:
             raise SitegenError(f"Chain {name} came twice, with different states. Give each its own id.")
         return {name: values[..., list(first_rows.values())] for name, values in arrays.items()}
 
-    def _score_new_batches(self) -> None:
-        """If they are the first to show eight states, the earlier batches are scored again."""
-        in_eight = self._are_in_eight(self._batches[self._scored_batches :])
-        if self._scored and in_eight != ("confusion8" in self._scored[0]):
-            self._scored, self._scored_batches = [], 0
-        if not self._scored or self._scored_batches < len(self._batches):
-            self._scored += [_score(block, in_eight) for block in _blocks(self._batches[self._scored_batches :])]
-            self._scored_batches = len(self._batches)
 
-    def _are_in_eight(self, new: list[Batch]) -> bool:
-        """Whether `states` names eight, or both sides' letters have shown more than three."""
-        for batch in new:
-            for signs, text in zip(self._signs, (batch.observed.tobytes(), batch.predicted.tobytes()), strict=True):
-                signs.update(sign for sign in _TELLING if sign.encode() in text)
-        observed, predicted = map(" ".join, self._signs)
-        if "S" not in self._reader.order and (
-            s_may_be_strand(observed, is_predicted=False) or s_may_be_strand(predicted, is_predicted=True)
-        ):
-            raise SitegenError(
-                "There is a state S and no E, so S may be strand or bend. "
-                'Pass states="HSC" if it is strand, or states="HGIEBTSC" if it is DSSP\'s bend.'
-            )
-        return has_eight(self._reader.order) or (has_eight(observed) and has_eight(predicted))
-
-
-def _blocks(batches: list[Batch]) -> Iterator[Batch]:
-    """The batches' chains in blocks that fit the processor's cache; one empty block if there are none."""
+def _score_all(batches: list[Batch], order: str) -> _Arrays:
+    """All chains are scored together, in blocks that fit the processor's cache."""
     empty = Batch(np.empty(0, np.uint8), np.empty(0, np.uint8), np.empty(0, np.int64))
     observed, predicted, lengths = map(np.concatenate, zip(empty, *batches, strict=True))
     offsets = np.append(0, np.cumsum(lengths))
+    seen, called = (np.insert(letters, offsets, ord(" ")).tobytes().decode() for letters in (observed, predicted))
+    if "S" not in order and (s_may_be_strand(seen, is_predicted=False) or s_may_be_strand(called, is_predicted=True)):
+        raise SitegenError(
+            "There is a state S and no E, so S may be strand or bend. "
+            'Pass states="HSC" if it is strand, or states="HGIEBTSC" if it is DSSP\'s bend.'
+        )
+    in_eight = has_eight(order) or (has_eight(seen) and has_eight(called))
+    parts = []
     for first, last in list(block_bounds(offsets)) or [(0, 0)]:
         residues = slice(offsets[first], offsets[last])
-        yield Batch(observed[residues], predicted[residues], lengths[first:last])
+        parts.append(_score(Batch(observed[residues], predicted[residues], lengths[first:last]), in_eight))
+    return {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
 
 
 def _score(block: Batch, in_eight: bool) -> _Arrays:

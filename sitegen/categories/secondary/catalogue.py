@@ -5,6 +5,7 @@ from sitegen.ranking.measure import Measure
 
 
 def _for_each_state(name: str, label: str, explanation: str, formula: str, unit: str = "%") -> list[Measure]:
+    """A measure for each of helix, strand and loop, whose letter or name takes the place of *."""
     return [
         Measure(
             name.replace("*", letter.lower()),
@@ -17,6 +18,17 @@ def _for_each_state(name: str, label: str, explanation: str, formula: str, unit:
         )
         for letter, state in zip(STATES, STATE_NAMES, strict=True)
     ]
+
+
+def _error(name: str, label: str, explanation: str, residues: str) -> Measure:
+    """A percent of the chain's residues, of which less is better."""
+    return Measure(name, label, explanation, rf"100 \frac{{{residues}}}{{N}}", better="low")
+
+
+def _information(name: str, label: str, side: str, entropy: str) -> Measure:
+    explanation = f"Mutual information of the observed and predicted states, over the entropy of the {side}."
+    formula = r"\frac{\sum_{ij} M_{ij} \ln (N M_{ij} / o_i p_j)}{" + entropy + "}"
+    return Measure(name, label, explanation, formula, averaged="pooled", unit="", decimals=2)
 
 
 _OVERLAP = r"\frac{100}{%s} \sum_{\text{%s}} a \frac{m + d}{u}"
@@ -45,27 +57,9 @@ _DECLARED = [
         "Of the residues predicted as *, those observed so: the precision.",
         r"100 \frac{M_{**}}{p_*}",
     ),
-    Measure(
-        "bad",
-        "BAD",
-        "Residues observed in helix and predicted as strand, or the reverse.",
-        r"100 \frac{M_{HE} + M_{EH}}{N}",
-        better="low",
-    ),
-    Measure(
-        "over",
-        "Over",
-        "Residues observed in loop and predicted as helix or strand.",
-        r"100 \frac{M_{LH} + M_{LE}}{N}",
-        better="low",
-    ),
-    Measure(
-        "under",
-        "Under",
-        "Residues observed in helix or strand and predicted as loop.",
-        r"100 \frac{M_{HL} + M_{EL}}{N}",
-        better="low",
-    ),
+    _error("bad", "BAD", "Residues observed in helix and predicted as strand, or the reverse.", "M_{HE} + M_{EH}"),
+    _error("over", "Over", "Residues observed in loop and predicted as helix or strand.", "M_{LH} + M_{LE}"),
+    _error("under", "Under", "Residues observed in helix or strand and predicted as loop.", "M_{HL} + M_{EL}"),
     *_for_each_state(
         "c_*",
         "C_*",
@@ -73,24 +67,8 @@ _DECLARED = [
         r"\frac{N M_{**} - o_* p_*}{\sqrt{o_* p_* (N - o_*) (N - p_*)}}",
         unit="",
     ),
-    Measure(
-        "info",
-        "Info",
-        "Mutual information of the observed and predicted states, over the entropy of the observed.",
-        r"\frac{\sum_{ij} M_{ij} \ln (N M_{ij} / o_i p_j)}{\sum_i o_i \ln (N / o_i)}",
-        averaged="pooled",
-        unit="",
-        decimals=2,
-    ),
-    Measure(
-        "info_prd",
-        "Info %prd",
-        "Mutual information of the observed and predicted states, over the entropy of the predicted.",
-        r"\frac{\sum_{ij} M_{ij} \ln (N M_{ij} / o_i p_j)}{\sum_j p_j \ln (N / p_j)}",
-        averaged="pooled",
-        unit="",
-        decimals=2,
-    ),
+    _information("info", "Info", "observed", r"\sum_i o_i \ln (N / o_i)"),
+    _information("info_prd", "Info %prd", "predicted", r"\sum_j p_j \ln (N / p_j)"),
     Measure(
         "sov94",
         "SOV_94",
@@ -104,20 +82,8 @@ _DECLARED = [
         _OVERLAP % ("W", "pairs") + r", \quad d = \min(u - m, D \frac{a}{N} \frac{m}{u})",
     ),
     *_for_each_state("sov_*", "SOV_*", "Segment overlap within * alone.", _OVERLAP % ("W_*", "pairs in *")),
-    Measure(
-        "delta_h",
-        "ΔH",
-        "The error in the chain's helix content.",
-        r"100 \frac{|o_H - p_H|}{N}",
-        better="low",
-    ),
-    Measure(
-        "delta_e",
-        "ΔE",
-        "The error in the chain's strand content.",
-        r"100 \frac{|o_E - p_E|}{N}",
-        better="low",
-    ),
+    _error("delta_h", "ΔH", "The error in the chain's helix content.", "|o_H - p_H|"),
+    _error("delta_e", "ΔE", "The error in the chain's strand content.", "|o_E - p_E|"),
     Measure(
         "class_correct",
         "Class",

@@ -13,7 +13,6 @@ HELIX, STRAND, LOOP = 0, 1, 2
 STATES = "HEL"
 STATE_NAMES = ("helix", "strand", "loop")
 EIGHT_LETTERS = "HGIEBTSL"  # P counts as loop
-BEYOND_THREE_STATES = "GIBTSP"
 UNOBSERVED = ord("?")
 
 
@@ -65,7 +64,7 @@ def translated(letters: Codes, table: bytes = EVA_REDUCTION) -> Codes:
 
 def has_eight(letters: str) -> bool:
     """Whether any letter is beyond helix, strand and loop."""
-    return any(letter in letters for letter in BEYOND_THREE_STATES)
+    return any(letter in letters for letter in "GIBTSP")
 
 
 def s_may_be_strand(letters: str, *, is_predicted: bool) -> bool:

@@ -5,7 +5,7 @@ from scipy import stats
 
 import sitegen
 from simulated import STUDY, simulate
-from sitegen.categories.secondary.analysis.studies import StudyResults
+from sitegen.categories.secondary.findings.studies import StudyResults
 from sitegen.snapshot.settings import Split, Study
 from support import evaluated
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from sitegen.categories.secondary.analysis.studies import StudyResults
 from sitegen.categories.secondary.findings.figures import GAIN, by_family_size, gain_against_size
+from sitegen.categories.secondary.findings.studies import StudyResults
 from sitegen.figures.methods import chain_against_chain, dots
 from sitegen.figures.theme import text
 from sitegen.site import words
