@@ -73,7 +73,7 @@ class _Adapter(Reader[Record]):
             raise record.fault(cause, "Give the sequence that was predicted.")
         return self.old.place(record, _chain(target))
 
-    def among(self, placed: dict[str, Any], targets: Mapping[str, Target]) -> Any:
+    def among(self, record: Record, placed: dict[str, Any], targets: Mapping[str, Target]) -> Any:
         return self.old.among(placed, targets)
 
     def store(self, method: str, matches: Mapping[str, list[Match]], into: Destination) -> Any:

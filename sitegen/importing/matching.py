@@ -118,7 +118,7 @@ class Matcher:
             except InputError as error:
                 misses[name] = error
         if len(placed) > 1:
-            placed = self.reader.among(placed, self.targets)
+            placed = self.reader.among(record, placed, self.targets)
         nearest = min(misses, key=lambda name: abs(self.targets[name].length - record.length), default="")
         return placed, misses.get(nearest)
 

@@ -77,7 +77,7 @@ class Reader(ABC, Generic[R]):
     def place(self, record: R, target: Target) -> Any:
         """The prediction on the target's residues. Raises InputError if it does not fit."""
 
-    def among(self, placed: dict[str, Any], targets: Mapping[str, Target]) -> dict[str, Any]:
+    def among(self, record: R, placed: dict[str, Any], targets: Mapping[str, Target]) -> dict[str, Any]:
         """Of the targets that one record fits, those that get it. A peptide may occur in a chain without being it."""
         longest = max(targets[name].length for name in placed)
         return {name: one for name, one in placed.items() if 2 * targets[name].length >= longest}
