@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sitegen.api.reading import (
+    ONLY_FOR_MODELS,
     Paths,
     StrPath,
     Training,
     as_paths,
-    check_confidence,
     checked_options,
     declare_confidence,
     observed_reader,
@@ -94,14 +94,16 @@ def add(
         if name is not None:
             check_method_name(name)
     inputs = [] if not files and method and (about or training) else [Files(as_paths(files))]
-    told, reader = reader_for(category, inputs if method else [])
-    check_confidence(confidence, [stored] if stored else [], reader)
+    are_predictions = bool(method) or (not observed and _name_their_methods(inputs[0], category))
+    told, reader = reader_for(category, inputs if are_predictions else [])
+    if confidence and not (are_predictions and reader.kind.in_files):
+        raise SitegenError(ONLY_FOR_MODELS)
     options = checked_options(
         reader,
         columns,
         sequences,
         interfaces,
-        role="predicted" if method else "observed" if observed else None,
+        role="predicted" if are_predictions else "observed" if observed else None,
         format=input_format,
         choices=checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=True),
         assembly=assembly,
@@ -110,7 +112,7 @@ def add(
         blind=blind,
         buried_below=buried_below,
     )
-    if not category and not method:
+    if not category and not are_predictions:
         options = _for_any_category(options)
     folder, report = Path(snapshot), ImportReport(noun=category_named(told).target)
     with editing(folder, release_named(folder)[0] or datetime.date.today()) as editor:
@@ -125,7 +127,8 @@ def add(
         if inputs:
             importer = Importer(editor, options, report)
             importer.read(
-                reader(options) if method else observed_reader(reader, options), [Input(inputs[0], name_methods)]
+                reader(options) if are_predictions else observed_reader(reader, options),
+                [Input(inputs[0], name_methods)],
             )
             importer.finish()
             report.notes += _about_structures(importer)
@@ -142,6 +145,12 @@ def add(
         record_training(training, report.methods or [stored or ""], editor, report)
         editor.describe(about, method)
     return report
+
+
+def _name_their_methods(files: Files, category: str | None) -> bool:
+    """Whether the files' names tell whose predictions they are, as in CASP's downloads."""
+    sources = reader_for(category, [files])[1]().choose(files, ImportReport())
+    return bool(sources) and all(source.method for source in sources.values())
 
 
 def _for_any_category(options: Options) -> Options:

@@ -1,6 +1,6 @@
 """What `add` and `score_files` share: their paths, the reader for their files, and what they say of a method."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,7 @@ Confidence = str | Mapping[str, str] | None  # for all the methods that are read
 Training = StrPath | Mapping[str, StrPath] | None  # FASTA for all the methods that are read, or by method
 ReaderClass = type[Reader[Any]]
 
+ONLY_FOR_MODELS = "--confidence describes a method's 3D models. Give it with those."
 _FILES_TO_TELL = 5
 
 
@@ -100,10 +101,3 @@ def declare_confidence(confidence: Confidence, method: str, given_as: str, edito
         if kind not in ("plddt", "angstrom"):
             raise SitegenError(f"The confidence {quoted(kind)} is unknown. Use plddt or angstrom.")
         editor.describe({"confidence": kind}, method)
-
-
-def check_confidence(confidence: Confidence, methods: Collection[str], reader: ReaderClass) -> None:
-    if confidence and not (methods and reader.kind.in_files):
-        raise SitegenError("--confidence describes a method's 3D models. Give it with those.")
-    if isinstance(confidence, Mapping) and (unknown := confidence.keys() - set(methods)):
-        raise SitegenError(f"--confidence names {quoted(min(unknown))}. The methods are: {', '.join(methods)}.")

@@ -10,12 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 from sitegen.api.reading import (
+    ONLY_FOR_MODELS,
     Confidence,
     Paths,
     StrPath,
     Training,
     as_paths,
-    check_confidence,
     checked_options,
     declare_confidence,
     observed_reader,
@@ -169,7 +169,10 @@ def score_files(
         raise SitegenError(f"The limit is {limits.METHODS} methods. Give each method's folder, not its files.")
     methods = {name: Files(as_paths(paths)) for name, paths in predicted.items()}
     told, reader = reader_for(category, list(methods.values()))
-    check_confidence(confidence, methods, reader)
+    if confidence and not reader.kind.in_files:
+        raise SitegenError(ONLY_FOR_MODELS)
+    if isinstance(confidence, Mapping) and (unknown := confidence.keys() - methods.keys()):
+        raise SitegenError(f"--confidence names {quoted(min(unknown))}. The methods are: {', '.join(methods)}.")
     if every_model and (training or not reader.kind.in_files):
         raise SitegenError("--every-model lists the samples of 3D models, and ranks nothing. It takes no --training.")
     options = checked_options(

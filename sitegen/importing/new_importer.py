@@ -49,7 +49,6 @@ class Importer:
         self.samples: dict[tuple[str, str], Sample] = {}
         self.has_split_entries = False  # whether a method predicted several chains of one entry, each on its own
         self._matcher: Matcher | None = None
-        self._shelf: Any = None
         self._spill = Spill()
 
     def read(self, reader: Reader[Any], inputs: Sequence[Input]) -> None:
@@ -108,7 +107,7 @@ class Importer:
                 if source.target and record.id == record.stem:
                     record.id = source.target
                 if record.structure:
-                    record.structure = self._set_aside(record.structure)
+                    record.structure = record.structure.kept_in(self._spill)
                 if record.content is not None and reader.options.role == "predicted":
                     self._matching(reader).place_now(record)
                 records.append(record)
@@ -120,15 +119,6 @@ class Importer:
             for record in records:
                 record.alias = record.stem
         return records
-
-    def _set_aside(self, structure: Any) -> Any:
-        from sitegen.structures.shelf import Shelf
-        from sitegen.structures.write import ChainInMemory
-
-        self._shelf = self._shelf or Shelf()
-        if isinstance(structure, ChainInMemory):
-            return self._shelf.keep(structure.chain, structure.with_gaps)
-        return structure.kept_in(self._spill)
 
     def _spell_ids(self, records: list[Record]) -> None:
         """As the snapshot spells them, or else as they are first seen."""

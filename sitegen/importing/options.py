@@ -47,7 +47,7 @@ class Sequences:
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self._by_name: dict[object, set[str]] = {}
-        self._distinct: set[str] = set()
+        self._as_written: dict[str, str] = {}
         files = Files(paths)
         for file, content in files.contents(files.names):
             if isinstance(content, InputError):
@@ -59,11 +59,12 @@ class Sequences:
         if not entries:
             raise InputError.at(file, None, "it has no heading that starts with >.", "Give the sequences as FASTA.")
         for line, heading, body in entries:
-            name, sequence = first_word(heading), "".join(body.split()).removesuffix("*").upper()
+            name, written = first_word(heading), "".join(body.split()).removesuffix("*").upper()
+            sequence = written.replace("-", "")
             if not re.fullmatch("[A-Z]+", sequence):
                 cause = f"what stands under {quoted(name)} is not a sequence."
-                raise InputError.at(file, line, cause, "Give one letter per residue, with no gaps.")
-            self._distinct.add(sequence)
+                raise InputError.at(file, line, cause, "Give one letter per residue.")
+            self._as_written.setdefault(sequence, written)
             for known_as in (name, stem_of(file)) if len(entries) == 1 else (name,):
                 for key in (known_as, parse_id(known_as)):
                     self._by_name.setdefault(key, set()).add(sequence)
@@ -73,10 +74,14 @@ class Sequences:
         keys = (key for name in names if name for key in (name, parse_id(name)))
         return next((min(found) for key in keys if len(found := self._by_name.get(key, ())) == 1), "")
 
+    def with_gaps(self, sequence: str) -> str:
+        """As its file has it, which may be as a row of an alignment."""
+        return self._as_written.get(sequence, sequence)
+
     @property
     def only(self) -> str:
         """Empty unless there is just one."""
-        return min(self._distinct) if len(self._distinct) == 1 else ""
+        return min(self._as_written) if len(self._as_written) == 1 else ""
 
 
 @dataclass(frozen=True, kw_only=True)
