@@ -17,6 +17,9 @@ def new(
     date: datetime.date | str | None = None,
     title: str | None = None,
     authors: Sequence[str] | None = None,
+    license: str | None = None,
+    description: str | None = None,
+    base_url: str | None = None,
     reason: str = "",
     without: str | Sequence[str] = (),
     notify: Notify = ignore,
@@ -29,7 +32,8 @@ def new(
     are left out, with their predictions, and `collect` does not add them again.
     """
     day = as_date(date) if date else None
-    given = {key: value for key, value in (("title", title), ("authors", as_names(authors))) if value}
+    about = {"title": title, "authors": as_names(authors), "license": license, "description": description}
+    given = {key: value for key, value in (about | {"base_url": base_url}).items() if value}
     left_out = as_names(without)
     for note in start_snapshot(Path(snapshot), None if source is None else Path(source), day, reason, given, left_out):
         notify(note)

@@ -14,6 +14,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--date", help="by default the folder's, the copied snapshot's, or today")
     parser.add_argument("--title")
     parser.add_argument("--author", action="append", dest="authors", metavar="NAME", help="once for each")
+    parser.add_argument("--license", "--licence", metavar="NAME", help="best an SPDX name, such as CC-BY-4.0")
+    parser.add_argument("--description", metavar="TEXT", help="in Markdown")
+    parser.add_argument("--base-url", metavar="URL", help="where the site will be published, for its citation")
     parser.add_argument("--reason", default="", metavar="TEXT", help="what a correction corrects")
     parser.add_argument("--without", action="extend", nargs="+", default=[], metavar="CHAIN", help="leave these out")
     parser.set_defaults(run=run)
@@ -28,6 +31,9 @@ def run(options: Namespace) -> None:
         date=options.date,
         title=options.title,
         authors=options.authors,
+        license=options.license,
+        description=options.description,
+        base_url=options.base_url,
         reason=options.reason,
         without=options.without,
         notify=warn,

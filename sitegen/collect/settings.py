@@ -38,7 +38,6 @@ class Predictor(Method, frozen=True, kw_only=True):
     retries: Annotated[int, Meta(ge=0, le=20)] = 3
     timeout: Seconds = 600
     search_timeout: Seconds = 3600
-    category: str | None = None
     format: str | None = None
     states: str = ""
     chains: Literal["all", "novel"] | None = None
@@ -56,7 +55,7 @@ class Predictor(Method, frozen=True, kw_only=True):
 
     @property
     def needs_structures(self) -> bool:
-        return self.category is not None and self.reader().needs == "structures"
+        return bool(self.category) and self.reader().needs == "structures"
 
     @property
     def wanted_novelty(self) -> bool | None:
@@ -185,7 +184,7 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
         if takes_family != bool(method.alignment):
             remedy = f"Use {{profile}} or {{alignment}} in the command together with [{section}.alignment], or neither."
             checker.fault("command", section, "the command and the alignment settings do not match.", remedy)
-        if method.category is not None and method.category not in categories():
+        if method.category and method.category not in categories():
             cause = f"the category {quoted(method.category)} is unknown."
             checker.fault("category", section, cause, f"Use one of: {', '.join(categories())}.")
         elif method.format is not None and not method.needs_structures and method.format not in INPUT_FORMATS:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 from numba.core.serialize import dumps
 
 from sitegen.common.cache import Cache, fingerprint
@@ -53,5 +54,15 @@ class _MachineCode:
         self.cache.put(self._key(signature), dumps(code))  # type: ignore[no-untyped-call]
 
     def _key(self, signature: object) -> str:
-        sources = [sha256_of(Path(file)) for file in (self.function.__code__.co_filename, __file__)]
+        sources = sorted(sha256_of(Path(file)) for file in _files_behind(self.function, {__file__}))
         return fingerprint(sys.version, numba.__version__, sources, self.function.__qualname__, repr(signature))
+
+
+def _files_behind(function: Callable[..., Any], files: set[str]) -> set[str]:
+    """Adds its own, and those of the compiled functions that it can call, whose code becomes part of its own."""
+    if function.__code__.co_filename not in files:
+        files.add(function.__code__.co_filename)
+        for value in list(function.__globals__.values()):
+            if isinstance(value, Dispatcher):
+                _files_behind(value.py_func, files)
+    return files

@@ -50,17 +50,19 @@ def gunzipped(content: bytes) -> bytes:
 def _scratch_beside(path: Path) -> Path:
     # Not tempfile: what it makes is private to its owner, and would stay so after the rename.
     path.parent.mkdir(parents=True, exist_ok=True)
-    _clear_abandoned(path.parent.absolute())
+    _clear_once(path.parent.absolute())
     return path.with_name(f".sitegen-{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.tmp")
 
 
-@cache
-def _clear_abandoned(folder: Path) -> None:
-    """Remove the scratch that killed commands left. Once a process is enough, and a cache's folder is large."""
+def clear_abandoned(folder: Path) -> None:
+    """Remove the scratch that killed commands left."""
     for path in folder.glob(".sitegen-*.tmp"):
         with suppress(OSError):
             if (match := _SCRATCH.fullmatch(path.name)) and _is_abandoned(path, match["machine"], match["process"]):
                 (shutil.rmtree if path.is_dir() else os.unlink)(path)
+
+
+_clear_once = cache(clear_abandoned)  # since a cache's folder is large, and is written often
 
 
 def _is_abandoned(path: Path, machine: str | None, process: str | None) -> bool:

@@ -13,6 +13,7 @@ from sitegen.common import limits
 from sitegen.common.cache import Cache
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
 from sitegen.common.errors import InputError, Problem, quoted
+from sitegen.common.files import sha256_of
 from sitegen.snapshot.coordinates import coordinate_problems
 from sitegen.snapshot.kinds import KINDS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, release_in
@@ -53,7 +54,8 @@ def read_checked(folder: Path, cache: Cache | None = None, *, coordinates: bool 
     return snapshot
 
 
-def draft_problems(snapshot: Snapshot, cache: Cache | None = None) -> list[Problem]:
+def draft_problems(snapshot: Snapshot, cache: Cache | None = None, unchanged: Container[str] = ()) -> list[Problem]:
+    """The `unchanged` files are not searched for private text."""
     return [
         *_misdated(snapshot),
         *_strays(snapshot),
@@ -61,7 +63,7 @@ def draft_problems(snapshot: Snapshot, cache: Cache | None = None) -> list[Probl
         *_nothing_to_score(snapshot),
         *_unlike_runs(snapshot),
         *row_problems(snapshot),
-        *private_text(snapshot, cache),
+        *private_text(snapshot, cache, unchanged),
     ]
 
 
@@ -107,17 +109,24 @@ def _strays(snapshot: Snapshot) -> Iterator[Problem]:
         yield Problem(file if file.isprintable() else ascii(file), None, "this file would not be read.", remedy)
 
 
-def _copied_files(snapshot: Snapshot) -> Iterator[Problem]:
-    def content(method: str) -> list[str]:
-        return [snapshot.checksums[file] for file in snapshot.layout.files_of(f"{PREDICTIONS}/{method}")]
+def may_pass_for_a_copy(method: str) -> bool:
+    """Whether its files could be refused as copies of others, unless the settings name it."""
+    return " " in method or bool(_COPY_OF_A_FILE.fullmatch(method))
 
-    for name in (name for name in snapshot.methods if name not in snapshot.settings.methods):
+
+def _copied_files(snapshot: Snapshot) -> Iterator[Problem]:
+    layout, methods = snapshot.layout, snapshot.layout.methods
+
+    def content(method: str) -> list[str]:
+        return [sha256_of(layout.paths[file]) for file in layout.files_of(f"{PREDICTIONS}/{method}")]
+
+    for name in (name for name in methods if name not in snapshot.settings.methods):
         match, stem = _COPY_OF_A_FILE.fullmatch(name), name.rpartition(" ")[0]
-        is_named_so = match and (not match["original"] or match["original"] in snapshot.methods)
-        if is_named_so or (stem in snapshot.methods and content(stem) and content(stem) == content(name)):
+        is_named_so = match and (not match["original"] or match["original"] in methods)
+        if is_named_so or (stem in methods and content(stem) and content(stem) == content(name)):
             cause = f"{quoted(name)} seems to be a copy of a file, and would be ranked as a method."
             remedy = f'Move it out. If it is a method, add the line [methods."{name}"] to {SETTINGS_FILE}.'
-            yield Problem(next(iter(snapshot.layout.files_of(f"{PREDICTIONS}/{name}")), name), None, cause, remedy)
+            yield Problem(next(iter(layout.files_of(f"{PREDICTIONS}/{name}")), name), None, cause, remedy)
 
 
 def _nothing_to_score(snapshot: Snapshot) -> Iterator[Problem]:

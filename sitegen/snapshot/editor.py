@@ -128,6 +128,10 @@ class Editor:
                     row["copy_of"] = "" if successor == chain else successor
 
     @property
+    def new_methods(self) -> set[str]:
+        return self.predictions.keys() - set(self.before.layout.methods)
+
+    @property
     def tables(self) -> list[EditedTable]:
         return [self.chains, *self.predictions.values(), *self.trainings.values()]
 
@@ -148,13 +152,8 @@ class Editor:
             needed.append(2)
         return max(needed)
 
-    def refuse_faulty_rows(self, result: Snapshot) -> None:
-        """New rows must pass a draft's checks. Old ones are left to `check`, or nothing could mend them."""
-        if problems := list(row_problems(result, {table.name: set(table.added) for table in self.tables})):
-            raise InputError(problems)
-
     def snapshot(self) -> Snapshot:
-        """The result, in memory. Tables that did not change are shared with `before`."""
+        """The result, in memory. Tables that did not change are shared with `before`; new rows are checked."""
         chains = self.before.chains
         if self.chains.is_changed:
             chains = parse_chains(self.chains.batches(), FORMATS[-1], refuse)
@@ -173,5 +172,6 @@ class Editor:
         result = replace(
             self.before, settings=self.settings, chains=chains, methods=MappingProxyType(methods), seal=None
         )
-        self.refuse_faulty_rows(result)
+        if problems := list(row_problems(result, {table.name: set(table.added) for table in self.tables})):
+            raise InputError(problems)
         return result

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sitegen.common.checksums import is_safe_path
+from sitegen.common.files import clear_abandoned
 
 PRIVATE_ATOMS = ".sitegen-atoms"  # the one hidden folder that a change may touch
 _STAGED = ".sitegen-staged"
@@ -24,6 +25,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Wait for other writers, and clear up after any that was killed. The lock ends with its process."""
     with _exclusive(folder):
         shutil.rmtree(folder / _STAGED, ignore_errors=True)
+        clear_abandoned(folder)
         _move_into_place(folder)
         yield
 

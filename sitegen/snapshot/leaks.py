@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +25,8 @@ _PRIVATE = re.compile(
         | \b(?i:password|passwd)\s?[=:]\s?\S | \b(?i:token|secret|api[ _-]?key)\s?[=:]\s?["']?(?=[\w-]{0,99}\d)[\w-]{8}
         | \b(?:gh[pousr]_|github_pat_|glpat-|hf_|xox[abp]-)[\w-]{20} | \bAKIA(?=[A-Z]{0,15}\d)[0-9A-Z]{16}\b
     ) | (?<![^\s"'=,;|(\[`])(?<!\]\()(?:
-        /[\w.@-]{2,99}/[\w.@-] | ~\w{0,99}/[\w.] | [A-Za-z]:[\\/]{1,2}\w | \\{2,4}[\w.-]{2,99}\\{1,2}\w | file:/
+        /(?![0-9.-]+/)[\w.@-]{2,99}/[\w.@-] | ~(?:[A-Za-z_]\w{0,99})?/[\w.]
+        | [A-Za-z]:[\\/]{1,2}\w | \\{2,4}[\w.-]{2,99}\\{1,2}\w | file:/
     )""",
     re.VERBOSE,
 )
@@ -36,15 +37,20 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 
-def private_text(snapshot: Snapshot, cache: Cache | None = None) -> Iterator[Problem]:
-    """The first credential and the first local path in each file. The message does not repeat them."""
+def private_text(snapshot: Snapshot, cache: Cache | None, sound: Container[str]) -> Iterator[Problem]:
+    """The first credential and the first local path in each file. The message does not repeat them.
+
+    The `sound` files are passed over.
+    """
     layout = snapshot.layout
     for file in [SETTINGS_FILE, *(file for file, _ in _tables(layout))]:
-        search = partial(private_text_in, layout.paths[file], file)
+        if file in sound:
+            continue
+        search = partial(_private_text_in, layout.paths[file], file)
         yield from cache.problems(search, "private", snapshot.checksums[file]) if cache and part_of(file) else search()
 
 
-def private_text_in(path: Path, file: str) -> Iterator[Problem]:
+def _private_text_in(path: Path, file: str) -> Iterator[Problem]:
     found: dict[bool, int] = {}
     line = 1
     with (gzip.open if file.lower().endswith(".gz") else open)(path, "rb") as stream:

@@ -13,7 +13,6 @@ from sitegen.common import limits
 from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
-from sitegen.common.memory import release_unused
 from sitegen.common.parallel import in_threads
 from sitegen.common.tables import OnProblem, Rows, read_table
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE, Schema
@@ -43,7 +42,6 @@ def read_snapshot(folder: Path, cache: Cache | None = None) -> Snapshot:
     checksums = dict(zip(layout.paths, in_threads(sha256_of, layout.paths.values()), strict=True))
     parsed = ParsedParts(cache, checksums) if cache and layout.in_parts else None
     snapshot = read_tables(folder, layout, layout.methods, problems=problems, parts=parsed)
-    release_unused(len(snapshot.chains))
     return replace(snapshot, checksums=MappingProxyType(checksums))
 
 

@@ -1,7 +1,7 @@
 """The seal of a frozen snapshot. Every later sitegen must read it, so fields may be added but never changed.
 
 `SHA256SUMS` lists the format's files, and its own checksum is the snapshot's digest. `seal.json` holds that digest and
-the headline results; it is written last, and its presence is what makes a snapshot frozen.
+the headline results, and its presence is what makes a snapshot frozen.
 """
 
 import os
@@ -15,7 +15,8 @@ from msgspec import Struct
 from sitegen.common.cache import Cache
 from sitegen.common.checksums import SUMS_FILE, Sums, format_sums, parse_sums, sha256
 from sitegen.common.errors import InputError, Problem, SitegenError
-from sitegen.common.files import sha256_of, write_whole
+from sitegen.common.files import sha256_of
+from sitegen.snapshot.journal import finish_pending, staged
 from sitegen.snapshot.layout import read_layout
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.read import read_snapshot
@@ -65,6 +66,7 @@ def current_checksums(folder: Path) -> Sums:
 
 
 def is_frozen(folder: Path) -> bool:
+    finish_pending(folder)
     return (folder / SEAL_FILE).exists()
 
 
@@ -113,19 +115,21 @@ def read_sealed(folder: Path, cache: Cache | None = None) -> tuple[Snapshot, Sea
 
 
 def write_seal(snapshot: Snapshot, seal: Seal) -> None:
+    """Under the snapshot's lock."""
     folder, listed = snapshot.folder, format_sums(snapshot.checksums.items())
     if (folder / SUMS_FILE).exists() and (folder / SUMS_FILE).read_bytes() != listed:
         raise SitegenError(f"{folder / SUMS_FILE} is in the way of the seal.\nMove or remove it, and freeze again.")
     if current_checksums(folder) != snapshot.checksums:
         raise SitegenError(f"{folder} changed while it was being frozen.\nFreeze it again.")
     attributes = (folder / GIT_ATTRIBUTES).read_bytes() if (folder / GIT_ATTRIBUTES).exists() else b""
-    if not attributes.endswith(_KEEP_LINE_ENDS):
-        write_whole(folder / GIT_ATTRIBUTES, (attributes.rstrip() + b"\n").lstrip() + _KEEP_LINE_ENDS)
     for file in snapshot.checksums:
         os.utime(folder / file)  # or git would keep the copy whose line ends it converted while this was a draft
-    write_whole(folder / SUMS_FILE, listed)
     checked = msgspec.structs.replace(seal, check=seal.computed_check(), closed=not snapshot.layout.strays)
-    write_whole(folder / SEAL_FILE, msgspec.json.format(msgspec.json.encode(checked)) + b"\n")
+    with staged(folder) as stage:
+        if not attributes.endswith(_KEEP_LINE_ENDS):
+            (stage / GIT_ATTRIBUTES).write_bytes((attributes.rstrip() + b"\n").lstrip() + _KEEP_LINE_ENDS)
+        (stage / SUMS_FILE).write_bytes(listed)
+        (stage / SEAL_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(checked)) + b"\n")
 
 
 def _differences(folder: Path, frozen: Sums, current: Mapping[str, str]) -> Iterator[Problem]:

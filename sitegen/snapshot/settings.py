@@ -40,6 +40,7 @@ class Method(Section, frozen=True, kw_only=True):
     factors: Mapping[str, Factor] = field(default_factory=dict)
     runs_of: str = ""  # the method of which this is one run, such as a training seed
     confidence: Literal["plddt", "angstrom"] | None = None  # what its models' B-factor column holds
+    category: str = ""  # the one that it was added for, where several could rank its predictions
     notices: tuple[Prose, ...] = ()  # terms of use that came with its predictions, and go with every copy of them
 
 
@@ -99,6 +100,12 @@ class Settings(Section, frozen=True, kw_only=True):
     def name(self) -> str:
         """The release's folder in a site."""
         return self.date.isoformat().replace("-", "_") + (f"_r{self.revision}" if self.revision > 1 else "")
+
+    @property
+    def missing_credits(self) -> list[str]:
+        """The keys that a citation needs, and that are empty."""
+        values = {"title": self.title, "authors": "".join(self.authors), "license": self.license}
+        return [key for key, value in values.items() if not value.strip()]
 
 
 def keys_of_format_2(settings: Settings) -> list[str]:

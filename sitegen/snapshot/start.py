@@ -39,7 +39,10 @@ def start_snapshot(
     date = date or named or (original.settings.date if original else datetime.date.today())
     editor = Editor(original) if original else Editor.empty(date)
     if original:
-        editor.describe(_departures(original.settings, date, revision, reason))
+        description = str(given.get("description", original.settings.description))
+        departures = _departures(original.settings, date, revision, reason, description)
+        given = {key: value for key, value in given.items() if key != "description"}
+        editor.describe(departures)
     editor.describe(given)
     chains = editor.before.chains
     notes = _leave_out(editor, list(dict.fromkeys(without))) if without else []
@@ -69,8 +72,8 @@ def _leave_out(editor: Editor, chains: list[str]) -> list[str]:
     return [f"Copies of it remain, and one is ranked in its place: {', '.join(copies)}."] if copies else []
 
 
-def _departures(old: Settings, date: datetime.date, revision: int, reason: str) -> dict[str, object]:
-    """The keys that set a copy apart."""
+def _departures(old: Settings, date: datetime.date, revision: int, reason: str, description: str) -> dict[str, object]:
+    """The keys that set a copy apart. Whatever its `description`, it credits the original."""
     if revision > 1:
         if date != old.date or revision <= old.revision:
             successor = f"{old.date:%Y_%m_%d}_r{old.revision + 1}"
@@ -80,11 +83,11 @@ def _departures(old: Settings, date: datetime.date, revision: int, reason: str) 
                 f"Made from {old.name}, revision {revision} would undo the corrections in between.\n"
                 f"Make it --from {old.date:%Y_%m_%d}_r{revision - 1}."
             )
-        return {"revision": revision, "reason": reason}
+        return {"revision": revision, "reason": reason, "description": description}
     credit = f"Derived from the release {old.name}" + (f' of "{old.title}"' if old.title else "")
     credit += f" by {', '.join(old.authors)}." if old.authors else "."
     changes: dict[str, object] = {"revision": 1, "reason": "", "authors": (), "base_url": ""}
-    changes |= {"date": date, "description": f"{old.description.rstrip()}\n\n{credit}".lstrip()}
+    changes |= {"date": date, "description": f"{description.rstrip()}\n\n{credit}".lstrip()}
     if date == old.date:
         changes["title"] = f"Copy of {old.title or old.name}"
     return changes

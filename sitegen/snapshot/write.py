@@ -11,6 +11,7 @@ from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.tables import column_name, open_table, read_table, split_table
 from sitegen.snapshot.contacts import CONTACT_COLUMNS
+from sitegen.snapshot.drafts import draft_problems, may_pass_for_a_copy
 from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import locked, remove_with, staged
@@ -18,6 +19,7 @@ from sitegen.snapshot.layout import (
     CHAINS,
     FOLDERS,
     PREDICTIONS,
+    STRUCTURES,
     TRAINING,
     Layout,
     as_part,
@@ -28,13 +30,12 @@ from sitegen.snapshot.layout import (
     part_of,
     read_layout,
 )
-from sitegen.snapshot.leaks import private_text_in
 from sitegen.snapshot.model import ChainFile
 from sitegen.snapshot.private_atoms import stage_atoms
 from sitegen.snapshot.read import read_tables
 from sitegen.snapshot.rewrite import CellsByLine, edited_contacts, edited_rows, rewrite_table, settings_text
 from sitegen.snapshot.seal import current_checksums, is_frozen, refuse_frozen
-from sitegen.snapshot.settings import SETTINGS_FILE
+from sitegen.snapshot.settings import SETTINGS_FILE, Method
 
 
 @contextmanager
@@ -104,11 +105,12 @@ def _write(editor: Editor, folder: Path, *, in_place: bool) -> bool:
         writer = _Writer(editor, stage)
         if in_place and not writer.has_changes():
             return False
-        editor.describe({"format": editor.format_needed()})
+        declared = {name: Method() for name in editor.new_methods if may_pass_for_a_copy(name)}
+        editor.describe({"format": editor.format_needed(), "methods": declared | dict(editor.settings.methods)})
         if editor.settings.format > before.settings.format and (problems := _names_in_the_way(editor, in_place)):
             raise InputError(problems)
         writer.write()
-        writer.check()
+        writer.check(folder)
         for file, path in writer.paths.items():
             if path != stage / file and not (in_place and file in old.paths):
                 (stage / file).parent.mkdir(parents=True, exist_ok=True)
@@ -130,10 +132,9 @@ class _Writer:
         self.editor, self.stage, self.old = editor, stage, editor.before.layout
         self.paths = {self._renamed(file): path for file, path in self.old.paths.items()}
         self.changed: set[str] = set()  # tables and folders, by name
-        new_methods = editor.predictions.keys() - set(self.old.methods)
         wanted = {
             CHAINS,
-            *(f"{PREDICTIONS}/{name}" for name in new_methods),
+            *(f"{PREDICTIONS}/{name}" for name in editor.new_methods),
             *(t.name for t in editor.trainings.values()),
         }
         self.tables = [
@@ -166,19 +167,30 @@ class _Writer:
             for file in self.old.files_of(name):
                 del self.paths[self._renamed(file)]
 
-    def check(self) -> None:
-        """Read the tables that changed, and those whose chains did."""
-        editor, chains = self.editor, self.editor.chains
-        moved = chains.removed or any("sequence" in chains.changes.get(chain, ()) for chain in chains.stored_rows)
-        touched = {name.partition("/")[2] for name in self.changed}
-        methods = [name for name in editor.predictions if moved or name in touched]
-        unchanged = None if "" in touched else editor.before.chains
-        editor.refuse_faulty_rows(read_tables(editor.before.folder, Layout(self.paths), methods, unchanged))
-        if (settings := self.paths[SETTINGS_FILE]).is_relative_to(self.stage):
-            old = self.old.paths.get(SETTINGS_FILE)  # a copy must be possible, so that it can be mended
-            known = [problem.cause for problem in private_text_in(old, SETTINGS_FILE)] if old else []
-            if problems := [new for new in private_text_in(settings, SETTINGS_FILE) if new.cause not in known]:
-                raise InputError(problems)
+    def check(self, folder: Path) -> None:
+        """Refuse whatever a draft may not hold. What it held before is left to `check`, or nothing could mend it."""
+        editor, before, methods = self.editor, self.editor.before, self._methods_to_check()
+        same_chains = None if self.changed & {CHAINS, STRUCTURES} else before.chains
+        unchanged = {file for file, path in self.paths.items() if not path.is_relative_to(self.stage)}
+        problems = draft_problems(read_tables(folder, Layout(self.paths), methods, same_chains), None, unchanged)
+        if problems and self.old.paths:
+            stored = read_tables(before.folder, self.old, methods - editor.new_methods, before.chains)
+            known = {problem.cause for problem in draft_problems(stored)}
+            problems = [problem for problem in problems if problem.cause not in known]
+        if problems:
+            raise InputError(problems)
+
+    def _methods_to_check(self) -> set[str]:
+        """Those that changed, with their other runs; all, if chains went or have other sequences."""
+        chains, about, old = self.editor.chains, self.editor.settings.methods, self.editor.before.settings.methods
+        methods = set(self.editor.predictions)
+        if chains.removed or any("sequence" in chains.changes.get(chain, ()) for chain in chains.stored_rows):
+            return methods
+        changed = {name.partition("/")[2] for name in self.changed} | {
+            name for name in about if about[name] != old.get(name)
+        }
+        wholes = {about[name].runs_of for name in changed if name in about} - {""}
+        return methods & (changed | {name for name in about if about[name].runs_of in wholes})
 
     def _settings(self) -> bytes:
         return settings_text(self.old.paths.get(SETTINGS_FILE), self.editor.before.settings, self.editor.settings)

@@ -79,3 +79,22 @@ def test_an_edited_frozen_snapshot_is_not_copied(original, tmp_path):
     table.write_text(table.read_text().replace("CHH", "HHH"))
     with pytest.raises(SitegenError, match=r"chains\.tsv"):
         new(tmp_path / "mine", original)
+
+
+def test_all_that_a_citation_needs_can_be_given(original, tmp_path):
+    assert load(new(tmp_path / "bare", title=" ")).settings.missing_credits == ["title", "authors", "license"]
+    options = ["--title", "T", "--author", "A", "--license", "MIT", "--base-url", "https://example.org/mine/"]
+    run = sitegen("new", tmp_path / "mine", "--from", original, *options, "--description", "On ~1/3 of the PDB")
+    settings = load(tmp_path / "mine").settings
+    assert run.returncode == 0 and not settings.missing_credits
+    assert (settings.license, settings.base_url) == ("MIT", "https://example.org/mine/")
+    assert settings.description.startswith("On ~1/3 of the PDB\n\nDerived from the release 2001_02_22")
+    with pytest.raises(SitegenError, match="base_url"):
+        new(tmp_path / "other", base_url="example.org")
+
+
+def test_a_correction_cannot_undo_the_one_before(original, tmp_path):
+    second = new(tmp_path / "2001_02_22_r2", original, reason="Shifted.", without="a")
+    with pytest.raises(SitegenError, match="--from 2001_02_22_r2"):
+        new(tmp_path / "2001_02_22_r3", original, reason="A title.")
+    assert load(new(tmp_path / "2001_02_22_r3", second, reason="A title.")).chains.ids == ()
