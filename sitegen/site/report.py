@@ -85,10 +85,6 @@ class Report:
         """Further numbers for each target, in chains.csv and the viewer."""
         return {}
 
-    @property
-    def view_measures(self) -> Sequence[str]:
-        return [measure.name for measure in self.category.shown]
-
     def view_config(self) -> Mapping[str, object]:
         """Constants for its view's script."""
         return {}
@@ -152,6 +148,12 @@ class Report:
         return {"": neutral} | {report.category.name: report.menu for report in self.release.reports}
 
     # What its pages are made with
+
+    @cached_property
+    def view_measures(self) -> list[str]:
+        """The viewer's columns: those of a ranked table, and the measures that only some targets have."""
+        sparse = (measure for measure in self.category.measures if measure.sparse)
+        return list(dict.fromkeys(measure.name for measure in (*self.category.shown, *sparse)))
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

@@ -47,6 +47,11 @@ def afresh(visit, release):
     return lambda address: visit(site, f"{release.name}/{address.removeprefix(f'{release.as_uri()}/')}")
 
 
+def viewer_address(release, category):
+    [target, *_] = (name for name in pd.read_csv(release / "data/chains.csv")["chain"] if name.startswith(category))
+    return f"chain.html#{target}?category={category}"
+
+
 def in_menu(page, label):
     return page.get_by_role("navigation", name="Sections").get_by_role("link", name=label, exact=True)
 
@@ -100,8 +105,8 @@ def test_a_point_of_a_figure_opens_its_methods(afresh):
 
 
 @every_category
-def test_every_choice_in_the_viewer_reaches_the_address(afresh, category):
-    page = afresh(f"chain.html#{category}1?category={category}")
+def test_every_choice_in_the_viewer_reaches_the_address(afresh, release, category):
+    page = afresh(viewer_address(release, category))
     section = viewed(page, category)
     before = section.evaluate(CONTROLS)
     page.click("#chooser summary")
@@ -117,8 +122,8 @@ def test_every_choice_in_the_viewer_reaches_the_address(afresh, category):
 
 
 @pytest.mark.parametrize("category", ["secondary", "accessibility", "folds", "modelling"])
-def test_a_residue_is_shared_in_its_own_category(afresh, category):
-    page = afresh(f"chain.html#{category}1?category={category}")
+def test_a_residue_is_shared_in_its_own_category(afresh, release, category):
+    page = afresh(viewer_address(release, category))
     for _ in range(3):
         viewed(page, category).locator(".alignment, .along").press("ArrowRight")
     readout = viewed(afresh(page.url), category).locator(".residue, .reading")
@@ -126,8 +131,8 @@ def test_a_residue_is_shared_in_its_own_category(afresh, category):
 
 
 @every_category
-def test_blind_predictions_are_marked_in_the_viewer_and_on_the_weeks_page(afresh, category):
-    section = viewed(afresh(f"chain.html#{category}1?category={category}"), category)
+def test_blind_predictions_are_marked_in_the_viewer_and_on_the_weeks_page(afresh, release, category):
+    section = viewed(afresh(viewer_address(release, category)), category)
     rows = [row.locator("th, td").all_text_contents()[:2] for row in section.locator(".scores tr").all()]
     assert sorted(rows) == [["Method", "Blind"], ["fair", "–"], ["good", "yes"], ["poor", "–"]]
     page = by_menu(afresh, category, "Weeks")

@@ -119,6 +119,7 @@ def _method_page(report: Report, number: int, row: Mapping[Any, Any]) -> Page:
     context = {
         "description": description_html(about.description),
         "facts": {term: fact for term, fact in facts.items() if fact},
+        "notices": about.notices,
         "url": about.url,
         "url_is_link": is_url(about.url),
     }
