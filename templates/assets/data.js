@@ -3,7 +3,7 @@
 
 (() => {
   const UNDEFINED = -(2 ** 31);
-  const SCALE = 10000;
+  const config = JSON.parse(document.getElementById("config").textContent);
   const inParts = "inParts" in document.currentScript.dataset;
   const received = new Map();
   const loaded = new Map();
@@ -90,7 +90,7 @@
   }
 
   Object.assign(sitegen, {
-    config: JSON.parse(document.getElementById("config").textContent),
+    config,
 
     views: {},
 
@@ -115,12 +115,12 @@
 
     UNDEFINED,
 
-    /** Scores come as whole numbers of ten-thousandths. */
-    score: (whole) => (whole === UNDEFINED ? null : whole / SCALE),
+    /** Scores come as whole numbers, cut after their fifth decimal. This gives the four decimals of the CSV files. */
+    score: (whole) => (whole === UNDEFINED ? null : Math.round(whole / (config.scale / 1e4)) / 1e4),
 
     spelled(whole, decimals) {
       if (whole === UNDEFINED) return "–";
-      const rounded = Math.round(Math.abs(whole) / (SCALE / 10 ** decimals));
+      const rounded = Math.round(Math.abs(whole) / (config.scale / 10 ** decimals));
       return (whole < 0 && rounded ? "−" : "") + (rounded / 10 ** decimals).toFixed(decimals);
     },
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from sitegen.site import words
 from sitegen.site.blocks import Page, Table, script_json
-from sitegen.site.chain_data import ChainData, packed, score_lists
+from sitegen.site.chain_data import ChainData, packed, score_lists, whole
 from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import label_html
 from sitegen.site.outputs import Output
 from sitegen.site.release import Release
 from sitegen.site.report import Report
 
+SCALE = int(whole(np.ones(1))[0])
 _ROWS = 100
 _LISTED = ("chain", "residues", "released", "experiment", "resolution", "novel")
 
@@ -48,7 +49,7 @@ def listing(report: Report, data: ChainData) -> Page:
     measures = [_measure(report, name) | {"data": file} for name, file in score_lists(report).items()]
     numeric = [name for name, column in data.table.items() if column.dtype.kind in "fi"]
     config = {"rows": _ROWS, "listed": listed, "numeric": numeric, "methods": ranked, "measures": measures}
-    config |= {"flags": name, "target": report.target}
+    config |= {"scale": SCALE, "flags": name, "target": report.target}
     residues = words.counted(data.table["residues"][about].sum(), "observed residue")
     lead = f"{words.counted(about.sum(), report.target)}, with {residues}."
     if (about & ~scored).any():
@@ -61,6 +62,7 @@ def viewer(release: Release, data: ChainData) -> Page:
     ids = release.snapshot.chains.ids
     config = {
         "firstChains": [] if release.store.used else [ids[start] for start, _ in data.bounds(np.arange(len(ids)))],
+        "scale": SCALE,
         "methodNames": list(release.snapshot.methods),
         "headings": {name: release.glossary[name].heading for name in data.filled if name in release.glossary},
         "blind": release.glossary["blind"].description,
