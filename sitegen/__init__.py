@@ -17,6 +17,7 @@ _EXPORTS = {
     "api.snapshots": ("check", "load"),
     "api.scores": ("Accumulator", "score"),
     "api.score_models": ("residue_lddt", "score_models"),
+    "api.score_complex": ("ComplexScores", "score_complex"),
     "api.score_contacts": ("score_contacts",),
     "api.ranking": ("chain_scores", "compare", "rank"),
     "api.score_files": ("FileScores", "score_files"),
@@ -50,6 +51,8 @@ if TYPE_CHECKING:
     from sitegen.api.ranking import chain_scores as chain_scores
     from sitegen.api.ranking import compare as compare
     from sitegen.api.ranking import rank as rank
+    from sitegen.api.score_complex import ComplexScores as ComplexScores
+    from sitegen.api.score_complex import score_complex as score_complex
     from sitegen.api.score_contacts import score_contacts as score_contacts
     from sitegen.api.score_files import FileScores as FileScores
     from sitegen.api.score_files import score_files as score_files

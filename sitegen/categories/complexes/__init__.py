@@ -1,0 +1,1 @@
+"""Protein complexes: how well a model puts the chains together."""
