@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.site import snapshot
 from benchmarks.timing import SITEGEN, heading, row, run
-from sitegen.site.serve import preview_server
+from sitegen.api.serve import preview_server
 from support import BUNDLED
 
 
