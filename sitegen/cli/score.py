@@ -33,9 +33,10 @@ def register(commands: Commands) -> None:
 
 def run(options: Namespace) -> None:
     start_quickly()
-    from sitegen.api.score_files import score_files
+    from sitegen.api.score_files import SampleScores, score_files
     from sitegen.cli.score_text import averages_table, notes, scores_table, title
     from sitegen.common.csv_text import DECIMALS, to_csv
+    from sitegen.common.terminal import as_text
 
     methods = _methods(options.predicted)
     scores = score_files(
@@ -62,6 +63,11 @@ def run(options: Namespace) -> None:
         print(scores_table(table, evaluation.category))
     else:
         print(*(title(scores, one) + scores_table(one.table, evaluation.category) for one in shown), sep="\n\n")
+    if isinstance(scores, SampleScores) and options.format == "table":
+        headline = evaluation.category.headline
+        forms = {"Samples": ".1f"} | dict.fromkeys(("First", "Average", "Best"), headline.form)
+        print(f"\nMean {headline.plain} of each {evaluation.category.target}'s samples")
+        print(as_text(scores.best_of_samples.rename(columns=str.title), forms))
     for note in dict.fromkeys(notes(evaluation, shown) if shown else ()):
         print(note, file=sys.stdout if options.format == "table" else sys.stderr)
     if shown and options.format == "table" and (averages := averages_table(scores.ranking, evaluation.category)):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sitegen.common.errors import InputError, Problem, SitegenError
+from sitegen.common.errors import InputError, SitegenError
 from sitegen.common.on_disk import Spill
 from sitegen.common.plurals import plural
 from sitegen.importing.ids import entry_of, identity
@@ -18,6 +18,7 @@ from sitegen.importing.readers import Destination, Match, Reader, Source
 from sitegen.importing.reading import ReadFile, read_files
 from sitegen.importing.records import Record
 from sitegen.importing.report import ImportReport
+from sitegen.importing.text_file import what_it_is
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES
 from sitegen.snapshot.settings import Method
@@ -96,8 +97,11 @@ class Importer:
             yield records
 
     def _nothing_in(self, files: Files, earlier_faults: int) -> InputError:
-        nothing = Problem(files.on_disk[0], None, "there is nothing here to read.", "Check the path, and --category.")
-        return InputError(self.report.skipped[earlier_faults:] or [nothing])
+        if faults := self.report.skipped[earlier_faults:]:
+            return InputError(faults)
+        file, content = next(files.peek(files.names, 1), (files.on_disk[0], b""))
+        what = f"this is {what}, and " if (what := what_it_is(file, content)) else ""
+        return InputError.at(file, None, f"{what}there is nothing here to read.", "Check the path, and --category.")
 
     def _records_in(self, file: ReadFile, reader: Reader[Any], sources: Mapping[str, Source]) -> list[Record]:
         source, records = sources.get(file.name, Source()), []

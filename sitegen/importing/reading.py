@@ -12,7 +12,7 @@ from sitegen.importing.inputs import Files, contents_of, is_archive
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Reader
 from sitegen.importing.records import Record
-from sitegen.importing.text_file import has_atoms
+from sitegen.importing.text_file import has_atoms, what_it_is
 
 _BYTES_FOR_PROCESSES = 60_000_000  # fewer are read before the processes have started
 _BYTES_IN_A_BATCH = 3_000_000
@@ -60,7 +60,13 @@ def _read(reader: Reader[Any], task: _Task) -> Iterator[ReadFile]:
 def _records(reader: Reader[Any], file: str, content: bytes | InputError) -> Iterator[Record]:
     if isinstance(content, InputError):
         raise content
-    yield from reader.read(file, content)
+    try:
+        yield from reader.read(file, content)
+    except InputError:
+        # JSON and arrays can hold values for residues, and then their reader knows best what is wrong.
+        if what := what_it_is(file, content, data_too=reader.kind.in_files):
+            raise InputError.at(file, None, f"this is {what}.", "Leave it out, or pass --skip-bad.") from None
+        raise
 
 
 def _in_processes(reader: Reader[Any], tasks: Iterable[_Task], batch: int) -> Iterator[ReadFile]:

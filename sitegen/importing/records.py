@@ -12,7 +12,7 @@ from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.inputs import stem_of
 from sitegen.snapshot.kinds import ChainFile
-from sitegen.snapshot.subunits import split_subunits
+from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
     from sitegen.snapshot.editor import Editor
@@ -76,6 +76,7 @@ class Target:
     numbers: Mapping[int, int] = field(default_factory=dict)  # as a record's
     structure: ChainFile | None = None
     subunits: Mapping[str, str] = field(default_factory=dict)  # sequences by name; empty for one chain
+    interfaces: Sequence[tuple[str, str]] = ()  # the pairs of subunits that count, if not all
     copy_of: str = ""
 
     @classmethod
@@ -89,6 +90,7 @@ class Target:
             breaks=tuple(map(int, row["breaks"].split())),
             structure=editor.structures.get(name),
             subunits=split_subunits(subunits, sequence) if subunits else {},
+            interfaces=interface_pairs(row["interfaces"]) if subunits else (),
             copy_of=row["copy_of"] if editor.chains.declares("copy_of") else "",
         )
 

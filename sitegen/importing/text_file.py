@@ -23,15 +23,14 @@ _OTHER_FILES = {  # by how they start
     rb"\x89PNG|\xff\xd8\xff|GIF8|\s*<svg": "an image",
     rb"\x80[\x02-\x05]": "a Python pickle, which is never opened since it can run code",
     rb"\x89HDF": "an HDF5 file",
-    rb"PAR1": "a Parquet table",
-    rb"\x93NUMPY|PK\x03\x04.*\.npy": "NumPy's arrays",
-    rb"\xd0\xcf\x11\xe0": "an Excel or Word file",
-    rb"\xff\xfe|\xfe\xff": "text in UTF-16",
+    rb"PAR1": "a Parquet table, which must be saved as CSV",
+    rb"\xd0\xcf\x11\xe0": "an Excel or Word file, whose table must be saved as CSV",
+    rb"\xff\xfe|\xfe\xff": "text in UTF-16, which must be saved as UTF-8",
     rb"# STOCKHOLM|CLUSTAL": "a sequence alignment",
     rb"\s*<(?i:!doctype html|html)": "a web page",
-    rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON",
     rb"version https://git-lfs": "a Git LFS pointer, which `git lfs pull` replaces with the file",
 }
+_DATA_FILES = {rb"\x93NUMPY|PK\x03\x04.*\.npy": "NumPy's arrays", rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON"}
 
 
 @dataclass(frozen=True)
@@ -79,11 +78,12 @@ def has_atoms(content: bytes) -> bool:
     return content.startswith(b"ATOM  ") or b"\nATOM " in content or b"\n_atom_site." in content
 
 
-def what_it_is(file: str, content: bytes) -> str:
+def what_it_is(file: str, content: bytes, *, data_too: bool = True) -> str:
     """For the message about a file that cannot be read: "a PDF document", say. Empty if nothing tells."""
     if re.search(r"\.a[23]m(\.|$)", file):
         return "a sequence alignment"
-    return next((name for start, name in _OTHER_FILES.items() if re.match(start, content[:200], re.DOTALL)), "")
+    known = _OTHER_FILES | _DATA_FILES if data_too else _OTHER_FILES
+    return next((name for start, name in known.items() if re.match(start, content[:200], re.DOTALL)), "")
 
 
 def decode(file: str, content: bytes, options: Options) -> TextFile:

@@ -249,3 +249,34 @@ def test_only_the_tables_that_change_are_read(snapshot, given):
     (snapshot / "predictions").mkdir()
     (snapshot / "predictions/other.tsv").write_text("not yet a table")
     assert add(snapshot, given({"1abc.ss2": specimens.ss2(CHAIN)}), method="m").methods["m"].chains == 1
+
+
+def test_a_run_and_a_method_of_the_same_name_stay_apart(snapshot, given):
+    files = given({"1abc.ss2": specimens.ss2(CHAIN)})
+    add(snapshot, files, method="esm-2")
+    add(snapshot, files, method="esm", run=1)
+    before = files_of(snapshot)
+    with pytest.raises(SitegenError, match="stored as esm-2, which is a method of its own"):
+        add(snapshot, files, method="esm", run=2)
+    with pytest.raises(SitegenError, match="esm-1 is a run of esm"):
+        add(snapshot, files, method="esm-1")
+    add(snapshot, files, method="esm", run=1)
+    assert files_of(snapshot) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "what"),
+    [
+        ("report.pdf", b"%PDF-1.7\n\0\0", "a PDF document"),
+        ("result.pkl", b"\x80\x04\x95\0\0", "a Python pickle"),
+        ("plot.pdf", b"%PDF-1.7\nstream\n", "a PDF document"),
+        ("query.a3m", b"#18\t1\n>101\nMKVLAWGIDEYRNQFTPS\n>hit\nMKvvVLAW--DEYRNQFTPS\n", "a sequence alignment"),
+        ("404.txt", b"<!DOCTYPE html>\n<html>Not found</html>\n", "a web page"),
+    ],
+)
+@pytest.mark.parametrize("category", [None, "contacts", "folds"])
+def test_a_file_that_cannot_be_read_is_called_what_it_is(snapshot, tmp_path, name, content, what, category):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name}: this is {what}") as refusal:
+        add(snapshot, tmp_path / name, method="mine", category=category)
+    assert "--states" not in str(refusal.value)

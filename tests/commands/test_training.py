@@ -1,5 +1,6 @@
 """--training, and the rankings on unseen chains and on blind predictions."""
 
+import datetime
 import io
 import json
 import re
@@ -9,8 +10,13 @@ import pytest
 
 import sitegen
 from collect.lab import relative, sequence
+from sitegen.api.training import record_training
 from sitegen.cli import main
 from sitegen.common.errors import SitegenError
+from sitegen.importing.report import ImportReport
+from sitegen.snapshot.editor import Editor
+from sitegen.snapshot.kinds import ASSEMBLIES
+from sitegen.snapshot.subunits import subunit_cells
 from support import evaluated, write_snapshot
 
 CHAINS = {f"c{number:02}": sequence(number, 60) for number in range(40)}
@@ -158,3 +164,25 @@ def test_a_snapshot_that_was_frozen_under_the_old_rule_keeps_its_headline(tmp_pa
 def test_score_ranks_a_newcomer_with_a_snapshots_blind_methods(files):
     folder = blind_snapshot(files, {"a": range(35), "b": range(35)})
     assert sitegen.score_files(folder, "honest.csv").ranking.names == ["a", "b", "honest"]
+
+
+def test_a_method_that_is_there_gets_its_training_set_with_no_files(files):
+    sitegen.add("draft", "observed.csv", observed=True)
+    sitegen.add("draft", "honest.csv", method="honest")
+    for run in (1, 2):
+        sitegen.add("draft", "leaky.csv", method="leaky", run=run)
+    for method in ("honest", "leaky"):
+        assert main(["add", "draft", "--method", method, "--training", "train.fasta"]) == 0
+    seen = {name: len(method.training) for name, method in sitegen.load("draft").methods.items()}
+    assert seen == {"honest": 8, "leaky-1": 8, "leaky-2": 8}
+    with pytest.raises(SitegenError, match="has no method absent"):
+        sitegen.add("draft", method="absent", training="train.fasta")
+
+
+def test_a_target_of_several_chains_is_seen_only_if_all_are(files):
+    editor, report = Editor.empty(datetime.date(2025, 1, 1)), ImportReport()
+    for name, chains in {"both": ("c00", "c05"), "one": ("c00", "c20")}.items():
+        editor.chains[name] = subunit_cells({chain: CHAINS[chain] for chain in chains})
+        editor.of(ASSEMBLIES, "mine")[name] = files / "model.cif.gz"
+    record_training("train.fasta", ["mine"], editor, report)
+    assert {name: row["match"] for name, row in editor.training("mine").items()} == {"both": "likec05"}

@@ -1,7 +1,10 @@
+import bz2
 import gzip
 import io
+import lzma
 import shutil
 import tarfile
+import tracemalloc
 import zipfile
 
 import pytest
@@ -70,3 +73,23 @@ def test_a_files_size_is_limited(tmp_path):
     with (tmp_path / "large").open("wb") as stream:
         stream.truncate(inputs.FILE_SIZE + 1)
     assert "more than the limit" in contents(tmp_path)["large"]
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", inputs.zstd)])
+def test_however_a_file_is_packed_it_has_the_same_id_and_content(suffix, module, tmp_path):
+    packed = module.compress(b"HHHEEE" * 100)
+    (tmp_path / f"p1.txt.{suffix}").write_bytes(packed)
+    assert contents(tmp_path) == {f"p1.txt.{suffix}": b"HHHEEE" * 100}
+    assert inputs.stem_of(f"a/p1.txt.{suffix}") == "p1"
+    (tmp_path / f"p1.txt.{suffix}").write_bytes(packed[:-6])
+    assert "truncated or damaged" in contents(tmp_path)[f"p1.txt.{suffix}"]
+
+
+def test_a_small_packed_file_takes_little_memory(tmp_path):
+    (tmp_path / "one.gz").write_bytes(gzip.compress(b"H" * 1000))
+    tracemalloc.start()
+    try:
+        assert contents(tmp_path) == {"one.gz": b"H" * 1000}
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000
+    finally:
+        tracemalloc.stop()

@@ -1,0 +1,146 @@
+"""Coordinates as predictions: their kind, their methods and samples, their targets, and reading them in processes."""
+
+import gzip
+import io
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import sitegen
+from sitegen.categories.models.reader import ModelReader
+from sitegen.cli import main
+from sitegen.importing import reading
+from specimens import write_files
+from structures.built import as_mmcif, as_pdb, residues, sequence
+
+TEXT = sequence(0, 50)
+RIGHT = residues(TEXT)
+
+
+def bent(count):
+    """The last residues lie far from the rest."""
+    return RIGHT[: 50 - count] + [residue.moved(30) for residue in RIGHT[50 - count :]]
+
+
+def write(files):
+    write_files(Path(), {name: as_pdb(*parts).decode() for name, parts in files.items()})
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write({"natives/1abc.pdb": [RIGHT]})
+
+
+def test_coordinates_are_models_whatever_lies_beside_them():
+    write({"mine/t000_.e2e.pdb": [RIGHT]})
+    write_files(Path("mine"), {"a.log": "done\n", "t000_.ss2": f">query\n{TEXT}\n{'H' * 50}\n"})
+    assert sitegen.score_files("natives", "mine").per_chain["lddt"].tolist() == [100]
+    sitegen.add("snap", "natives", observed=True)
+    sitegen.add("snap", "mine", method="mine")
+    assert [path.name for path in Path("snap/models/mine").iterdir()] == ["1abc_A.pdb.gz"]
+
+
+def test_models_beside_another_methods_states_are_refused():
+    write_files(Path(), {"other.fa": f">1abc_A\n{TEXT}\n{'H' * 50}\n"})
+    with pytest.raises(sitegen.SitegenError, match=r"3D models \(natives/1abc.pdb\) and secondary structure \(other"):
+        sitegen.score_files("natives", ["natives", "other.fa"])
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_each_casp_group_is_a_method(packed):
+    write({f"casp/T1100TS{name}": [one] for name, one in {"007_1": RIGHT, "007_2": bent(9), "123_1": bent(20)}.items()})
+    source = shutil.make_archive("all", "gztar", "casp") if packed else "casp"
+    table = sitegen.score_files("natives", source).per_chain
+    assert table["method"].tolist() == ["TS007", "TS123"]
+    assert table["lddt"][0] == 100 > table["lddt"][1]
+    sitegen.add("snap", "natives", observed=True)
+    assert list(sitegen.add("snap", source).methods) == ["TS007", "TS123"]
+
+
+def test_every_model_lists_the_samples_and_the_best_of_them(capsys):
+    write({f"af2/1abc/ranked_{rank}.pdb": [one] for rank, one in enumerate([bent(20), RIGHT, bent(9)])})
+    write({"single/1abc.pdb": [bent(9)]})
+    assert main(["score", "natives", "af2", "single", "--every-model", "--format", "csv"]) == 0
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert table[["chain", "method", "model", "model_rank"]].to_numpy().tolist() == [
+        *(["1abc_A", "af2", f"af2/1abc/ranked_{rank}.pdb", rank + 1] for rank in range(3)),
+        ["1abc_A", "single", "single/1abc.pdb", 1],
+    ]
+    alone = [sitegen.score_files("natives", file).per_chain["lddt"][0] for file in table["model"]]
+    assert table["lddt"].tolist() == pytest.approx(alone, abs=1e-4)
+    scores = sitegen.score_files("natives", "af2", every_model=True)
+    assert scores.best_of_samples.iloc[0].tolist() == pytest.approx(["af2", 3, alone[0], sum(alone[:3]) / 3, 100])
+    with pytest.raises(sitegen.SitegenError, match="not ranked"):
+        _ = scores.ranked
+    assert main(["score", "natives", "af2", "--every-model"]) == 0
+    assert "ranked_2.pdb" in (printed := capsys.readouterr().out) and "Best" in printed
+
+
+def test_an_entitys_number_leads_to_its_entry_among_others_of_one_sequence():
+    write({"natives/2xyz.pdb": [bent(20)], "mine/1abc_1.pdb": [RIGHT], "mine/2XYZ_2.pdb": [bent(20)]})
+    table = sitegen.score_files("natives", "mine").per_chain
+    assert table[["chain", "lddt"]].to_numpy().tolist() == [["1abc_A", 100], ["2xyz_A", 100]]
+
+
+def test_a_model_is_placed_once_however_many_entries_share_its_sequence(monkeypatch):
+    entries = [f"{number}abc" for number in range(1, 9)]
+    write({name: [RIGHT] for entry in entries for name in (f"natives/{entry}.pdb", f"mine/{entry}_1.pdb")})
+    placed, place = [], ModelReader.place
+    monkeypatch.setattr(ModelReader, "place", lambda *both: placed.append(both[-1].id) or place(*both))
+    sitegen.score_files("natives", "mine")
+    assert placed == [f"{entry}_A" for entry in entries]
+
+
+@pytest.mark.parametrize("entry", ["1abc", "1abc-assembly1", "native"])
+def test_an_assemblys_copies_share_a_prediction_in_a_snapshot_too(entry):
+    Path(f"{entry}.cif").write_bytes(as_mmcif([*RIGHT, *residues(TEXT, shift=80.0, chain="A-2")]))
+    write_files(Path(), {"mine.fa": f">{entry}_A\n{TEXT}\n{'H' * 50}\n"})
+    sitegen.add("snap", f"{entry}.cif", observed=True)
+    for observed in (f"{entry}.cif", "snap"):
+        assert sitegen.score_files(observed, "mine.fa").per_chain["chain"].tolist() == [f"{entry}_A", f"{entry}_A-2"]
+
+
+def test_only_the_atoms_that_a_prediction_needs_are_published():
+    def public():
+        return sorted(path.name for path in Path("snap/structures").iterdir())
+
+    write({f"natives/{number}xyz.pdb": [residues(sequence(number, 50))] for number in (2, 3)})
+    write({"later/4xyz.pdb": [residues(sequence(4, 50))]})
+    sitegen.add("snap", "natives", observed=True)
+    sitegen.add("snap", "natives/1abc.pdb", method="mine")
+    sitegen.add("snap", ["natives", "later"], observed=True)
+    assert public() == ["1abc_A.pdb.gz"]
+    assert sitegen.score_files("snap", "later").report.methods["later"].unpredicted == ["1abc_A", "2xyz_A", "3xyz_A"]
+    sitegen.add("snap", "natives/3xyz.pdb", method="mine")
+    assert public() == ["1abc_A.pdb.gz", "3xyz_A.pdb.gz"]
+    assert len(list(Path("snap/.sitegen-atoms").glob("*.gz"))) == 2
+    assert sitegen.check("snap") == []
+
+
+def test_a_licence_notice_stays_with_its_method():
+    notice = "REMARK   1 NON-COMMERCIAL USE ONLY, BY USING THIS FILE YOU AGREE TO THE TERMS OF USE"
+    write({"mine/1abc.pdb": [notice, RIGHT]})
+    sitegen.add("snap", "natives", observed=True)
+    for method, files in (("mine", "mine"), ("mine", "mine"), ("free", "natives")):
+        sitegen.add("snap", files, method=method)
+    methods = sitegen.load("snap").methods
+    (kept,) = methods["mine"].about.notices
+    assert "NON-COMMERCIAL USE ONLY" in kept and not methods["free"].about.notices
+
+
+def test_processes_give_the_same_scores_notes_and_faults(monkeypatch):
+    ligand = RIGHT[3].moved(40).but(name="GLY", record="HETATM", number=900)
+    write(
+        {"natives/2xyz.pdb": [bent(9), ligand], "a/1abc.pdb": [bent(9)], "a/2xyz.pdb": [RIGHT], "b/1abc.pdb": [RIGHT]}
+    )
+    Path("a/3bad.pdb.gz").write_bytes(gzip.compress(as_pdb(RIGHT))[:-20])
+    methods = ["a", shutil.make_archive("b", "zip", "b")]
+    here = sitegen.score_files("natives", methods, skip_bad=True)
+    monkeypatch.setattr(reading, "_BYTES_FOR_PROCESSES", 1)
+    monkeypatch.setattr(reading, "usable_processes", lambda _: 2)
+    there = sitegen.score_files("natives", methods, skip_bad=True)
+    assert there.per_chain.equals(here.per_chain) and len(here.per_chain) == 3
+    assert there.report == here.report and len(here.report.skipped) == 1 and "GLY 900" in str(here.report.notes)
