@@ -8,8 +8,8 @@ from pathlib import Path
 import first_weeks
 import secondary
 import third_week
+from sitegen.collect.workers import start_workers
 from sitegen.common.errors import SitegenError
-from sitegen.common.workers import start_workers
 
 RECIPES = {"2001_02_15": first_weeks.make, "2001_02_22": first_weeks.make, "2001_03_01": third_week.make}
 
