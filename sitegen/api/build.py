@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sitegen.common.errors import SitegenError
 from sitegen.common.progress import Notify, ignore
 from sitegen.release.archive import unpack_snapshot
-from sitegen.release.building import build_site
+from sitegen.release.building import SiteOptions, build_site
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.release_files import snapshot_in
 from sitegen.site.entry import MIRROR
-from sitegen.site.theme import Theme
 from sitegen.snapshot.layout import find_snapshots
 
 
@@ -29,15 +28,17 @@ def build(
 ) -> list[Path]:
     """Render each snapshot, folder of snapshots or raw archive into the site. Gives the releases' folders.
 
-    A release that is frozen or up to date stays as it is. `mirrors` replaces the addresses that the site lists.
+    A release that is frozen or up to date stays as it is. The site remembers `title`, `templates`, `content` and
+    `mirrors` until they are given again; an empty one clears it.
     """
     if not snapshots:
         raise SitegenError("Name at least one snapshot.")
-    theme = Theme(title, Path(templates) if templates else None, Path(content) if content else None)
     addresses = None if mirrors is None else list(dict.fromkeys(map(_mirror_address, filter(None, mirrors))))
+    own_templates, own_content = (None if folder is None else fspath(folder) for folder in (templates, content))
+    options = SiteOptions(title, own_templates, own_content, addresses)
     with ExitStack() as scratch:
         folders = {folder.resolve(): folder for path in snapshots for folder in _snapshots_at(Path(path), scratch)}
-        names = build_site(list(folders.values()), Folder(Path(site), notify), theme, addresses)
+        names = build_site(list(folders.values()), Folder(Path(site), notify), options)
     return [Path(site) / name for name in names]
 
 

@@ -1,39 +1,38 @@
 """Freezing a snapshot, citing it, and comparing it with another."""
 
-import tempfile
+import gc
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sitegen.api.build import build
+from sitegen.categories import evaluate
 from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
-from sitegen.common.memory import release_unused
 from sitegen.common.progress import Notify, ignore
-from sitegen.ranking.by_part import evaluations_of
-from sitegen.release.changes import Changes, changes_between
-from sitegen.release.deposit import write_deposit
-from sitegen.release.doi import read_doi, write_doi
+from sitegen.release.changes import Changes, Outline, changes_between
+from sitegen.release.citing import read_doi, revisions_beside, write_deposit, write_doi
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import Manifest
-from sitegen.release.outline import Outline
 from sitegen.release.release_files import is_release, snapshot_in
-from sitegen.release.sealed_results import seal_of
+from sitegen.release.sealed_results import before_sealing, seal_of
 from sitegen.site.citation import FORMATS, Citation, citation_of
 from sitegen.snapshot.drafts import read_checked
-from sitegen.snapshot.journal import PRIVATE_ATOMS, locked
+from sitegen.snapshot.journal import locked
 from sitegen.snapshot.layout import is_snapshot, not_a_snapshot
-from sitegen.snapshot.leaks import own_content
-from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.read import read_snapshot
 from sitegen.snapshot.seal import read_seal, read_sealed, write_seal
 from sitegen.snapshot.settings import read_settings
 
 
-def freeze(snapshot: str | PathLike[str], *, notify: Notify = ignore) -> str:
+def freeze(
+    snapshot: str | PathLike[str], *, notify: Notify = ignore, confirm: Callable[[], bool] = lambda: True
+) -> str:
     """Seal a snapshot with its checksums and headline results, and give its digest. A frozen one stays as it is.
 
-    `notify` gets a list of your own columns, titles and comments, since they are published with it.
+    `notify` is first told what else will be published, and what the citation lacks. If it lacks anything, the snapshot
+    is sealed only if `confirm` gives true.
     """
     folder = Path(snapshot)
     if not is_snapshot(folder):
@@ -43,20 +42,21 @@ def freeze(snapshot: str | PathLike[str], *, notify: Notify = ignore) -> str:
         loaded = read_checked(folder, cache, coordinates=True)
         if loaded.seal:
             return loaded.seal.digest
-        seal = seal_of(evaluations_of(loaded, cache))
+        if not before_sealing(loaded, notify) and not confirm():
+            raise SitegenError(f"{folder} is still a draft.")
+        seal = seal_of(evaluate(loaded, cache=cache))
         write_seal(loaded, seal)
-    if own := list(own_content(loaded)):
-        notify("\n  ".join(["Beside the data, these will be published:", *own]))
-    if (folder / PRIVATE_ATOMS).is_dir():
-        notify(f"The atoms in {PRIVATE_ATOMS}/ are not sealed or published. Delete them if you hand out this folder.")
     return seal.digest
 
 
-def cite(snapshot: str | PathLike[str], format: str = "text") -> str:
-    """The citation of a frozen snapshot, or of its release's folder, as text, bibtex, ris or cff."""
+def cite(snapshot: str | PathLike[str], format: str = "text", *, notify: Notify = ignore) -> str:
+    """The citation of a frozen snapshot, or of its release's folder, as text, bibtex, ris or cff.
+
+    `notify` is told of each later correction that lies in the same folder or site.
+    """
     if format not in FORMATS:
         raise SitegenError(f"The format {quoted(format)} is unknown.\nUse one of: {', '.join(FORMATS)}.")
-    return FORMATS[format].write(_citation(Path(snapshot)))
+    return FORMATS[format].write(_citation(Path(snapshot), notify))
 
 
 def record_doi(snapshot: str | PathLike[str], doi: str) -> None:
@@ -67,11 +67,14 @@ def record_doi(snapshot: str | PathLike[str], doi: str) -> None:
     write_doi(folder, _digest(folder), doi)
 
 
-def deposit(snapshot: str | PathLike[str], archive: str | PathLike[str]) -> Path:
-    """Write a ZIP archive of a frozen release with its metadata for Zenodo. A snapshot is first built aside."""
-    folder, name = Path(snapshot), _citation(Path(snapshot)).version
+def deposit(snapshot: str | PathLike[str], archive: str | PathLike[str], *, notify: Notify = ignore) -> Path:
+    """Write a frozen release as NAME.zip, and NAME.zenodo.json for Zenodo's API. A snapshot is first built aside.
+
+    `notify` is told what to enter in Zenodo's form.
+    """
+    folder, name = Path(snapshot), _citation(Path(snapshot), notify).version
     with TemporaryDirectory(prefix="sitegen-") as scratch:
-        write_deposit(folder if is_release(folder) else build(folder, site=scratch)[0], name, Path(archive))
+        notify(write_deposit(folder if is_release(folder) else build(folder, site=scratch)[0], name, Path(archive)))
     return Path(archive)
 
 
@@ -83,32 +86,32 @@ def _digest(snapshot: Path) -> str:
     return seal.digest
 
 
-def _citation(folder: Path) -> Citation:
+def _citation(folder: Path, notify: Notify) -> Citation:
     with snapshot_in(folder) as snapshot:
         digest, problems = _digest(snapshot), list[Problem]()
         settings, recorded = read_settings(snapshot, problems.append), read_doi(snapshot, digest)
     if problems or not settings:
         raise InputError(problems)
-    around = Manifest(Folder(folder.resolve().parent)).index.releases if is_release(folder) else []
-    listed = next((entry.doi for entry in around if entry.digest == digest), "")
+    in_site = Manifest(Folder(folder.resolve().parent)).index.releases if is_release(folder) else []
+    others = [entry for entry in in_site if entry.date == settings.date] or revisions_beside(folder, settings)
+    for revision, name, reason in sorted((one.revision, one.name, one.reason) for one in others):
+        if revision > settings.revision:
+            notify(f"{settings.name} was corrected by {name}: {reason}")
+    listed = next((entry.doi for entry in in_site if entry.digest == digest), "")
     return citation_of(settings, digest, listed or recorded)
 
 
 def diff(before: str | PathLike[str], after: str | PathLike[str]) -> Changes:
     """The settings, chains, methods, scores and ranks that differ between two snapshots, or two releases' raw data."""
-    with tempfile.TemporaryDirectory() as scratch:
-        return changes_between(_outline(before, Path(scratch, "before")), _outline(after, Path(scratch, "after")))
+    earlier = _outline(before)
+    gc.collect()  # a snapshot's evaluations refer to each other, and would keep it in memory
+    return changes_between(earlier, _outline(after))
 
 
-def _outline(path: str | PathLike[str], scratch: Path) -> Outline:
+def _outline(path: str | PathLike[str]) -> Outline:
     with snapshot_in(path) as folder:
-        outline = Outline(_read(folder), scratch)
-    release_unused(len(outline.ids))  # a snapshot's evaluations refer to each other, and would keep it
-    return outline
-
-
-def _read(folder: Path) -> Snapshot:
-    try:
-        return read_sealed(folder)[0]
-    except InputError:  # a broken seal is no obstacle, so that this can show what an edit did to a frozen snapshot
-        return read_snapshot(folder)
+        try:
+            snapshot = read_sealed(folder)[0]
+        except InputError:  # a broken seal is no obstacle, so that this can show what an edit did to a frozen snapshot
+            snapshot = read_snapshot(folder)
+        return Outline(snapshot)

@@ -1,17 +1,15 @@
 """Publishing, mirroring and verifying a site."""
 
 from collections.abc import Callable
-from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sitegen.common.checksums import SUMS_FILE
 from sitegen.common.errors import SitegenError
 from sitegen.common.progress import Notify, ignore
 from sitegen.common.urls import is_url
+from sitegen.release.hosts import open_host
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.hosts.targets import open_host
 from sitegen.release.hosts.web import MOST_BYTES, WebSite
 from sitegen.release.inventory import sums_in
 from sitegen.release.release_files import ReleaseFiles
@@ -44,20 +42,16 @@ def publish(
             raise SitegenError(f"{site} holds a draft, and nothing was sent: {listed(unfrozen)}.\n{remedy}")
         notify(f"Drafts are not sent: {listed(unfrozen)}.\n{remedy}")  # an old one must not stop every later week
     transfers, errors = [], []
-    with TemporaryDirectory(prefix="sitegen-") as scratch:
-        theme = partial(saved_theme, source, Path(scratch))
-        for target in targets:
-            try:
-                if Path(target).resolve().is_relative_to(source.root.resolve()) and ":" not in str(target):
-                    raise SitegenError(f"{target} is the site itself, or inside it.\nChoose another folder.")
-                with open_host(
-                    target if isinstance(target, str) else Path(target), notify, to_change=not dry_run
-                ) as host:
-                    transfers.append(transfer(origin, host, theme, drafts=drafts, dry_run=dry_run))
-            except SitegenError as error:
-                errors.append(str(error))
-            else:
-                done(transfers[-1])
+    for target in targets:
+        try:
+            if Path(target).resolve().is_relative_to(source.root.resolve()) and ":" not in str(target):
+                raise SitegenError(f"{target} is the site itself, or inside it.\nChoose another folder.")
+            with open_host(target if isinstance(target, str) else Path(target), notify, to_change=not dry_run) as host:
+                transfers.append(transfer(origin, host, saved_theme(source), drafts=drafts, dry_run=dry_run))
+        except SitegenError as error:
+            errors.append(str(error))
+        else:
+            done(transfers[-1])
     if errors:
         raise SitegenError("\n\n".join(errors))
     return transfers
@@ -76,11 +70,11 @@ def mirror(
         return copy_release(ReleaseFiles(source), Path(folder))
     origin = SourceSite(source)
     with Folder(Path(folder), notify).locked() as copy:
-        return transfer(origin, copy, Theme)
+        return transfer(origin, copy, Theme())
 
 
 def verify(place: str | PathLike[str], *, max_bytes: int = MOST_BYTES) -> Verification:
-    """Compare a folder or a URL with its checksums, and each frozen release's rankings with its raw data.
+    """Compare a folder or a URL with its checksums, and each release's tables and pages with its raw data.
 
     The result is false if a file is missing, changed or extra.
     """

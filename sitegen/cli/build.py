@@ -20,8 +20,8 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("-o", "--output", type=Path, default=Path("site"), metavar="SITE", help="default: site")
     parser.add_argument("--title", help="the site's title; default: the snapshot's")
-    parser.add_argument("--templates", type=Path, metavar="FOLDER", help="files that override the built-in templates")
-    parser.add_argument("--content", type=Path, metavar="FOLDER", help="files that override the built-in content")
+    parser.add_argument("--templates", metavar="FOLDER", help="files that override the built-in templates")
+    parser.add_argument("--content", metavar="FOLDER", help="files that override the built-in content")
     parser.add_argument("--mirror", action="append", metavar="URL", help="an address to list; repeat it for each")
     parser.set_defaults(run=_build)
 
@@ -64,7 +64,13 @@ def _build(options: Namespace) -> None:
 def _freeze(options: Namespace) -> None:
     from sitegen.api.freeze import freeze
 
-    digest = freeze(options.snapshot, notify=warn)
+    def confirm() -> bool:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            return True
+        warn("Freeze it as it is? [y/N]")
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    digest = freeze(options.snapshot, notify=warn, confirm=confirm)
     print(f"{options.snapshot} is frozen, with the digest {digest}")
 
 
@@ -74,9 +80,10 @@ def _cite(options: Namespace) -> None:
     if options.doi is not None:
         record_doi(options.snapshot, options.doi)
     if options.deposit:
-        print(deposit(options.snapshot, options.deposit))
+        print(deposit(options.snapshot, options.deposit, notify=warn))
     else:
-        sys.stdout.buffer.write(cite(options.snapshot, options.format).encode())  # these formats are UTF-8 anywhere
+        citation = cite(options.snapshot, options.format, notify=warn)
+        sys.stdout.buffer.write(citation.encode())  # these formats are UTF-8 anywhere
 
 
 def _diff(options: Namespace) -> None:

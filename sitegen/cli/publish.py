@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING
 
 from sitegen.cli import Commands
 from sitegen.cli.printing import warn
+from sitegen.common.plurals import counted
 
 if TYPE_CHECKING:
     from sitegen.release.transfer import Transfer
+
+PATHS_SHOWN = 5
 
 
 def register(commands: Commands) -> None:
     verify = commands.add_parser("verify", help="check a snapshot, release or site against its checksums and raw data")
     verify.add_argument("place", metavar="PATH_OR_URL")
+    verify.add_argument("--all", action="store_true", help="name every file that could not be computed again")
     verify.set_defaults(run=_verify)
 
     publish = commands.add_parser("publish", help="send what is new in a site to its hosts")
@@ -47,7 +51,23 @@ def _verify(options: Namespace) -> int:
     for name, digest in result.digests.items():
         print(f"{name} has the digest {digest}")
     print(f"The {result.kind} is whole: {result.files:,} files match their checksums.")
+    if result.recomputed:
+        print(f"Computed again from the raw data, and found the same: {_by_kind(result.recomputed)}.")
+    for reason in dict.fromkeys(result.unchecked.values()):
+        paths = sorted(path for path, why in result.unchecked.items() if why == reason)
+        print(f"Only the checksums vouch for {_by_kind(paths)}, since {reason}:")
+        for path in paths if options.all else paths[:PATHS_SHOWN]:
+            print(f"  {path if path.isprintable() else ascii(path)}")
+        if len(paths) > PATHS_SHOWN and not options.all:
+            print(f"  ...and {len(paths) - PATHS_SHOWN:,} more; --all shows them.")
     return 0
+
+
+def _by_kind(paths: list[str]) -> str:
+    tables = sum(path.endswith((".csv", ".csv.gz", ".tex", "seal.json")) for path in paths)
+    pages = sum(path.endswith(".html") for path in paths)
+    counts = {"table": tables, "page": pages, "other file": len(paths) - tables - pages}
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 def _publish(options: Namespace) -> None:

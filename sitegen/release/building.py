@@ -1,43 +1,54 @@
-"""Snapshots into a site. Nothing in the site changes until every release of the run has been written aside."""
+"""Building snapshots into a site. Nothing in the site changes until every release of the run has been written aside."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
-from sitegen.common.cache import Cache
+from sitegen.categories import categories, evaluate, reports
+from sitegen.common.cache import Cache, key_of
 from sitegen.common.checksums import SUMS_FILE, Sums, format_sums
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.progress import tracked
-from sitegen.ranking.by_part import evaluations_of
-from sitegen.release.doi import read_doi
-from sitegen.release.hosts.folder import Folder
+from sitegen.release.citing import read_doi
+from sitegen.release.hosts.folder import Folder, KnownChecksums
 from sitegen.release.inventory import BuiltRelease, Inventory, stored_files
-from sitegen.release.saved_theme import save_theme
+from sitegen.release.saved_theme import save_theme, saved_theme
 from sitegen.release.sealed_results import other_results, refuse_other_results
 from sitegen.release.site_change import SiteChange
-from sitegen.release.up_to_date import BuildRecords, SiteChecksums, snapshot_state
+from sitegen.site.citation import title_of
 from sitegen.site.entry import ENTRY_FILE, Entry, Index
 from sitegen.site.outputs import Output
-from sitegen.site.provenance import Provenance, installed_versions
-from sitegen.site.render import render_release
-from sitegen.site.site_index import newest_first, render_top
-from sitegen.site.store import STORED_FILE, Store, in_store, store_paths
+from sitegen.site.release import Release, installed_versions, recipe_of
+from sitegen.site.render import raw_outputs, render_release
+from sitegen.site.site_index import newest_first, render_top, top_assets
+from sitegen.site.store import STORED_FILE, Layout, in_store, store_path, store_paths
 from sitegen.site.theme import Theme
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.model import Snapshot
-from sitegen.snapshot.seal import Seal, current_checksums, digest_of, is_frozen, read_seal, read_sealed
+from sitegen.snapshot.seal import digest_of, format_files, is_frozen, read_seal, read_sealed
 from sitegen.snapshot.settings import read_settings
 
 
-def build_site(snapshots: Sequence[Path], site: Folder, theme: Theme, mirrors: list[str] | None) -> list[str]:
-    """The names of the snapshots' releases."""
+class SiteOptions(NamedTuple):
+    """A site remembers these. None keeps what it has, and an empty value clears it."""
+
+    title: str | None
+    templates: str | None
+    content: str | None
+    mirrors: list[str] | None
+
+
+def build_site(snapshots: Sequence[Path], site: Folder, options: SiteOptions) -> list[str]:
+    """Gives the names of the snapshots' releases."""
     with site.locked():
         site.clear_staging()
         try:
-            build = _Build(site, theme)
+            build = _Build(site, options)
             for folder in tracked(snapshots, "Building"):
                 try:
                     build.add(folder)
@@ -45,130 +56,138 @@ def build_site(snapshots: Sequence[Path], site: Folder, theme: Theme, mirrors: l
                     if len(snapshots) == 1:
                         raise
                     raise InputError(_in_folder(folder, error.problems)) from None
-            build.finish(mirrors)
+            build.finish()
         finally:
             site.clear_staging()
     return list(build.sources)
 
 
 def _in_folder(folder: Path, problems: Iterable[Problem]) -> Iterator[Problem]:
+    """With the snapshot's folder before each file's name."""
     for problem in problems:
         is_inside = (folder / problem.file).exists() or problem.file == "chains.tsv"
         yield problem._replace(file=str(folder / problem.file)) if is_inside else problem
 
 
-def _may_be_among(folder: Path, releases: Container[str]) -> bool:
-    """Whether it is worth hashing the snapshot to look for its release."""
-    with suppress(SitegenError, OSError):
-        if settings := read_settings(folder, lambda problem: None):
-            return settings.name in releases
-    return True
-
-
 class _Build:
-    def __init__(self, site: Folder, theme: Theme) -> None:
-        self.site, self.theme = site, theme
-        self.inventory, self.records = Inventory(site), BuildRecords(site, theme)
+    def __init__(self, site: Folder, options: SiteOptions) -> None:
+        self.site, self.inventory, self.cache = site, Inventory(site), Cache()
         if "index.html" in self.inventory.names and "index.html" not in self.inventory.allowed:
             raise self.inventory.in_the_way("index.html")  # before the work, in the commonest case
-        self.by_digest = {built.entry.digest: built for built in self.inventory.releases.values()}
-        self.sources: dict[str, Path] = {}
-        self.states: dict[str, str] = {}  # of the snapshots whose releases need a new record
+        self.theme_before = replace(saved_theme(site), title=self.inventory.index.title)
+        self.theme = self._theme(options)
+        self.mirrors = self.inventory.index.mirrors if options.mirrors is None else options.mirrors
+        self.recipe = recipe_of(self.theme)
+        self.sources: dict[str, Path] = {}  # the snapshots, by the names of their releases
         self.arriving: dict[str, BuiltRelease] = {}
-        self.cache = Cache()
         self.new_in_store: Sums = {}
-        self.checksums = SiteChecksums(site, self.cache)
+
+    def _theme(self, options: SiteOptions) -> Theme:
+        def chosen(kind: str, given: str | None, saved: Path | None) -> Path | None:
+            if given is None and saved:
+                self.site.notify(f'The site keeps its own {kind}. Give --{kind} again after an edit, or --{kind} "".')
+            return saved if given is None else Path(given) if given else None
+
+        before = self.theme_before
+        theme = Theme(
+            before.title if options.title is None else options.title or None,
+            chosen("templates", options.templates, before.templates),
+            chosen("content", options.content, before.content),
+        )
+        if theme.templates or theme.content:
+            for warning in theme.warnings([name for category in categories().values() for name in category.by_name]):
+                self.site.notify(warning)
+        return theme
 
     def add(self, folder: Path) -> None:
-        state, built = snapshot_state(folder), self.inventory.releases.get(folder.name)
-        if built and self.records.is_untouched(built, self._files_of(built), state):
-            self._enter(built.entry.name, folder, None)
+        settings = None
+        with suppress(SitegenError, OSError):  # reading the snapshot tells more
+            settings = read_settings(folder, lambda problem: None)
+        built = self.inventory.releases.get(settings.name) if settings else None
+        if settings and built and self._stays(built, folder, self.theme.title or title_of(settings)):
+            self._enter(settings.name, folder)
             return
-        if self.by_digest and _may_be_among(folder, self.inventory.releases):
-            checksums = current_checksums(folder)
-            if built := self.by_digest.get(digest_of(checksums)):
-                seal = read_seal(folder, checksums)
-                if self._stays(built, folder, seal):
-                    self._enter(built.entry.name, folder, state)
-                    return
         snapshot = read_checked(folder, self.cache)
-        self._enter(snapshot.name, folder, state)
+        self._enter(snapshot.name, folder)
         self.inventory.refuse_other_digest(snapshot.name, digest_of(snapshot.checksums))
-        self.arriving[snapshot.name] = self._stage(snapshot, snapshot.seal)
+        self.arriving[snapshot.name] = self._stage(snapshot)
 
-    def _enter(self, name: str, folder: Path, state: str | None) -> None:
+    def _enter(self, name: str, folder: Path) -> None:
         if name in self.sources:
             raise SitegenError(
                 f"{self.sources[name]} and {folder} would both be the release {name}.\n"
                 "Give one another `date` or `revision` in its snapshot.toml, or build them into different sites."
             )
         self.sources[name] = folder
-        if state is not None:
-            self.states[name] = state
 
-    def _stays(self, built: BuiltRelease, folder: Path, seal: Seal | None) -> bool:
-        """Whether a release that was built from these very data is kept."""
-        if not built.entry.frozen:
-            return not seal and self.records.has_recipe(built) and not self._damaged(built)
-        if damaged := self._damaged(built):
+    def _stays(self, built: BuiltRelease, folder: Path, title: str) -> bool:
+        """Whether the site's release is of this very snapshot, and is frozen or up to date."""
+        entry, known = built.entry, KnownChecksums(folder)
+        checksums = {file: known.of(file) or "" for file in format_files(folder)}
+        known.keep()
+        if digest_of(checksums) != entry.digest:
+            return False
+        seal = read_seal(folder, checksums)
+        files = built.paths() | store_paths(stored_files(self.site, f"{entry.name}/", built.sums) or {})
+        damaged = [path for path, checksum in files.items() if self._checksum(path) != checksum]
+        if not entry.frozen:
+            made_with = title, self.recipe, replace(self.theme, title=None).fingerprint
+            return not seal and not damaged and (entry.title, entry.recipe, entry.theme) == made_with
+        if damaged:
             raise SitegenError(
                 f"{self.site.root / damaged[0]} is missing or was changed, and a frozen release is never rewritten.\n"
-                f"Restore it from a mirror, or remove {self.site.root / built.entry.name} and build again."
+                f"Restore it from a mirror, or remove {self.site.root / entry.name} and build again."
             )
-        if seal and not self.records.has_recipe(built) and built.entry.versions != installed_versions():
-            differences = other_results(evaluations_of(read_sealed(folder, self.cache)[0], self.cache))
-            if differences:
+        key = key_of("results compared", seal)  # once after each upgrade
+        if seal and entry.versions != installed_versions() and self.cache.get(key) is None:
+            if differences := other_results(evaluate(read_sealed(folder, self.cache)[0], cache=self.cache)):
                 self.site.notify(f"{differences}\nThe release stays as it is; these can appear only as a new revision.")
+            self.cache.put(key, {})
         return True
 
-    def checksum(self, path: str) -> str | None:
+    def _checksum(self, path: str) -> str | None:
         """Of a file of the site, or of one that is staged for its store."""
-        return self.new_in_store.get(path) or self.checksums.of(path)
+        return self.new_in_store.get(path) or self.site.known.of(path)
 
-    def _damaged(self, built: BuiltRelease) -> list[str]:
-        return [path for path, checksum in self._files_of(built).items() if self.checksum(path) != checksum]
-
-    def _files_of(self, built: BuiltRelease) -> Sums:
-        """Its own, and those of the store that it needs."""
-        return built.paths() | store_paths(stored_files(self.site, f"{built.entry.name}/", built.sums) or {})
-
-    def _stage(self, snapshot: Snapshot, seal: Seal | None) -> BuiltRelease:
-        name, frozen = snapshot.name, seal is not None
-        provenance = Provenance(digest_of(snapshot.checksums), frozen, installed_versions())
-        store = Store(used=bool(snapshot.parts), checksum=self.checksum)
-        evaluations = evaluations_of(snapshot, self.cache, detailed=True)
-        outputs = render_release(evaluations, provenance, self.theme, store, refuse_other_results)
-        stored: Sums = {}
-        staged = self.site.stage(self._own(name, outputs, stored), frozen)
+    def _stage(self, snapshot: Snapshot) -> BuiltRelease:
+        layout = Layout(snapshot, self.cache, lambda path, sha256: self._checksum(store_path(path, sha256)) == sha256)
+        name, frozen = snapshot.name, snapshot.seal is not None
+        outputs = chain(raw_outputs(snapshot, layout), self._rendered(snapshot, layout))
+        staged = self.site.stage(self._in_release(name, outputs), frozen)
         sums = {path.partition("/")[2]: checksum for path, checksum in staged.items()}
         [checksum] = self.site.stage([Output(f"{name}/{SUMS_FILE}", format_sums(sums.items()))], frozen).values()
         entry = msgspec.json.decode((self.site.staging / name / ENTRY_FILE).read_bytes(), type=Entry)
-        return BuiltRelease(entry, checksum, sums, stored)
+        return BuiltRelease(entry, checksum, sums, store_paths(layout.stored))
 
-    def _own(self, name: str, outputs: Iterable[Output], stored: Sums) -> Iterator[Output]:
-        """The files of a release's folder. Those of the store are noted in `stored`, and staged if it lacks them."""
+    def _rendered(self, snapshot: Snapshot, layout: Layout) -> Iterator[Output]:
+        """A generator, so that the snapshot is scored while its raw data are being written."""
+        evaluations = evaluate(snapshot, detailed=True, cache=self.cache)
+        refuse_other_results(evaluations)
+        yield from render_release(Release(evaluations, reports(), self.theme, layout))
+
+    def _in_release(self, name: str, outputs: Iterable[Output]) -> Iterator[Output]:
+        """The files of a release's folder. Those of the store are staged on the way, if it lacks them."""
         for output in outputs:
-            if output.stored:
-                file = in_store(output)
-                stored[file.path] = file.sha256 or ""
-                if self.checksum(file.path) != file.sha256:
-                    self.new_in_store |= self.site.stage([file], frozen=True)
-            else:
+            if not output.stored:
                 yield replace(output, path=f"{name}/{output.path}")
+            elif self._checksum((file := in_store(output)).path) != file.sha256:
+                self.new_in_store |= self.site.stage([file], frozen=True)
 
-    def finish(self, mirrors: list[str] | None) -> None:
+    def finish(self) -> None:
         releases = {**self.inventory.releases, **self.arriving}
         entries = {name: built.entry for name, built in releases.items()}
         for name, folder in self.sources.items():
             if is_frozen(folder):
                 entries[name] = entries[name].with_doi(read_doi(folder, entries[name].digest))
-        mirrors = self.inventory.index.mirrors if mirrors is None else mirrors
-        index = Index(title=self.theme.title, mirrors=mirrors, releases=newest_first(entries.values()))
-        store = Store(used=any(STORED_FILE in (built.sums or ()) for built in releases.values()), site_root="")
-        assets = [in_store(asset) if asset.stored else asset for asset in store.assets(self.theme.assets())]
-        top = [*assets, *render_top(index, self.theme)]
+        index = Index(title=self.theme.title, mirrors=self.mirrors, releases=newest_first(entries.values()))
+        uses_store = any(STORED_FILE in (built.sums or ()) for built in releases.values())
+        top = [*top_assets(self.theme, uses_store=uses_store), *render_top(index, self.theme, categories().values())]
         SiteChange(self.inventory, self.arriving, top, self.new_in_store).apply()
-        self.checksums.keep(self.new_in_store)
+        frozen = [name for name, built in self.inventory.releases.items() if built.entry.frozen]
+        if frozen and self.theme.fingerprint != self.theme_before.fingerprint:
+            self.site.notify(
+                "A frozen release keeps the title and look that it was built with; the new ones apply to drafts, later "
+                f"releases and the top page.\nIf it is not yet published, remove {self.site.root / frozen[-1]} and "
+                "build again."
+            )
         save_theme(self.site, self.theme)
-        for name, state in self.states.items():
-            self.records.write(releases[name], self._files_of(releases[name]), state)

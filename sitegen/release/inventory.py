@@ -4,7 +4,6 @@ The `SHA256SUMS` at a site's root lists the pages above the releases, and each r
 is being changed, `sitegen-pending.txt` lists the old and the new checksum of every file that changes; either is right.
 """
 
-import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,8 +14,8 @@ import msgspec
 
 from sitegen.common.checksums import SUMS_FILE, Sums, parse_sums, sha256
 from sitegen.common.errors import SitegenError
-from sitegen.release.hosts.base import ReadableSite, WritableSite
-from sitegen.site.entry import ENTRY_FILE, INDEX_FILE, RELEASE_NAME, Entry, Index
+from sitegen.release.hosts.base import ReadableSite, WritableSite, release_of
+from sitegen.site.entry import ENTRY_FILE, INDEX_FILE, Entry, Index
 from sitegen.site.store import STORE, STORED_FILE, store_paths
 
 PENDING_FILE = "sitegen-pending.txt"
@@ -38,17 +37,8 @@ class BuiltRelease:
         return {f"{self.entry.name}/{path}": checksum for path, checksum in files.items()}
 
 
-def is_release_name(name: str) -> bool:
-    return bool(re.fullmatch(RELEASE_NAME, name))
-
-
-def release_of(path: str) -> str | None:
-    folder = path.partition("/")[0]
-    return folder if is_release_name(folder) else None
-
-
 def sums_in(content: bytes | None) -> list[tuple[str, str]]:
-    """Empty if it is missing or malformed."""
+    """The (path, checksum) pairs of a list; none if it is missing or malformed."""
     with suppress(ValueError):
         return parse_sums(content or b"")
     return []
@@ -107,19 +97,20 @@ class Inventory(Manifest):
         if SUMS_FILE in self.names and not self.sums:
             raise self.in_the_way(SUMS_FILE)
         listed = {entry.name: entry for entry in self.index.releases}
-        found = {name: self._built(name, listed.get(name)) for name in sorted(filter(is_release_name, self.names))}
+        found = {name: self._built(name, listed.get(name)) for name in sorted(filter(release_of, self.names))}
         self.releases = {name: built for name, built in found.items() if built}
         for name, built in self.releases.items():
             host.offer(name, built.sums or {}, built.entry.frozen)
 
     def _built(self, name: str, listed: Entry | None) -> BuiltRelease | None:
+        """The release in a folder: as the folder describes it if that can be trusted, or else as the index does."""
         path = f"{name}/{SUMS_FILE}"
         known = BuiltRelease(listed, self.sums[path], None) if listed and path in self.sums else None
         if known and known.entry.frozen and not self.pending and not self.host.is_local:
-            return known
+            return known  # it cannot have been replaced, and reading from afar is slow
         checksum, sums, entry = read_release(self.host, name)
         as_recorded = checksum in self.allowed.get(path, ())
-        if entry and (as_recorded or not known or entry.frozen > known.entry.frozen):
+        if entry and (as_recorded or not known or (entry.frozen and not known.entry.frozen)):
             doi = listed.doi if listed and listed.digest == entry.digest else ""
             return BuiltRelease(entry.with_doi(doi), checksum, sums)
         return replace(known, sums=sums) if known and checksum == known.checksum else known

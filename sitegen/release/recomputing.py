@@ -1,167 +1,206 @@
-"""Holding what a release says against what its raw data give. Lists of checksums can be made anew; these cannot."""
+"""Rendering a release again from its raw data, and comparing. This finds an edit whose checksums were written anew.
 
-import math
+A release with the recipe of this sitegen must come out the same, byte for byte. Another version, or a site's own
+templates, may word a page otherwise; then only the chief tables must agree, in the cells that both have.
+"""
+
+import base64
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from io import BytesIO
-from typing import Any
+from itertools import chain
+from pathlib import Path
 
+import msgspec
+import numpy as np
 import pandas as pd
 
-from sitegen.common.csv_text import DECIMALS
+from sitegen.categories import categories, evaluate, reports
+from sitegen.common import package
+from sitegen.common.cache import Cache
+from sitegen.common.checksums import SHA256, Sums
+from sitegen.common.csv_text import DECIMALS, to_csv
 from sitegen.common.errors import quoted
-from sitegen.common.tables import as_text
-from sitegen.ranking.evaluation import Evaluations
-from sitegen.release.ranked_tables import ShownPage, ShownRow
-from sitegen.release.release_files import ReleaseFiles
-from sitegen.site.entry import ENTRY_FILE, Entry
-from sitegen.site.provenance import Provenance
-from sitegen.site.release import Release
-from sitegen.site.report import Report
-from sitegen.site.store import Store
+from sitegen.common.files import gunzipped
+from sitegen.common.parallel import in_threads
+from sitegen.release.release_files import RawCopy, ReleaseFiles
+from sitegen.release.sealed_results import other_results
+from sitegen.site.entry import ENTRY_FILE, Entry, Index, entry_of
+from sitegen.site.outputs import Output, checksum_of
+from sitegen.site.release import DISTRIBUTION, Release, installed_versions, recipe_of
+from sitegen.site.render import raw_outputs, render_release
+from sitegen.site.site_index import TRENDS, render_top, top_assets
+from sitegen.site.store import PARTS_INDEX, RAW, STORED_FILE, Layout, is_in_store
 from sitegen.site.theme import Theme
-from sitegen.site.verdicts import headline_verdict
+from sitegen.snapshot.seal import SEAL_FILE, read_sealed
 
-RowsByMethod = dict[str, dict[Any, Any]]  # a ranking, by method and then column
-_NUMBER = re.compile(r"[-−]?\d[\d,]*(?:\.(\d+))?")
-_LAST_DIGIT = 1.1 * 10**-DECIMALS  # a page rounds what the CSV has rounded already
+_LAST_DIGIT = 1.1 * 10**-DECIMALS  # a value that lies on a half may be rounded either way
+_TABLES = (".csv", ".csv.gz")
 
 
-def contradictions(files: ReleaseFiles, entry: Entry, evaluations: Evaluations) -> dict[str, str]:
-    """The first of each file, in words, by its path in the release."""
-    release = Release(evaluations, Provenance(entry.digest, entry.frozen, entry.versions), Theme(), Store(used=False))
-    found: dict[str, str] = {}
+@dataclass
+class Comparison:
+    """Of a release's files, or of those above the releases, with the same files made again."""
+
+    why_unchecked: str
+    same: list[str] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)  # how each differs, in words
+    unchecked: list[str] = field(default_factory=list)  # these differ too, but may have been made so
+
+    def add(self, path: str, difference: str, *, must_agree: bool) -> None:
+        if not difference:
+            self.same.append(path)
+        elif must_agree:
+            self.faults[path] = difference
+        else:
+            self.unchecked.append(path)
+
+
+class Recomputer:
+    """Releases of a series share most files, so each of those is fetched, scored and compared only once."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._raw, self._theme = RawCopy(scratch), Theme()
+        self._cache = Cache(scratch / "cache")  # only what this very run has computed
+        self._recipe = recipe_of(self._theme)
+        self._known: dict[tuple[str, str, str | None, bool], str] = {}  # differences, by path and both checksums
+
+    def release(self, files: ReleaseFiles, entry: Entry) -> Comparison:
+        """Raises InputError if the raw data cannot be read."""
+        exact = entry.recipe == self._recipe
+        result = Comparison("it has assets of its own" if exact else _other_recipe(entry))
+        published = {path for path in files.sums if not path.startswith(f"{RAW}/")} - {ENTRY_FILE, STORED_FILE}
+        if not exact and not entry.frozen:  # even its ranks may differ: a draft is ranked by today's rules
+            result.unchecked = sorted(published)
+            return result
+        snapshot = read_sealed(self._raw.of(files), self._cache)[0]
+        evaluations = evaluate(snapshot, detailed=True, cache=self._cache)
+        if differences := other_results(evaluations):
+            result.faults[f"{RAW}/{SEAL_FILE}"] = differences.partition(": ")[2]
+
+        def was_compared(path: str, checksum: str) -> bool:
+            return (path, checksum, files.sums.get(path), exact) in self._known
+
+        layout = Layout(snapshot, self._cache, was_compared, published_at=files.address)
+        release = Release(evaluations, reports(), Theme(entry.title), layout)
+        archive = (output for output in raw_outputs(snapshot, layout) if output.path == layout.archive)
+        made = (one for one in chain(archive, render_release(release)) if one.path not in (ENTRY_FILE, STORED_FILE))
+        chief, own_assets = _chief_tables(release), entry.theme != self._theme.fingerprint
+        for path, difference in self._differences(made, files.sums, files.read, exact):
+            published.discard(path)
+            if path.startswith("assets/") and own_assets:
+                result.add(path, difference, must_agree=False)
+            elif exact or path in files.sums:
+                result.add(path, difference, must_agree=exact or bool(chief.fullmatch(path)))
+        for path in sorted(published):
+            may_be_own = own_assets and path.startswith("assets/")
+            result.add(path, "the raw data give no such file", must_agree=exact and not may_be_own)
+        if (summary := release.main.csv("summary")) not in files.sums:
+            result.faults[summary] = "it is not listed"
+        _compare_entries(entry, entry_of(release), result, exact)
+        return result
+
+    def top(self, index: Index, sums: Sums, read: Callable[[str], bytes]) -> Comparison:
+        """The files above the releases, which `sums` lists. They follow from the index alone."""
+        exact = index.recipe == self._recipe
+        result = Comparison("the site has assets of its own" if exact else "another sitegen or other templates made it")
+        assets = list(top_assets(self._theme, uses_store=any(map(is_in_store, sums))))
+        made = [*assets, *render_top(index, self._theme, categories().values())]
+        for path, difference in self._differences(made, sums, read, exact):
+            if path in sums:
+                result.add(path, difference, must_agree=(exact and not path.startswith("assets/")) or path == TRENDS)
+        result.unchecked += sorted(sums.keys() - {output.path for output in made})
+        return result
+
+    def _differences(
+        self, made: Iterable[Output], sums: Sums, read: Callable[[str], bytes], exact: bool
+    ) -> Iterable[tuple[str, str]]:
+        """Each file's path, and how the published one differs, in words; empty if it does not."""
+
+        def compare(ours: Output) -> tuple[str, str]:
+            path, checksum = ours.path, checksum_of(ours)
+            if (key := (path, checksum, sums.get(path), exact)) not in self._known:
+                if path not in sums:
+                    self._known[key] = "it is not listed"
+                elif checksum == sums[path]:
+                    self._known[key] = ""
+                else:
+                    self._known[key] = _difference(path, read(path), b"".join(ours.chunks()), exact)
+            return path, self._known[key]
+
+        return in_threads(compare, made)
+
+
+def _other_recipe(entry: Entry) -> str:
+    if (version := entry.versions.get(DISTRIBUTION, "")) != package.VERSION:
+        return f"sitegen {quoted(version)} rendered it"
+    if entry.recipe and entry.versions != installed_versions():
+        return "it was rendered with other libraries, which its requirements.txt lists"
+    return "it was rendered with templates or content of its own, or by another commit of sitegen"
+
+
+def _chief_tables(release: Release) -> re.Pattern[str]:
+    """The paths of the tables that every version must compute alike, and of their parts."""
+    patterns = []
     for report in release.reports:
-        # The first version, whose entries name no leads, had the pages of only one category.
-        is_first = report.folder == entry.folder
-        if entry.leads or is_first or report.front in files.own:
-            for path, differences in _Audit(files, report, whole=bool(entry.leads or is_first)).checks(entry):
-                if difference := next(iter(differences), ""):
-                    found.setdefault(path, difference)
-    return found
+        names = ["summary", "subsets", "pairs", "scores", report.category.counts_file, *report.category.further_tables]
+        patterns.append(rf"data/{report.folder}(?:{'|'.join(names)}|sets)(?:/[^/]+)?\.csv(?:\.gz)?")
+    return re.compile("|".join(patterns))
 
 
-class _Audit:
-    """One category. Unless it is `whole`, the release has only its front page, with subsets named in another way."""
+def _compare_entries(published: Entry, ours: Entry, result: Comparison, exact: bool) -> None:
+    def figures(entry: Entry) -> bytes:
+        sizes = {"release": entry.name, "all_chains": entry.chains, "chains": entry.headline_chains}
+        return to_csv(pd.DataFrame([row | sizes for row in entry.headline] or [sizes]))
 
-    def __init__(self, files: ReleaseFiles, report: Report, *, whole: bool) -> None:
-        self.files, self.report, self.whole = files, report, whole
-        headline = report.evaluation.headline
-        self.headline = headline.name if headline else ""
-        self.rankings: dict[str, RowsByMethod] = {}
-        for row in report.evaluation.summary.to_dict("records"):
-            self.rankings.setdefault(row["set"], {})[row["method"]] = row
+    if difference := _other_cells(figures(published), figures(ours)):
+        result.faults[ENTRY_FILE] = difference
+    else:
+        is_same = published == msgspec.structs.replace(ours, theme=published.theme)
+        result.add(ENTRY_FILE, "" if is_same else "the raw data give another", must_agree=exact)
 
-    def checks(self, entry: Entry) -> Iterator[tuple[str, Iterable[str]]]:
-        report = self.report
-        if report.folder == entry.folder:
-            yield ENTRY_FILE, self._entry(entry)
-        if self.whole:
-            yield report.csv("summary"), self._summary(report.csv("summary"))
-        yield report.front, self._page(report.front, self.headline, has_verdict=True)
-        for name in self.rankings:
-            if (path := f"{report.folder}sets/{report.file_of(name)}.html") in self.files.own:
-                yield path, self._page(path, name, has_verdict=False)
 
-    def _entry(self, entry: Entry) -> Iterator[str]:
-        snapshot, headline = self.report.snapshot, self.rankings.get(self.headline, {})
-        sizes = len(snapshot.chains), len(self.report.evaluation.headline_chains)
-        if (entry.name, entry.chains, entry.headline_chains) != (snapshot.name, *sizes):
-            yield f"the raw data are of {snapshot.name}, with {sizes[0]:,} chains and {sizes[1]:,} in the headline"
-        yield from _other_methods(self.headline, [str(row["method"]) for row in entry.headline], headline)
-        for row in entry.headline:
-            yield from _other_values(row, headline[str(row["method"])])
-        yield from self._other_verdicts([entry.verdict, *(lead.verdict for lead in entry.leads)])
-
-    def _summary(self, path: str) -> Iterator[str]:
-        if path not in self.files.own:
-            yield "it is not listed"
-            return
-        try:
-            table = pd.read_csv(BytesIO(self.files.read(path)), dtype=str, keep_default_na=False)
-            sets = {str(name): rows.to_dict("records") for name, rows in table.groupby("set", sort=False)}
-            for name in {*sets, self.headline} - {""}:
-                true = {as_text(method): row for method, row in self.rankings.get(name, {}).items()}
-                yield from _other_methods(name, [row["method"] for row in sets.get(name, ())], true)
-                for row in sets[name]:
-                    yield from _other_values(row, true[row["method"]])
-            for column in {"chains", "rank", self.report.category.headline.name}.difference(table.columns):
-                yield f"it lacks the column {column}"
-        except (ValueError, KeyError):
-            yield "it is no summary"
-
-    def _page(self, path: str, first: str, *, has_verdict: bool) -> Iterator[str]:
-        """Its first table of methods is the ranking `first`. Any other ranking is marked with its name."""
-        if path not in self.files.own:
-            yield "it is not listed"
-            return
-        page = ShownPage(self.files.read(path).decode(errors="replace"))
-        tables = [
-            (table.subset or table.caption.partition(":")[0], rows)
-            for table in page.tables
-            if (rows := table.by_method())
-        ]
-        for number, (name, rows) in enumerate(tables):
-            if not self.whole:
-                name = self._same_subset(name, rows)
-            elif name not in self.rankings and first and not number:
-                name = first
-            if name in self.rankings:
-                yield from self._table(name, rows)
-        if has_verdict and self.whole:
-            yield from self._other_verdicts(verdict.text for verdict in page.verdicts)
-
-    def _methods_of(self, rows: list[ShownRow]) -> list[str]:
-        by_file = {page.rpartition("/")[2]: name for name, page in self.report.method_pages.items()}
-        return [by_file.get(row.page.rpartition("/")[2], row.label) for row in rows]
-
-    def _same_subset(self, caption: str, rows: list[ShownRow]) -> str:
-        """The ranking of these methods on as many chains."""
-        size, methods = re.search(r"set_(\d+)", caption), set(self._methods_of(rows))
-        for name, ranking in self.rankings.items():
-            if size and ranking.keys() == methods and next(iter(ranking.values()))["chains"] == int(size[1]):
-                return name
+def _difference(path: str, published: bytes, ours: bytes, exact: bool) -> str:
+    with suppress(ValueError):
+        published, ours = _unpacked(path, published), _unpacked(path, ours)
+    if published == ours:
         return ""
-
-    def _table(self, name: str, rows: list[ShownRow]) -> Iterator[str]:
-        methods = self._methods_of(rows)
-        yield from _other_methods(name, methods, self.rankings[name])
-        for method, row in zip(methods, rows, strict=True):
-            if row.label.split() != self.report.label(method).split():
-                yield f"{method} is labelled {quoted(row.label)}"
-            yield from _other_values(row.cells, self.rankings[name][method])
-
-    def _other_verdicts(self, sentences: Iterable[str]) -> Iterator[str]:
-        """Their words differ between versions, but not their figures or the methods that they name."""
-        labels = sorted((style.label for style in self.report.styles.values()), key=len, reverse=True)
-        facts = re.compile("|".join([*(rf"(?<!\S){re.escape(label)}(?![\w-])" for label in labels), r"\d+\.\d+"]))
-        true = [set(facts.findall(headline_verdict(report).sentence)) for report in self.report.release.reports]
-        for sentence in sentences:
-            if not any(of_category.issuperset(facts.findall(sentence)) for of_category in true):
-                yield f"the raw data do not bear out {quoted(sentence.strip(), 200)}"
+    if path.endswith(_TABLES) and ((cells := _other_cells(published, ours)) or not exact):
+        return cells
+    lines = zip(published.splitlines(), ours.splitlines(), strict=False)
+    first = next((number for number, (line, our_line) in enumerate(lines, 1) if line != our_line), None)
+    return f"{f'line {first}' if first else 'its end'} is not what the raw data give"
 
 
-def _other_methods(name: str, claimed: list[str], true: RowsByMethod) -> Iterator[str]:
-    ranks = [0 if pd.isna(rank := true.get(name, {}).get("rank")) else rank for name in claimed]
-    if sorted(claimed) != sorted(true) or ranks != sorted(ranks):
-        methods = quoted(", ".join(claimed), 200)
-        yield f"{quoted(name)} lists {methods}, but the raw data give {quoted(', '.join(true), 200)}"
+def _unpacked(path: str, content: bytes) -> bytes:
+    """Without what depends on gzip, which packs the same bytes otherwise on another kind of processor."""
+    if path.endswith(PARTS_INDEX):
+        return re.sub(rf",{SHA256}\n".encode(), b",\n", content)
+    if block := re.fullmatch(rb'(sitegenData\("[^"]*",")([^"]*)"\);\n', content):  # of the viewer's data
+        return block[1] + gunzipped(base64.b64decode(block[2], validate=True))
+    return gunzipped(content) if path.endswith(".gz") else content
 
 
-def _other_values(claimed: Mapping[Any, Any], true: Mapping[Any, Any]) -> Iterator[str]:
-    """Only the columns that both have: another version may have more."""
-    for column, cell in claimed.items():
-        if column in true and not isinstance(true[column], str) and not _agrees(cell, true[column]):
-            value = "none" if pd.isna(true[column]) else f"{true[column]:.6g}"
-            yield f"{column} of {true['method']} in {true['set']} is {quoted(str(cell))}, but the raw data give {value}"
-
-
-def _agrees(cell: object, true: Any) -> bool:
-    if isinstance(true, bool):
-        return cell == str(true).lower()
-    number = _NUMBER.search(f"{cell:.{DECIMALS}f}" if isinstance(cell, float) else str(cell))
-    is_undefined = pd.isna(true) or not math.isfinite(true)
-    if not number or is_undefined:
-        return not number and is_undefined
-    shown = float(number[0].replace("−", "-").replace(",", ""))
-    return bool(abs(shown - true) <= (10 ** -len(number[1] or "") + _LAST_DIGIT) / 2)
+def _other_cells(published: bytes, ours: bytes) -> str:
+    """The first difference between two tables, in words. Ours may have further columns, and further subsets."""
+    try:
+        theirs, true = (pd.read_csv(BytesIO(text), dtype=str, keep_default_na=False) for text in (published, ours))
+    except ValueError:
+        return "it is no table"
+    if unknown := [name for name in theirs.columns if name not in true.columns]:
+        return f"the raw data give no column {quoted(unknown[0])}"
+    if "set" in theirs and len(theirs):
+        is_headline = true["headline"] == "true" if "headline" in true else False
+        true = true[true["set"].isin(theirs["set"]) | is_headline]
+    if len(theirs) != len(true):
+        return f"it has {len(theirs):,} rows, but the raw data give {len(true):,}"
+    for name in theirs.columns:
+        rows = np.flatnonzero(theirs[name].to_numpy() != true[name].to_numpy())
+        cells, true_cells = (table[name].to_numpy()[rows] for table in (theirs, true))
+        gaps = np.abs(pd.to_numeric(cells, errors="coerce") - pd.to_numeric(true_cells, errors="coerce"))
+        for at in np.flatnonzero(~(gaps <= _LAST_DIGIT)):
+            row = ", ".join(true.iloc[rows[at], :2])
+            return f"{name} of {quoted(row, 80)} is {quoted(cells[at])}, but the raw data give {quoted(true_cells[at])}"
+    return ""

@@ -1,5 +1,6 @@
 """One release's files, wherever they stand: in its folder, or in the site's store."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,11 +16,8 @@ from sitegen.release.hosts.base import ReadableSite
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import decoded, stored_files, sums_in
 from sitegen.site.entry import ENTRY_FILE, Entry
-from sitegen.site.outputs import Output
-from sitegen.site.part_files import PARTS_INDEX
-from sitegen.site.raw import RAW
-from sitegen.site.store import STORE_PATH, STORED_FILE, store_path
-from sitegen.site.write import Checked, write_each, write_output
+from sitegen.site.outputs import Checked, Output, write_each, write_output
+from sitegen.site.store import PARTS_INDEX, RAW, STORE_PATH, STORED_FILE, store_path
 from sitegen.snapshot.layout import is_snapshot
 from sitegen.snapshot.seal import SEAL_FILES, digest_of
 
@@ -49,18 +47,16 @@ class ReleaseFiles:
             "A release that uses its site's store can be copied alone only with `sitegen mirror`."
         )
 
-    def place_of(self, path: str) -> str:
-        """From the source's root."""
-        if path in self.own:
-            return self.start + path
-        return ("" if self.start else "../") + store_path(path, self.sums[path])
+    def address(self, path: str) -> str:
+        """Where a file is, from the release's folder."""
+        return path if path in self.own or path not in self.sums else f"../{store_path(path, self.sums[path])}"
 
     def output(self, path: str) -> Output:
         return Output(path, partial(self._stream, path), self.sums[path])
 
     def _stream(self, path: str) -> Iterator[bytes]:
         try:
-            yield from self.source.stream(self.place_of(path))
+            yield from self.source.stream(posixpath.normpath(self.start + self.address(path)))
         except FileNotFoundError:
             raise self._not_whole(path) from None
 

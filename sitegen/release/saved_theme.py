@@ -1,33 +1,25 @@
-"""A site's own templates, kept with it: publishing renders the top page again when a host has further releases."""
+"""A copy of a site's own templates and content, kept with it for later builds and for publishing."""
 
 from pathlib import Path
 
-import msgspec
-
-from sitegen.common.checksums import is_safe_path
-from sitegen.common.files import write_whole
 from sitegen.release.hosts.base import STATE
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.inventory import decoded
-from sitegen.site.theme import GLOSSARY, Theme
+from sitegen.site.theme import Theme
 
-_FILE = f"{STATE}/theme.json"
+_FOLDER = f"{STATE}/theme"
+
+
+def saved_theme(site: Folder) -> Theme:
+    templates, content = (site.root / _FOLDER / name for name in ("templates", "content"))
+    return Theme(None, templates if templates.is_dir() else None, content if content.is_dir() else None)
 
 
 def save_theme(site: Folder, theme: Theme) -> None:
     files: dict[str, Path] = {}
-    for kind, folder, pattern in (("templates", theme.templates, "**/*.html"), ("content", theme.content, GLOSSARY)):
+    for kind, folder in (("templates", theme.templates), ("content", theme.content)):
         if folder:
-            files |= {f"{kind}/{path.relative_to(folder).as_posix()}": path for path in sorted(folder.glob(pattern))}
-    if files:
-        site.write_aside(_FILE, msgspec.json.encode({name: path.read_bytes() for name, path in files.items()}))
-    else:
-        site.remove([_FILE])
-
-
-def saved_theme(site: Folder, scratch: Path) -> Theme:
-    for name, content in (decoded(site.read(_FILE), dict[str, bytes]) or {}).items():
-        if is_safe_path(name):
-            write_whole(scratch / name, content)
-    templates, texts = scratch / "templates", scratch / "content"
-    return Theme(None, templates if templates.is_dir() else None, texts if texts.is_dir() else None)
+            visible = (name for name in Folder(folder).files() if "/." not in f"/{name}")
+            files |= {f"{_FOLDER}/{kind}/{name}": folder / name for name in visible if (folder / name).is_file()}
+    for path, file in files.items():
+        site.write_aside(path, file.read_bytes())
+    site.remove(set(site.files(_FOLDER)) - files.keys())

@@ -1,15 +1,37 @@
-"""The headline results that a seal holds, and whether this sitegen still computes them."""
+"""Sealing a snapshot's headline results, and telling whether this sitegen still computes them."""
 
 from collections.abc import Iterator
 
 from sitegen.common import package
 from sitegen.common.csv_text import DECIMALS, rounded
 from sitegen.common.errors import SitegenError
+from sitegen.common.progress import Notify
 from sitegen.ranking.evaluation import Evaluation, Evaluations, sealed_results
-from sitegen.snapshot.seal import Results, Seal, digest_of
+from sitegen.site.words import listed
+from sitegen.snapshot.journal import PRIVATE_ATOMS
+from sitegen.snapshot.leaks import own_content
+from sitegen.snapshot.model import Snapshot
+from sitegen.snapshot.seal import SEAL_FILES, Results, Seal, digest_of
+from sitegen.snapshot.settings import SETTINGS_FILE
 
 _TOLERANCE = 1.1 * 10**-DECIMALS  # a value that lies on a half may be rounded either way
 _SHOWN = 20
+
+
+def before_sealing(snapshot: Snapshot, notify: Notify) -> bool:
+    """Say what will be published beside the data, and what the citation lacks. True if it lacks nothing."""
+    if own := list(own_content(snapshot)):
+        notify("\n  ".join(["Beside the data, these will be published:", *own]))
+    if notices := [f"{name}: {text}" for name, method in snapshot.methods.items() for text in method.about.notices]:
+        notify("\n  ".join(["These notices came with predictions. Check that they allow you to publish:", *notices]))
+    if (snapshot.folder / PRIVATE_ATOMS).is_dir():
+        notify(f"The atoms in {PRIVATE_ATOMS}/ are not sealed or published. Delete them if you hand out this folder.")
+    if missing := [key for key in ("title", "authors", "license") if not getattr(snapshot.settings, key)]:
+        notify(
+            f"{snapshot.folder / SETTINGS_FILE} lacks {listed(missing)}, so the citation will too, for good.\n"
+            f"Fill them in first. Until it is published, deleting {listed(SEAL_FILES)} makes it a draft again."
+        )
+    return not missing
 
 
 def _headline(evaluation: Evaluation) -> Results:
@@ -26,11 +48,11 @@ def _every(evaluations: Evaluations) -> dict[str, Evaluation]:
 
 
 def seal_of(evaluations: Evaluations) -> Seal:
-    first, *others = _every(evaluations).values()
+    others = [one for one in _every(evaluations).values() if one is not evaluations.default]
     return Seal(
         digest=digest_of(evaluations.snapshot.checksums),
         sitegen=package.VERSION,
-        results=_headline(first),
+        results=_headline(evaluations.default),
         categories={one.name: _headline(one) for one in others if one.predicted.any()},
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from sitegen.common.checksums import SUMS_FILE, Sums, format_sums
 from sitegen.common.errors import SitegenError
-from sitegen.release.hosts.base import folders_above, folders_of
-from sitegen.release.inventory import PENDING_FILE, BuiltRelease, Inventory, release_of
+from sitegen.release.hosts.base import folders_above, folders_of, release_of
+from sitegen.release.inventory import PENDING_FILE, BuiltRelease, Inventory
 from sitegen.site.entry import INDEX_FILE
 from sitegen.site.outputs import Output, with_checksum
 from sitegen.site.store import STORE, is_in_store
@@ -14,7 +14,8 @@ from sitegen.site.store import STORE, is_in_store
 class SiteChange:
     """Releases that arrive, drafts that leave, and the pages above them.
 
-    Making one changes nothing, and refuses what is in the way. `stored` is what the store lacks or has damaged.
+    Creating it only plans the change, and refuses someone else's file that is in the way. `top` is every file above the
+    releases, and `stored` what the store lacks or has damaged.
     """
 
     def __init__(
@@ -29,10 +30,11 @@ class SiteChange:
         self.stored, self.leaving = stored, leaving
         releases = {name: built for name, built in {**inventory.releases, **arriving}.items() if name not in leaving}
         pages = list(map(with_checksum, top))
-        self.sums: Sums = {page.path: page.sha256 or "" for page in pages}
+        self.sums: Sums = {page.path: page.sha256 or "" for page in pages}  # the site's new list
         self.sums |= {f"{name}/{SUMS_FILE}": built.checksum for name, built in releases.items()}
         self.new = stored | {path: checksum for built in arriving.values() for path, checksum in built.paths().items()}
-        self.old = {*inventory.sums.items(), *inventory.pending, *self._replaced()}  # a path may have several checksums
+        # What sitegen wrote before, and so may replace. A path has several checksums after an interrupted change.
+        self.old = {*inventory.sums.items(), *inventory.pending, *self._replaced()}
         self.ours = {path for path, _ in self.old}
         present = self._present({*self.new, *(page.path for page in pages)})
         pages = [page for page in pages if page.path not in stored]
@@ -56,6 +58,7 @@ class SiteChange:
         return stored - unneeded
 
     def _replaced(self) -> Iterator[tuple[str, str]]:
+        """The files of the releases that leave or are replaced, with their checksums."""
         for name in {*self.leaving, *self.arriving} & self.inventory.releases.keys():
             yield from (self.inventory.stored_by(name) or {}).items()
         for name in self.leaving:
@@ -91,7 +94,7 @@ class SiteChange:
         )
 
     def apply(self) -> None:
-        """The arriving releases and stored files must be staged."""
+        """Make the change. The arriving releases and the new files of the store must have been staged."""
         host = self.host
         if not self.is_empty:
             pending = format_sums({*self.old, *self.sums.items(), *self.new.items()})
@@ -113,6 +116,7 @@ class SiteChange:
         host.finish()
 
     def _keep_edits(self) -> None:
+        """Copy aside each file that someone edited, and that is about to be replaced or removed."""
         if self.host.is_local:
             changing = {*(page.path for page in self.pages), *self.new, *self.obsolete}
             for path in sorted(self.ours & changing):
@@ -126,7 +130,7 @@ class SiteChange:
 
 
 def _step(path: str) -> int:
-    """A page goes after what it loads or links to."""
+    """When a file above the releases is placed: each page after what it loads or links to."""
     if path in ("index.html", "latest/index.html", INDEX_FILE):
         return 2
     return 0 if "/" in path else 1

@@ -1,17 +1,18 @@
-"""Copying a site to a host: publishing and mirroring are the same thing, seen from either end."""
+"""Copying a site to a host. Publishing does that from a folder, and mirroring from a web server."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import msgspec
 
+from sitegen.categories import categories
 from sitegen.common.checksums import SUMS_FILE, Sums
 from sitegen.common.errors import SitegenError
 from sitegen.common.files import scratch_folder
 from sitegen.common.progress import tracked
-from sitegen.release.hosts.base import ReadableSite, WritableSite
+from sitegen.release.hosts.base import ReadableSite, WritableSite, release_of
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import (
     PENDING_FILE,
@@ -19,7 +20,6 @@ from sitegen.release.inventory import (
     Inventory,
     Manifest,
     read_release,
-    release_of,
     stored_files,
 )
 from sitegen.release.release_files import ReleaseFiles, raw_digest, write_all
@@ -101,51 +101,42 @@ class SourceSite(Manifest):
 
 
 def transfer(
-    origin: SourceSite, host: WritableSite, theme: Callable[[], Theme], *, drafts: bool = True, dry_run: bool = False
+    origin: SourceSite, host: WritableSite, theme: Theme, *, drafts: bool = True, dry_run: bool = False
 ) -> Transfer:
     """Send the releases that the host lacks or has damaged, and take away the drafts that have left the site."""
     inventory = Inventory(host)
-    releases = [entry for entry in origin.index.releases if drafts or entry.frozen]
-    for entry in releases:
+    offered = {entry.name: entry for entry in origin.index.releases if drafts or entry.frozen}
+    for entry in offered.values():
         inventory.refuse_other_digest(entry.name, entry.digest)
-    damaged = {entry.name: _damaged(entry, origin, inventory) for entry in releases}
-    wanted = [entry for entry in reversed(releases) if _is_wanted(entry, origin, inventory, damaged[entry.name])]
-    arriving = {entry.name: origin.release(entry) for entry in wanted}
+    needs = _Needs(origin, inventory, reversed(offered.values()))
     in_site = {entry.name for entry in origin.index.releases}
     leaving = [name for name, built in inventory.releases.items() if name not in in_site and not built.entry.frozen]
-    index = _merged(msgspec.structs.replace(origin.index, releases=releases), inventory, arriving, leaving)
+    index = _merged(origin.index, offered.values(), inventory, needs.arriving, leaving)
     if index == origin.index:
         top = list(origin.outputs(origin.top))
     else:
         assets = {path: checksum for path, checksum in origin.top.items() if path.startswith(("assets/", f"{STORE}/"))}
-        top = [*origin.outputs(assets), *render_top(index, theme())]
-    store, mended = _StoreCheck(origin, inventory), {path for paths in damaged.values() for path in paths}
-    for name in reversed(damaged):
-        if name in arriving:
-            store.check(name, arriving[name].stored)
-        elif _is_same_build(inventory.releases[name], origin):
-            mended.update(store.check(name, inventory.stored_by(name) or {}))
-    change = SiteChange(inventory, arriving, top, store.lacking, leaving)
+        top = [*origin.outputs(assets), *render_top(index, theme, categories().values())]
+    change = SiteChange(inventory, needs.arriving, top, needs.stored, leaving)
     if not dry_run:
-        host.stage(origin.outputs(store.lacking), frozen=True)
-        for built in tracked(arriving.values(), f"Sending to {host.label}"):
+        host.stage(origin.outputs(needs.stored), frozen=True)
+        for built in tracked(needs.arriving.values(), f"Sending to {host.label}"):
             host.stage(origin.outputs(built.paths()), built.entry.frozen)
         change.apply()
-    for name, paths in damaged.items():
-        if paths and name not in arriving:
-            raise SitegenError(
-                f"{host.label}: {paths[0]} is missing or was changed. The host has another build of {name} than "
-                "this site, so it cannot be mended from here. The other releases are not held up.\n"
-                f"Restore it from a mirror, or remove the folder {name} from the host and run the command again."
-            )
+    for name, path in needs.beyond_repair.items():
+        raise SitegenError(
+            f"{host.label}: {path} is missing or was changed. The host has another build of {name} than "
+            "this site, so it cannot be mended from here. The other releases are not held up.\n"
+            f"Restore it from a mirror, or remove the folder {name} from the host and run the command again."
+        )
     return Transfer(
         target=host.label,
-        sent=list(arriving),
-        skipped=sorted(damaged.keys() - arriving.keys()),
-        kept=sorted(inventory.releases.keys() - {*damaged, *leaving}),
+        sent=list(needs.arriving),
+        skipped=sorted(offered.keys() - needs.arriving.keys()),
+        kept=sorted(inventory.releases.keys() - {*offered, *leaving}),
         files=[] if change.is_empty else [*change.new, *(page.path for page in change.pages), SUMS_FILE],
         removed=change.obsolete,
-        mended=sorted(mended),
+        mended=sorted(needs.mended),
     )
 
 
@@ -162,59 +153,65 @@ def copy_release(release: ReleaseFiles, folder: Path) -> Transfer:
     return Transfer(copy.label, [name], [], [], [output.path for output in outputs], [])
 
 
-def _is_same_build(built: BuiltRelease, origin: SourceSite) -> bool:
-    return built.checksum == origin.sums[f"{built.entry.name}/{SUMS_FILE}"]
+class _Needs:
+    """What a host lacks of some releases, or has damaged."""
 
+    def __init__(self, origin: SourceSite, inventory: Inventory, releases: Iterable[Entry]) -> None:
+        self.origin, self.inventory, self.host = origin, inventory, inventory.host
+        self.arriving: dict[str, BuiltRelease] = {}
+        self.stored: Sums = {}  # the files that its store needs
+        self.mended: list[str] = []
+        self.beyond_repair: dict[str, str] = {}  # a damaged file, by release
+        self._seen: set[str] = set()  # in the store, which releases share
+        for entry in releases:
+            there = inventory.releases.get(entry.name)
+            if there and there.checksum == origin.sums[f"{entry.name}/{SUMS_FILE}"]:
+                stored = inventory.stored_by(entry.name) if there.sums else None  # from whichever side is at hand
+                self._check_same_build(origin.release(entry) if stored is None else replace(there, stored=stored))
+            elif there and there.entry.frozen:
+                self._check_other_build(there)
+            else:
+                self.arriving[entry.name] = origin.release(entry)
+                self._check_store(self.arriving[entry.name])
 
-def _damaged(entry: Entry, origin: SourceSite, inventory: Inventory) -> list[str]:
-    """The missing and changed files of a release that the host has, and would keep."""
-    host, built = inventory.host, inventory.releases.get(entry.name)
-    if built is None or not (built.entry.frozen or _is_same_build(built, origin)):
-        return []
-    if _is_same_build(built, origin):
-        paths = (built if built.sums else origin.release(entry)).paths()
-    else:
-        checksum, sums, _ = read_release(host, entry.name)
-        paths = BuiltRelease(built.entry, built.checksum, sums if checksum == built.checksum else None).paths()
-        paths |= inventory.stored_by(entry.name) or {}
-        if not host.is_local:  # with no copy to compare with, only fetching it all could show a change
-            return sorted(paths.keys() - host.files(entry.name) - inventory.in_store)
-    return host.damaged(list(origin.outputs(paths)), f"{entry.name}/{SUMS_FILE}")
+    def _damaged(self, files: Sums, name: str) -> list[str]:
+        return self.host.damaged(list(self.origin.outputs(files)), f"{name}/{SUMS_FILE}")
 
-
-class _StoreCheck:
-    """Finds what a host's store lacks or has damaged. Releases share most files, and each is looked at once."""
-
-    def __init__(self, origin: SourceSite, inventory: Inventory) -> None:
-        self.origin, self.host, self.present = origin, inventory.host, inventory.in_store
-        self.lacking: Sums = {}
-        self._seen: set[str] = set()
-
-    def check(self, name: str, needed: Sums) -> list[str]:
-        """For a release that is built as the origin's is."""
-        new = {path: needed[path] for path in sorted(needed.keys() - self._seen)}
+    def _check_store(self, built: BuiltRelease) -> list[str]:
+        new = {path: built.stored[path] for path in sorted(built.stored.keys() - self._seen)}
         self._seen.update(new)
-        there = self.origin.outputs({path: checksum for path, checksum in new.items() if path in self.present})
-        lacking = [*sorted(new.keys() - self.present), *self.host.damaged(list(there), f"{name}/{SUMS_FILE}")]
-        self.lacking |= {path: new[path] for path in lacking}
+        there = {path: checksum for path, checksum in new.items() if path in self.inventory.in_store}
+        lacking = [*sorted(new.keys() - there.keys()), *self._damaged(there, built.entry.name)]
+        self.stored |= {path: new[path] for path in lacking}
         return lacking
 
+    def _check_same_build(self, built: BuiltRelease) -> None:
+        damaged = self._damaged(built.paths(), built.entry.name)
+        self.mended += [*damaged, *self._check_store(built)]
+        if damaged or (self.inventory.pending and not built.entry.frozen):  # another draft may have half replaced it
+            self.arriving[built.entry.name] = built
 
-def _is_wanted(entry: Entry, origin: SourceSite, inventory: Inventory, damaged: list[str]) -> bool:
-    built = inventory.releases.get(entry.name)
-    if built is None:
-        return True
-    if not _is_same_build(built, origin):
-        return not built.entry.frozen
-    return bool(damaged or (inventory.pending and not built.entry.frozen))  # another draft may have half replaced it
+    def _check_other_build(self, there: BuiltRelease) -> None:
+        name = there.entry.name
+        checksum, sums, _ = read_release(self.host, name)
+        paths = replace(there, sums=sums if checksum == there.checksum else None).paths()
+        paths |= self.inventory.stored_by(name) or {}
+        if self.host.is_local:
+            damaged = self._damaged(paths, name)
+        else:  # with no copy to compare with, only fetching it all could show a change
+            damaged = sorted(paths.keys() - self.host.files(name) - self.inventory.in_store)
+        if damaged:
+            self.beyond_repair[name] = damaged[0]
 
 
-def _merged(offered: Index, inventory: Inventory, arriving: dict[str, BuiltRelease], leaving: list[str]) -> Index:
-    """A release that the host keeps is described as the host has it, but for a DOI that it has gained."""
+def _merged(
+    index: Index, offered: Iterable[Entry], inventory: Inventory, arriving: Container[str], leaving: Container[str]
+) -> Index:
+    """The host's new index. A release that it keeps is described as it was, but for a DOI that it has gained."""
     entries = {name: built.entry for name, built in inventory.releases.items() if name not in leaving}
-    for entry in offered.releases:
+    for entry in offered:
         there = entries.get(entry.name, entry)
         doi = entry.doi or (there.doi if there.digest == entry.digest else "")
         entries[entry.name] = (entry if entry.name in arriving else there).with_doi(doi)
-    mirrors = offered.mirrors or inventory.index.mirrors
-    return msgspec.structs.replace(offered, mirrors=mirrors, releases=newest_first(entries.values()))
+    mirrors = index.mirrors or inventory.index.mirrors
+    return msgspec.structs.replace(index, mirrors=mirrors, releases=newest_first(entries.values()))

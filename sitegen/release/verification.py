@@ -1,30 +1,25 @@
 """Comparing a snapshot, a release or a site with its checksums, and its results with its raw data."""
 
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
-from sitegen.common import package
-from sitegen.common.cache import Cache
+from sitegen.categories import evaluate
 from sitegen.common.checksums import SUMS_FILE, Sums, sha256
-from sitegen.common.errors import InputError, SitegenError, quoted
+from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.parallel import in_threads
 from sitegen.common.progress import tracked
-from sitegen.ranking.by_part import evaluations_of
-from sitegen.ranking.evaluation import Evaluations
-from sitegen.release.doi import DOI_FILE
-from sitegen.release.hosts.base import STORE_ATTRIBUTES, ReadableSite
+from sitegen.release.citing import DOI_FILE
+from sitegen.release.hosts.base import STORE_ATTRIBUTES, ReadableSite, release_of
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.inventory import PENDING_FILE, Manifest, decoded, release_of, stored_files, sums_in
-from sitegen.release.recomputing import contradictions
-from sitegen.release.release_files import RawCopy, ReleaseFiles, raw_digest
+from sitegen.release.inventory import PENDING_FILE, Manifest, decoded, stored_files, sums_in
+from sitegen.release.recomputing import Comparison, Recomputer
+from sitegen.release.release_files import ReleaseFiles, raw_digest
 from sitegen.release.sealed_results import other_results
 from sitegen.site.entry import ENTRY_FILE, INDEX_FILE, Entry
-from sitegen.site.provenance import DISTRIBUTION
-from sitegen.site.raw import RAW
-from sitegen.site.store import STORE, is_in_store, store_paths
+from sitegen.site.store import RAW, STORE, is_in_store, store_paths
 from sitegen.snapshot.layout import is_snapshot
 from sitegen.snapshot.seal import GIT_ATTRIBUTES, SEAL_FILE, SEAL_FILES, Seal, format_files, read_sealed
 from sitegen.snapshot.settings import SETTINGS_FILE
@@ -41,7 +36,9 @@ class Fault(NamedTuple):
 @dataclass
 class Verification:
     kind: Literal["snapshot", "release", "site"]
-    files: int = 0  # that were checked
+    files: int = 0  # that were compared with their checksums
+    recomputed: list[str] = field(default_factory=list)  # the files that the raw data give again
+    unchecked: dict[str, str] = field(default_factory=dict)  # why, for each file that only its checksum vouches for
     faults: list[Fault] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)  # of the frozen releases, to compare with a citation
     notes: list[str] = field(default_factory=list)
@@ -80,9 +77,8 @@ def _verify(source: ReadableSite, scratch: Path) -> Verification:
 class _Verifier:
     def __init__(self, source: ReadableSite, kind: Literal["snapshot", "release", "site"], scratch: Path) -> None:
         self.source, self.result = source, Verification(kind)
-        self.known: set[str] = set()
-        self.raw = RawCopy(scratch)
-        self.cache = Cache(scratch / "cache")  # only what this very run has computed
+        self.known: set[str] = set()  # the files that some list names
+        self.recomputer = Recomputer(scratch)
         self.pending: Mapping[str, Collection[str]] = {}  # the checksums that an unfinished change allows too
 
     def snapshot(self, listed: bytes | None) -> Verification:
@@ -97,6 +93,8 @@ class _Verifier:
         self._compare(dict(sums_in(listed)))
         if isinstance(self.source, Folder) and is_snapshot(self.source.root):
             self._snapshot_folder(self.source.root, has_list=bool(sums_in(listed)))
+        else:
+            self.result.unchecked[SEAL_FILE] = "a snapshot is scored again only in a folder"
         return self.result
 
     def _snapshot_folder(self, folder: Path, *, has_list: bool) -> None:
@@ -105,8 +103,9 @@ class _Verifier:
         expected = {*tables, *self.known, *SEAL_FILES, DOI_FILE, GIT_ATTRIBUTES}
         for file in sorted(set(self.source.files() or ()) - expected):
             self.result.notes.append(f"{file} is extra, but no part of the format: it is neither sealed nor published.")
-        if self.result.ok and (differences := other_results(Evaluations(read_sealed(folder)[0]))):
+        if self.result.ok and (differences := other_results(evaluate(read_sealed(folder)[0]))):
             raise SitegenError(f"{differences}\nThe files are as they were frozen.")
+        self.result.recomputed += [SEAL_FILE] if self.result.ok else []
 
     def lone_release(self) -> Verification:
         self._release("", None)
@@ -123,6 +122,9 @@ class _Verifier:
         listed = {entry.name: entry for entry in manifest.index.releases}
         for name in tracked(sorted({*filter(None, map(release_of, manifest.sums)), *listed}), "Verifying"):
             self._release(f"{name}/", listed.get(name))
+        if self.result.ok and listed and not self.pending:
+            top = {path: checksum for path, checksum in manifest.sums.items() if not release_of(path)}
+            self._record("", self.recomputer.top(manifest.index, top, lambda path: self.source.read(path) or b""))
         return self._with_extras({*_BESIDE_A_SITE, *self.pending})
 
     def _release(self, start: str, listed: Entry | None) -> None:
@@ -142,27 +144,29 @@ class _Verifier:
         entry = decoded(described, Entry)
         if not entry or (listed and listed != entry.with_doi(listed.doi) and not self.pending):
             self._fault(start + ENTRY_FILE, described)
-        elif entry.frozen:
+            return
+        if entry.frozen:
             self._raw_data(start, entry, stored | sums)
-            if not any(path.startswith(start) or path in in_store for _, path in self.result.faults):
-                self._results(start, entry)
+        is_sound = not any(path.startswith(start) or path in in_store for _, path in self.result.faults)
+        if is_sound and (entry.frozen or not self.pending):  # a draft may be half replaced
+            self._recompute(start, entry)
 
-    def _results(self, start: str, entry: Entry) -> None:
+    def _recompute(self, start: str, entry: Entry) -> None:
         files = ReleaseFiles(self.source, start)
         if raw_digest(files.sums, entry.name) != entry.digest:
             self._fault(start + SUMS_FILE, files)
             return
         try:
-            snapshot = read_sealed(self.raw.of(files), self.cache)[0]
-            found = contradictions(files, entry, evaluations_of(snapshot, self.cache))
+            self._record(start, self.recomputer.release(files, entry))
         except InputError as error:
-            found = {RAW: error.problems[0].cause.rstrip(".")}
-        for path, difference in found.items():
+            self._record(start, Comparison("", faults={RAW: error.problems[0].cause.rstrip(".")}))
+
+    def _record(self, start: str, comparison: Comparison) -> None:
+        self.result.recomputed += [start + path for path in comparison.same]
+        self.result.unchecked |= {start + path: comparison.why_unchecked for path in comparison.unchecked}
+        for path, difference in comparison.faults.items():
             self._fault(start + path, difference)
             self.result.notes.append(f"{start}{path}: {difference}.")
-        if found and entry.versions.get(DISTRIBUTION) != package.VERSION:
-            built_by = quoted(entry.versions.get(DISTRIBUTION, ""))
-            self.result.notes.append(f"{entry.name} says that sitegen {built_by} built it, which may score otherwise.")
 
     def _raw_data(self, start: str, entry: Entry, sums: Sums) -> None:
         """Lists can be made anew to suit edited data, but then they no longer come to the cited digest."""
@@ -177,17 +181,14 @@ class _Verifier:
                 self._fault(f"{start}{RAW}/{file}", sums.get(f"{RAW}/{file}"))
 
     def _compare(self, sums: Sums) -> None:
-        pool = ThreadPoolExecutor(self.source.readers)
-        try:
-            for path, found in zip(sums, pool.map(self.source.checksum, sums), strict=True):
-                if found != sums[path] and found not in self.pending.get(path, ()):
-                    self._fault(path, found)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for path, found in zip(sums, in_threads(self.source.checksum, sums, self.source.readers), strict=True):
+            if found != sums[path] and found not in self.pending.get(path, ()):
+                self._fault(path, found)
         self.known |= sums.keys()
         self.result.files += len(sums)
 
     def _fault(self, path: str, found: object) -> None:
+        """`found` is what stands in the file's place, or None."""
         self.result.faults.append(Fault("missing" if found is None else "changed", path))
 
     def _with_extras(self, expected: Iterable[str]) -> Verification:

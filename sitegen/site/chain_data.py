@@ -96,8 +96,28 @@ class ChainData:
             per_residue += report.view_bytes * int(report.evaluation.predicted[:, chains].any(axis=1).sum())
         return list(block_bounds(offsets, max(_BLOCK_BYTES // per_residue, int(offsets[-1]) // _MOST_BLOCKS)))
 
-    def outputs(self, part: str, chains: Integers) -> Iterator[Output]:
-        """For one part, or with no name for all chains. Nothing in them tells of methods that lack the part."""
+    def outputs(self) -> Iterator[Output]:
+        """Each part's files, and then `chains/parts.js`, which says where they are."""
+        layout, blocks, rows = self.release.layout, [], 0
+        yield from layout.for_each_part(self._of_part, self._inputs)
+        for part, chains in layout.parts.items():
+            for number, (first, _) in enumerate(self.bounds(chains)):
+                blocks.append((f"{part}/{number}", rows + first, self.chains.ids[chains[first]]))
+            rows += len(chains)
+        files = {path: layout.address(path) for path in sorted(layout.stored) if path.startswith("chains/")}
+        facts = {"parts": list(layout.parts), "blocks": blocks, "files": files}
+        yield Output("chains/parts.js", b'sitegenData("parts",' + msgspec.json.encode(facts) + b");\n")
+        if not layout.used:
+            yield from self._of_part("", layout.parts["all"])
+
+    def _inputs(self, part: str, chains: Integers) -> object:
+        """All that a part's files depend on."""
+        release, facts = self.release, pd.util.hash_pandas_object(self.table.take(chains), index=False).to_numpy()
+        methods = [(one.entered, one.ranked, one.eligible[:, chains]) for one in release.evaluations.present]
+        return "viewer", release.scores_key(part), release.theme.fingerprint, list(self.table.columns), facts, methods
+
+    def _of_part(self, part: str, chains: Integers) -> Iterator[Output]:
+        """Nothing in them tells of methods that lack the part, so a method that joins later changes no old file."""
         start, coded = f"{part}/" if part else "", self.coded(self.table.take(chains))
         codes = {name: column[0] for name, column in coded.items()}
         texts = {name: column[1] for name, column in coded.items()}
@@ -106,18 +126,10 @@ class ChainData:
             for measure, name in score_lists(report).items():
                 yield _script(start + name, partial(self._scores, report, measure, chains))
         for number, (first, last) in enumerate(self.bounds(chains)):
-            chosen = ChainChoice(self.chains, chains[first:last]) if part else ChainRange(self.chains, first, last)
+            block = chains[first:last]
+            is_range = block[-1] - block[0] == len(block) - 1  # then its residues need not be copied
+            chosen = ChainRange(self.chains, block[0], block[-1] + 1) if is_range else ChainChoice(self.chains, block)
             yield _script(f"{start}{number}", partial(self._block, chosen, coded, slice(first, last)))
-
-    def index(self) -> Output:
-        """Where the parts' data are. Each block is named with its first row, the parts' rows being counted on."""
-        store, blocks, rows = self.release.store, [], 0
-        for part, chains in self.release.snapshot.parts.items():
-            blocks += [(f"{part}/{number}", rows + first) for number, (first, _) in enumerate(self.bounds(chains))]
-            rows += len(chains)
-        files = {path: store.address(path) for path in store.sums if path.startswith("chains/")}
-        facts = {"parts": list(self.release.snapshot.parts), "blocks": blocks, "files": files}
-        return Output("chains/parts.js", b'sitegenData("parts",' + msgspec.json.encode(facts) + b");\n")
 
     def _scores(self, report: Report, measure: str, chains: Integers, name: str) -> Iterator[bytes]:
         evaluation, arrays = report.evaluation, dict[str, NDArray[Any]]()

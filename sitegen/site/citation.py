@@ -56,15 +56,16 @@ def one_line(text: str) -> str:
     return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", text).split())
 
 
-def default_title(settings: Settings) -> str:
-    """Format 1 holds only predictions for single residues, and its releases are cited under this title."""
-    return f"{'Secondary-structure' if settings.format == 1 else 'Protein structure'} predictors, evaluated"
+def title_of(settings: Settings) -> str:
+    """Format 1 holds only predictions for single residues, and its releases are cited under that default title."""
+    subject = "Secondary-structure" if settings.format == 1 else "Protein structure"
+    return one_line(settings.title) or f"{subject} predictors, evaluated"
 
 
 def citation_of(settings: Settings, digest: str, doi: str = "") -> Citation:
     address = quote(settings.base_url.strip(), safe=":/%@+=,;&$!*()[]")
     return Citation(
-        title=one_line(settings.title) or default_title(settings),
+        title=title_of(settings),
         version=settings.name,
         date=settings.date,
         digest=digest,

@@ -1,6 +1,7 @@
 """A release in brief. The top page is made from these alone, so it needs no snapshot and no older release's pages."""
 
 import datetime
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
@@ -13,7 +14,7 @@ from sitegen.site.citation import Citation
 from sitegen.site.markup import opening_paragraph
 from sitegen.site.pages.front import terms_of
 from sitegen.site.pages.rankings import with_error
-from sitegen.site.release import Release
+from sitegen.site.release import Release, recipe_of
 from sitegen.site.report import Report
 from sitegen.site.verdicts import headline_verdict, second_opinion
 
@@ -55,11 +56,13 @@ class Entry(Struct, frozen=True, kw_only=True):
     methods: list[str]  # the ranked ones, in the order of their colours
     verdict: str
     headline_chains: BoundedCount
-    headline: list[Standing]  # like the verdict, of its first category
+    headline: list[Standing]  # like the verdict, of its main category
     folder: Annotated[str, Meta(pattern=r"^(\w+/)?\Z")] = ""  # of that category's pages
     leads: list[Lead] = []
     how_sure: str = ""
     terms: str = ""  # Markdown
+    recipe: str = ""  # see `recipe_of`
+    theme: str = ""  # its fingerprint, which covers the assets too
 
     def __post_init__(self) -> None:
         for row in self.headline:
@@ -92,6 +95,7 @@ class Index(Struct, frozen=True, kw_only=True):
     title: str | None = None
     mirrors: list[Annotated[str, Meta(pattern=rf"^{MIRROR}\Z")]] = []
     releases: list[Entry] = []  # newest first
+    recipe: str = ""  # of the pages above them
 
 
 def as_json(value: object) -> bytes:
@@ -99,7 +103,7 @@ def as_json(value: object) -> bytes:
 
 
 def entry_of(release: Release) -> Entry:
-    settings, first = release.settings, release.reports[0]
+    settings, main = release.settings, release.main
     return Entry(
         name=settings.name,
         date=settings.date,
@@ -112,14 +116,16 @@ def entry_of(release: Release) -> Entry:
         citation=release.citation,
         versions=dict(release.edition.versions),
         chains=len(release.snapshot.chains),
-        methods=first.evaluation.names(first.evaluation.ranked),
-        verdict=headline_verdict(first).sentence,
-        headline_chains=len(first.evaluation.headline_chains),
-        headline=_standings(first),
-        folder=first.folder,
+        methods=main.evaluation.names(main.evaluation.ranked),
+        verdict=headline_verdict(main).sentence,
+        headline_chains=len(main.evaluation.headline_chains),
+        headline=_standings(main),
+        folder=main.folder,
         leads=[_lead(report) for report in release.reports],
-        how_sure=_how_sure(first),
+        how_sure=_how_sure(main),
         terms=terms_of(release),
+        recipe=recipe_of(release.theme),
+        theme=replace(release.theme, title=None).fingerprint,
     )
 
 

@@ -1,13 +1,18 @@
-"""The files of a site, described before they are written."""
+"""The files of a site, each described as an `Output` before it is written."""
 
 import hashlib
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from isal import isal_zlib
+
+from sitegen.common.checksums import Sums
+from sitegen.common.errors import SitegenError
+from sitegen.common.parallel import THREADS, in_threads
 
 CHUNK = 1 << 20
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,79}(?<!\.)")
@@ -30,6 +35,51 @@ def with_checksum(output: Output) -> Output:
         return output
     content = b"".join(output.chunks())
     return replace(output, content=content, sha256=hashlib.sha256(content).hexdigest())
+
+
+class Checked:
+    """An output's chunks. After the last comes an error, unless they are what the output promised."""
+
+    def __init__(self, output: Output) -> None:
+        self.output, self.digest = output, hashlib.sha256()
+
+    def __iter__(self) -> Iterator[bytes]:
+        for chunk in self.output.chunks():
+            self.digest.update(chunk)
+            yield chunk
+        if self.output.sha256 not in (None, self.digest.hexdigest()):
+            raise SitegenError(
+                f"{self.output.path} does not match its checksum.\n"
+                "If it was being changed, run the command again; if not, restore it."
+            )
+
+
+def checksum_of(output: Output) -> str:
+    if output.sha256:
+        return output.sha256
+    chunks = Checked(output)
+    deque(chunks, maxlen=0)
+    return chunks.digest.hexdigest()
+
+
+def write_output(output: Output, path: Path) -> str:
+    """Write a new file, whole or not at all, and give its SHA-256."""
+    chunks = Checked(output)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    stream = path.open("xb")
+    try:
+        with stream:
+            stream.writelines(chunks)
+    except BaseException:
+        path.unlink()
+        raise
+    return chunks.digest.hexdigest()
+
+
+def write_each(outputs: Iterable[Output], write: Callable[[Output], str], threads: int = THREADS) -> Sums:
+    """Call `write` on several threads, and gather the checksums that it gives."""
+    # Many are taken ahead, so that pages are rendered while a large file is being written.
+    return dict(in_threads(lambda output: (output.path, write(output)), outputs, threads, ahead=1000))
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:

@@ -1,56 +1,73 @@
 """All the files of one release."""
 
-from collections.abc import Callable, Iterable, Iterator
+import tarfile
+from collections.abc import Iterable, Iterator
+from functools import partial
 
-from sitegen.common.memory import release_unused
-from sitegen.ranking.evaluation import Evaluations
+from sitegen.common.files import sha256_of
 from sitegen.site import words
 from sitegen.site.blocks import Page
 from sitegen.site.chain_data import ChainData
 from sitegen.site.entry import ENTRY_FILE, as_json, entry_of
-from sitegen.site.navigation import sections
-from sitegen.site.outputs import Output
+from sitegen.site.outputs import Checked, Output, gzipped, read_chunks
 from sitegen.site.pages import chains, cite, compare, download, front, methods, reference, weeks
-from sitegen.site.provenance import Provenance
-from sitegen.site.raw import raw_outputs
-from sitegen.site.release import Release
+from sitegen.site.release import DISTRIBUTION, Release
 from sitegen.site.report import Report
-from sitegen.site.store import Store
-from sitegen.site.theme import Theme
+from sitegen.site.store import RAW, Layout
+from sitegen.snapshot.model import Snapshot
+from sitegen.snapshot.seal import SEAL_FILES
+from sitegen.snapshot.settings import SETTINGS_FILE
 
 
-def render_release(
-    evaluations: Evaluations,
-    provenance: Provenance,
-    theme: Theme,
-    store: Store,
-    inspect: Callable[[Evaluations], object],
-) -> Iterator[Output]:
-    """Large files come first, so that other threads can write them while the pages are made.
+def raw_outputs(snapshot: Snapshot, layout: Layout) -> Iterator[Output]:
+    """The snapshot's own files, byte for byte and as one archive."""
+    seal = {file: sha256_of(snapshot.folder / file) for file in SEAL_FILES if snapshot.seal}
+    outputs = {
+        file: Output(f"{RAW}/{file}", partial(read_chunks, snapshot.folder / file), checksum)
+        for file, checksum in {**snapshot.checksums, **seal}.items()
+    }
+    if layout.archive:
+        yield Output(layout.archive, lambda: gzipped(_tar(snapshot, outputs)))
+    for file, output in outputs.items():
+        yield output if file in (SETTINGS_FILE, *SEAL_FILES) else layout.shared(output)
 
-    `inspect` sees the results before any page does, and may refuse them.
-    """
-    yield from store.assets(theme.assets())
-    yield from raw_outputs(evaluations.snapshot, provenance, store)
-    release = Release(evaluations, provenance, theme, store)
-    inspect(release.evaluations)
+
+def _tar(snapshot: Snapshot, outputs: dict[str, Output]) -> Iterator[bytes]:
+    for file, output in outputs.items():
+        member = tarfile.TarInfo(f"{snapshot.name}/{file}")  # with no owner, and 1970 for a time
+        member.size = (snapshot.folder / file).stat().st_size
+        yield member.tobuf(encoding="utf-8")
+        yield from Checked(output)
+        yield bytes(-member.size % tarfile.BLOCKSIZE)
+    yield bytes(tarfile.RECORDSIZE)
+
+
+def render_release(release: Release) -> Iterator[Output]:
+    """All but the raw data. Large files come first, so that other threads can write them while the pages are made."""
+    yield from release.layout.assets(release.theme.assets())
     chain_data = ChainData(release)
-    yield from download.main_tables(release, chain_data)
+    download.publish_main_tables(release, chain_data)
+    yield from release.take_outputs()
+    yield from chain_data.outputs()
     for report in release.reports:
         for module in (front, compare, weeks, methods):
             yield from _rendered(report, module.pages(report))
-        yield from _rendered(report, [*report.pages(), reference.measures(report), chains.listing(report, chain_data)])
+        yield from _rendered(report, report.own_pages)
+        yield from _rendered(report, [reference.measures(report), chains.listing(report, chain_data)])
     shared = [*front.overview(release), reference.evaluation(release), chains.viewer(release, chain_data)]
     # The download page comes last, since it lists the files of all the others.
-    yield from _rendered(release.reports[0], [*shared, *cite.pages(release), download.page(release)])
-    yield from release.outputs
-    yield from store.outputs()
+    yield from _rendered(release.main, [*shared, *cite.pages(release), download.page(release)])
+    yield from release.take_outputs()
+    yield from release.layout.listing()
+    # sitegen itself is only named: it may have come from a wheel or a git URL.
+    versions = release.edition.versions
+    pins = (f"{'# ' if name == DISTRIBUTION else ''}{name}=={version}\n" for name, version in versions.items())
+    yield Output("requirements.txt", "".join(pins).encode())
     yield Output(ENTRY_FILE, as_json(entry_of(release)))
 
 
 def _rendered(report: Report, pages: Iterable[Page]) -> Iterator[Output]:
-    release, navigation = report.release, sections(report)
-    release_unused(len(release.snapshot.chains))
+    release, navigation = report.release, report.menu
     shared = {"release": release, "report": report, "tables": report.tables, "sections": navigation, "words": words}
     for page in pages:
         section = next((section for section in navigation if section.holds(page.path)), navigation[0])

@@ -1,6 +1,7 @@
 """The pages above the releases, made from the releases' entries alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
 import pandas as pd
@@ -11,7 +12,6 @@ from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_
 from sitegen.figures.theme import Styles, method_styles
 from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.score_tables import category_of
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Plot, Table, Text, needs
 from sitegen.site.citation import FORMATS
@@ -22,16 +22,25 @@ from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.markup import description_html, linked
 from sitegen.site.outputs import Output, file_names
 from sitegen.site.pages.rankings import key_to
+from sitegen.site.release import recipe_of
+from sitegen.site.store import in_store, with_plotly_at
 from sitegen.site.theme import Theme
 
-_TRENDS, _RELEASES = "trends.csv", "releases.csv"
+TRENDS, _RELEASES = "trends.csv", "releases.csv"
 
 
 def newest_first(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: (entry.date, entry.revision), reverse=True)
 
 
-def render_top(index: Index, theme: Theme) -> Iterator[Output]:
+def top_assets(theme: Theme, *, uses_store: bool) -> Iterator[Output]:
+    """Where the site has a store, the top page shares plotly with the releases."""
+    if uses_store:
+        return with_plotly_at(theme.assets(), lambda plotly: (stored := in_store(plotly), stored.path))
+    return theme.assets()
+
+
+def render_top(index: Index, theme: Theme, categories: Collection[Category]) -> Iterator[Output]:
     """All but the theme's assets."""
     entries = index.releases
     newest = entries[0]
@@ -39,7 +48,8 @@ def render_top(index: Index, theme: Theme) -> Iterator[Output]:
     labels = {str(row["method"]): str(row["label"]) for entry in current for row in entry.headline}
     styles = method_styles({name: labels.get(name, name) for name in (*newest.methods, *labels)})
     columns = next((entry.columns for entry in entries if entry.columns), [])
-    category = category_of(columns[0]) if columns else None  # none, if a later sitegen ranked by a measure of its own
+    having = [one for one in categories if columns and columns[0] in one.by_name]  # a later sitegen may have more
+    category = min(having, key=lambda one: (one.folder != newest.folder, one.headline.name != columns[0]), default=None)
     columns = [name for name in columns if category and name.removesuffix("_se") in category.by_name]
     releases, trends = _releases(entries, current), _trends(current, columns)
     blocks = [*_in_brief(newest, columns, category), *_list(releases), Heading("Trends across releases", "trends")]
@@ -47,14 +57,15 @@ def render_top(index: Index, theme: Theme) -> Iterator[Output]:
     pages = {
         name: f"{newest.name}/{newest.folder}methods/{file}.html" for name, file in file_names(newest.methods).items()
     }
-    tables = TableRenderer(Glossary(theme), styles, pages, category, f"{newest.name}/{newest.folder}")
+    tables = TableRenderer(Glossary(theme, categories), styles, pages, category, f"{newest.name}/{newest.folder}")
     page = Page("index.html", index.title or newest.title, blocks, newest.verdict)
     notice = description_html(newest.description)
-    yield Output(_TRENDS, to_csv(trends))
+    yield Output(TRENDS, to_csv(trends))
     yield Output(_RELEASES, to_csv(releases))
     told = [_told(entry, entries) for entry in entries]
     yield Output("releases.js", b"sitegenReleases(" + msgspec.json.encode(told) + b");\n")
-    yield Output(INDEX_FILE, as_json(index))
+    yield Output("releases.css", "".join(_correction_rule(entry, entries) for entry in entries).encode())
+    yield Output(INDEX_FILE, as_json(msgspec.structs.replace(index, recipe=recipe_of(theme))))
     yield Output(FEED, atom_feed(index, page.title))
     if address := site_address(index):
         yield Output(SITEMAP, sitemap(index, address))
@@ -78,6 +89,17 @@ def _told(entry: Entry, entries: Sequence[Entry]) -> dict[str, object]:
     reason = ". ".join(text.rstrip(".") for text in reasons) if earlier else entry.reason
     told = {name: getattr(entry, name) for name in ("name", "date", "revision", "doi")}
     return told | {"reason": reason, "ownReason": entry.reason}
+
+
+def _correction_rule(entry: Entry, entries: Sequence[Entry]) -> str:
+    """CSS that tells readers without JavaScript of a release's corrections, on each of its pages."""
+    later = [other for other in reversed(_corrections(entry, entries)) if other.revision > entry.revision]
+    text = " ".join(f"This release was corrected by {other.name}: {other.reason.rstrip('.')}." for other in later)
+    escaped = re.sub(r"[^\w .,:]", lambda sign: f"\\{ord(sign[0]):x} ", text, flags=re.ASCII)
+    look = "display: block; margin: 1rem 0; padding: 0.6rem 1rem; border: 2px solid; font-weight: 600"
+    return (
+        f'body:has([data-release="{entry.name}"]) main::before {{ content: "{escaped}"; {look}; }}\n' if later else ""
+    )
 
 
 def _citation_with_doi(entry: Entry, entries: Sequence[Entry], site_title: str, theme: Theme) -> Iterator[Output]:
@@ -132,10 +154,8 @@ def _in_brief(newest: Entry, columns: list[str], category: Category | None) -> I
         cells = {name: [row.get(name) for row in rows] for name in ("rank", "method", *columns)}
         leading = ["rank", "method"] if any(cells["rank"]) else ["method"]
         rule = "EVA's rule" if category.rank_rule == "gaps" else "the paired test"
-        caption = (
-            f"The methods on the {words.counted(newest.headline_chains, 'chain')} that all of them predicted. Ranks "
-            f"follow {rule}."
-        )
+        targets = words.counted(newest.headline_chains, category.target)
+        caption = f"The methods on the {targets} that all of them predicted. Ranks follow {rule}."
         yield Heading(category.title, "results")
         yield Text(key_to(category))
         csv = f"{newest.name}/data/{newest.folder}summary.csv"
@@ -163,10 +183,10 @@ def _trend_plots(
         yield needs("two releases of different dates. Each release also shows its own weeks")
         return
     caption = f"Mean {measure.plain} on each release's headline subset. Bands reach one standard error to each side."
-    yield Plot(caption, accuracy_over_time(trends, styles, "date", measure), _TRENDS, "accuracy-by-release")
+    yield Plot(caption, accuracy_over_time(trends, styles, "date", measure), TRENDS, "accuracy-by-release")
     if trends["rank"].notna().any():
         caption = "Each method's rank in each release. Lines that run together share a rank."
-        yield Plot(caption, ranks_over_time(trends, styles, "date"), _TRENDS, "ranks-by-release")
+        yield Plot(caption, ranks_over_time(trends, styles, "date"), TRENDS, "ranks-by-release")
     labels = {"all_chains": "All chains", "headline_chains": "In the headline subset"}
     counts = counts_over_time(releases[releases["status"] != "corrected"].iloc[::-1], "date", labels)
     yield Plot("The number of chains in each release.", counts, _RELEASES, "chains-by-release")

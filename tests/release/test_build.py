@@ -150,7 +150,7 @@ def test_what_has_not_changed_is_not_read_or_built_again(tmp_path, light, monkey
     (site / SECOND / "data" / "summary.csv").unlink()
     assert built_again() == [SECOND]
     assert built_again(title="New") == [SECOND]
-    monkeypatch.setattr("sitegen.release.up_to_date.code_fingerprint", lambda: "other code")
+    monkeypatch.setattr("sitegen.common.cache.code_fingerprint", lambda: "other code")
     assert built_again(title="New") == [SECOND]
     edit(snapshots / FIRST / "chains.tsv")
     with pytest.raises(SitegenError, match=r"chains\.tsv: changed"):

@@ -16,12 +16,12 @@ from sitegen.api.freeze import record_doi
 from sitegen.api.publish import publish, verify
 from sitegen.cli import main
 from sitegen.common.errors import SitegenError
+from sitegen.release.hosts import label_of
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.hosts.git import Branch
 from sitegen.release.hosts.s3 import Bucket
 from sitegen.release.hosts.ssh import Ssh
-from sitegen.release.hosts.targets import label_of
-from sitegen.site.write import Checked
+from sitegen.site.outputs import Checked
 from support import needs
 
 
@@ -315,7 +315,7 @@ def test_drafts_are_refused_unless_asked(made, tmp_path):
 
 def test_a_release_with_the_same_digest_is_skipped_after_an_upgrade(made, tmp_path, light, monkeypatch):
     publish(made / "first", tmp_path / "host")
-    monkeypatch.setattr("sitegen.release.building.installed_versions", lambda: {"eva-sitegen": "99"})
+    monkeypatch.setattr("sitegen.site.release.installed_versions", lambda: {"eva-sitegen": "99"})
     build(made / "snapshots", site=tmp_path / "site", templates=light)
     assert contents(tmp_path / "site" / FIRST) != contents(made / "first" / FIRST)
     [done] = publish(tmp_path / "site", tmp_path / "host")

@@ -1,12 +1,14 @@
 """What every kind of host can do. Paths lead from the site's root, with forward slashes."""
 
 import hashlib
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.checksums import SUMS_FILE, Sums
 from sitegen.common.errors import SitegenError
+from sitegen.site.entry import RELEASE_NAME
 from sitegen.site.outputs import Output
 from sitegen.site.store import STORE
 
@@ -38,6 +40,7 @@ class ReadableSite(ABC):
         return None
 
     def read(self, path: str) -> bytes | None:
+        """An index or a list of checksums, or None if it is missing."""
         content, limit = bytearray(), LARGEST_INDEX if path.endswith(".json") else LARGEST_LIST
         try:
             for chunk in self.stream(path):
@@ -86,21 +89,11 @@ class WritableSite(ReadableSite):
         """The files that are missing or changed. They were right when the list `listed_in` was written."""
         return [file.path for file in files if self.checksum(file.path) != file.sha256]
 
-    @cached_property
-    def _own_hashes(self) -> dict[str | None, str]:
-        return {}
-
-    def own_hash(self, file: Output, compute: Callable[[Output], str]) -> str:
-        """The hash by which this kind of host knows a file. Releases have many files in common."""
-        if file.sha256 not in self._own_hashes:
-            self._own_hashes[file.sha256] = compute(file)
-        return self._own_hashes[file.sha256]
-
     def is_file(self, path: str) -> bool:
         return self.checksum(path) is not None
 
     def place_release(self, name: str, paths: Sequence[str], replaced: Collection[str]) -> None:
-        """Where a folder cannot appear in one step, nothing appears before what it needs."""
+        """File by file, each after those that it needs. `replaced` are the files of a draft that was there."""
         front, sums = f"{name}/index.html", f"{name}/{SUMS_FILE}"
         self.place([path for path in paths if not path.endswith(".html") and path != sums])
         self.place([path for path in paths if path.endswith(".html") and path != front])
@@ -108,13 +101,59 @@ class WritableSite(ReadableSite):
         self.place([sums])
 
     def offer(self, name: str, sums: Sums, frozen: bool) -> None:
-        """Tell of a release that is there, whose files staged ones may share their space with."""
+        """Name a release that the host has, so that identical new files can be links to its files."""
 
     def set_aside(self, path: str, checksum: str) -> None:
         """Keep a copy of a file that someone edited."""
 
     def finish(self) -> None:
         """After the last change."""
+
+
+class ListedSite(WritableSite):
+    """A host that lists all its files at once, each with a hash of its own kind, and has no place to stage them."""
+
+    def __init__(self, label: str, listing: dict[str, str]) -> None:
+        self.label, self.listing = label, listing
+        self.staged: dict[str, Output] = {}
+        # The host's hashes by SHA-256, kept between runs so that old releases need not be read to compare them.
+        self._key = fingerprint("hashes", type(self).__name__, label)
+        self._hashes = Cache().get(self._key, dict[str, str]) or {}
+
+    @abstractmethod
+    def hash_of(self, file: Output) -> str:
+        """The hash under which the host would list it."""
+
+    def expected_hash(self, file: Output) -> str:
+        assert file.sha256
+        if file.sha256 not in self._hashes:
+            self._hashes[file.sha256] = self.hash_of(file)
+        return self._hashes[file.sha256]
+
+    def files(self, folder: str = "") -> list[str]:
+        start = f"{folder}/".lstrip("/")
+        return [path for path in self.listing if path.startswith(start) and not path.endswith("/") and path]
+
+    def names(self, folder: str = "") -> Collection[str]:
+        return {path.removeprefix(f"{folder}/").partition("/")[0] for path in self.files(folder)}
+
+    def damaged(self, files: Sequence[Output], listed_in: str) -> list[str]:
+        doubtful = [file for file in files if self.listing.get(file.path) != self.expected_hash(file)]
+        return super().damaged(doubtful, listed_in)
+
+    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> None:
+        self.staged |= {output.path: output for output in outputs}
+
+    def finish(self) -> None:
+        for output in self.staged.values():
+            self.expected_hash(output)
+        Cache().put(self._key, self._hashes)
+
+
+def release_of(path: str) -> str | None:
+    """The name of the release that holds a path, if one does."""
+    folder = path.partition("/")[0]
+    return folder if re.fullmatch(RELEASE_NAME, folder) else None
 
 
 def folders_above(path: str) -> Iterator[str]:

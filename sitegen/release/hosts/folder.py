@@ -1,14 +1,19 @@
 """A site in a local folder."""
 
+import ctypes
 import os
 import shutil
+import stat
+import sys
+import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from sitegen.common.cache import Cache, key_of
 from sitegen.common.checksums import Sums, is_safe_path
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.files import sha256_of
@@ -22,16 +27,46 @@ from sitegen.release.hosts.base import (
     WritableSite,
     folders_of,
 )
-from sitegen.release.hosts.exchange import exchange
-from sitegen.site.outputs import Output, read_chunks
+from sitegen.site.outputs import Output, read_chunks, write_each, write_output
 from sitegen.site.store import STORE, is_in_store
-from sitegen.site.write import write_each, write_output
 from sitegen.snapshot.seal import GIT_ATTRIBUTES
+
+_CURRENT_FOLDER, _SWAP = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS
+_COARSEST_CLOCK = 2  # seconds, on FAT
+
+
+class KnownChecksums:
+    """The checksums of a folder's files. As in git's index, a file is read again only if it was touched."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._key = str(root), key_of("checksums", os.fsencode(root.resolve()))
+        self._before = Cache().get(self._key, dict[bytes, str]) or {}
+        self._now: dict[bytes, str] = {}
+
+    def of(self, path: str) -> str | None:
+        try:
+            found = os.stat(f"{self._root}/{path}")  # noqa: PTH116 (pathlib takes longer than the call)
+        except OSError:
+            return None
+        name = os.fsencode(path) if found.st_nlink < 2 else b""  # a file with several names is read once
+        state = b"%d %d %d %d %s" % (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns, name)
+        checksum = self._now.get(state) or self._before.get(state)
+        if not checksum and stat.S_ISREG(found.st_mode):
+            checksum = sha256_of(Path(self._root, path))
+        if checksum and found.st_ctime < time.time() - _COARSEST_CLOCK:  # or the next edit might leave the same times
+            self._now[state] = checksum
+        return checksum
+
+    def keep(self) -> None:
+        """For the next run."""
+        if not self._now.keys() <= self._before.keys():
+            Cache().put(self._key, self._now)
 
 
 class Folder(WritableSite):
-    """Identical files of releases are hard links, but only among frozen releases, where they are read-only, or among
-    drafts. So nothing that is done to a draft, or to the pages above the releases, can reach a frozen release.
+    """Identical files are hard links: among frozen releases, where they are read-only, and among drafts.
+
+    So no edit to a draft, or to the pages above the releases, can reach a frozen release.
     """
 
     is_local = True
@@ -40,7 +75,10 @@ class Folder(WritableSite):
         self.root, self.label, self.notify = root, str(root), notify
         self.staging = root / STAGING
         self._twins: dict[bool, dict[str, str]] = {False: {}, True: {}}  # paths, by frozenness and then checksum
-        self._sound: set[tuple[int, int, str | None]] = set()
+
+    @cached_property
+    def known(self) -> KnownChecksums:
+        return KnownChecksums(self.root)
 
     @contextmanager
     def locked(self) -> Iterator["Folder"]:
@@ -84,22 +122,7 @@ class Folder(WritableSite):
         return list(_walk(self.root, folder))
 
     def damaged(self, files: Sequence[Output], listed_in: str) -> list[str]:
-        """A file with several names is read once."""
-        found = []
-        for file in files:
-            try:
-                about = os.stat(f"{self.root}/{file.path}")  # noqa: PTH116 (pathlib takes longer than the call)
-            except OSError:
-                found.append(file.path)
-                continue
-            identity = about.st_dev, about.st_ino, file.sha256
-            if about.st_nlink > 1 and identity in self._sound:
-                continue
-            if self.checksum(file.path) == file.sha256:
-                self._sound.add(identity)
-            else:
-                found.append(file.path)
-        return found
+        return [file.path for file in files if self.known.of(file.path) != file.sha256]
 
     def offer(self, name: str, sums: Sums, frozen: bool) -> None:
         self._twins[frozen].update({checksum: f"{name}/{path}" for path, checksum in sums.items()})
@@ -124,6 +147,7 @@ class Folder(WritableSite):
         return checksum
 
     def _link(self, path: Path, checksum: str, frozen: bool | None) -> bool:
+        """Make `path` a hard link to an identical file, if there is one."""
         twin = None if frozen is None else self._twins[frozen].get(checksum)
         if not twin or (self.root / twin).is_symlink() or self.checksum(twin) != checksum:
             return False
@@ -194,6 +218,17 @@ class Folder(WritableSite):
         if any(map(is_in_store, _walk(self.root, STORE))):
             self.write_aside(STORE_ATTRIBUTES, KEEP_ALL_LINE_ENDS)
         self.clear_staging()
+        self.known.keep()
+
+
+def exchange(one: Path, other: Path) -> bool:
+    """Swap two folders in one step, which Python has no call for. False, with nothing changed, where none can."""
+    if sys.platform not in ("linux", "darwin"):
+        return False
+    system, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
+    if hasattr(system, "renameat2"):
+        return bool(system.renameat2(_CURRENT_FOLDER, first, _CURRENT_FOLDER, second, _SWAP) == 0)
+    return hasattr(system, "renamex_np") and bool(system.renamex_np(first, second, _SWAP) == 0)
 
 
 def _is_own_copy(path: Path, checksum: str) -> bool:

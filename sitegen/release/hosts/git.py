@@ -7,7 +7,7 @@ import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -15,12 +15,10 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from sitegen.common.errors import SitegenError
-from sitegen.release.hosts.base import KEEP_ALL_LINE_ENDS, KEEP_LINE_ENDS, STORE_ATTRIBUTES, WritableSite
-from sitegen.release.inventory import release_of
-from sitegen.site.outputs import CHUNK, Output
+from sitegen.release.hosts.base import KEEP_ALL_LINE_ENDS, KEEP_LINE_ENDS, STORE_ATTRIBUTES, ListedSite, release_of
+from sitegen.site.outputs import CHUNK, Checked, Output
 from sitegen.site.store import is_in_store
 from sitegen.site.words import listed
-from sitegen.site.write import Checked
 from sitegen.snapshot.seal import GIT_ATTRIBUTES
 
 _SIDE_FILES = {".nojekyll": b"", GIT_ATTRIBUTES: KEEP_LINE_ENDS}  # Jekyll would drop names that start with _
@@ -34,15 +32,14 @@ def open_git(label: str, url: str, branch: str) -> Iterator["Branch"]:
         yield Branch(label, url, branch, scratch)
 
 
-class Branch(WritableSite):
+class Branch(ListedSite):
     def __init__(self, label: str, url: str, branch: str, scratch: str) -> None:
-        self.label, self._ref = label, f"refs/heads/{branch}"
+        super().__init__(label, {})
+        self._ref = f"refs/heads/{branch}"
         credentials = re.match(r"https?://(.+)@", url, re.IGNORECASE)
         self._secrets = [credentials[1], credentials[1].rpartition(":")[2]] if credentials else []
         self._environment = _environment(url, scratch)
-        self._staged: dict[str, Output] = {}
         self._changes: dict[str, Output | None] = {}
-        self._blobs: dict[str, str] = {}
         self._git("init", "--quiet", "--bare", "--template=")
         self._git("check-ref-format", self._ref)
         self._parent = self._tip()
@@ -53,7 +50,7 @@ class Branch(WritableSite):
             self._parent = self._git("rev-parse", "refs/base").strip()
             for line in filter(None, self._git("ls-tree", "-r", "-z", self._parent).split("\0")):
                 about, _, path = line.partition("\t")
-                self._blobs[path] = about.split()[2]
+                self.listing[path] = about.split()[2]
 
     def _git(self, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None) -> str:
         try:
@@ -79,40 +76,31 @@ class Branch(WritableSite):
         return next((commit for commit, ref in refs if ref == self._ref), None)
 
     def stream(self, path: str) -> Iterator[bytes]:
-        if path not in self._blobs:
+        if path not in self.listing:
             raise FileNotFoundError(path)
         with TemporaryFile() as content:
-            self._git("cat-file", "blob", self._blobs[path], stdout=content)
+            self._git("cat-file", "blob", self.listing[path], stdout=content)
             content.seek(0)
             yield from iter(partial(content.read, CHUNK), b"")
 
-    def files(self, folder: str = "") -> list[str]:
-        start = f"{folder}/".lstrip("/")
-        return [path for path in self._blobs if path.startswith(start)]
-
-    def names(self, folder: str = "") -> Collection[str]:
-        return {path.removeprefix(f"{folder}/").partition("/")[0] for path in self.files(folder)}
-
-    def damaged(self, files: Sequence[Output], listed_in: str) -> list[str]:
-        doubtful = [file for file in files if self._blobs.get(file.path) != self.own_hash(file, _blob_id)]
-        return super().damaged(doubtful, listed_in)
-
-    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> None:
-        self._staged |= {output.path: output for output in outputs}
+    def hash_of(self, file: Output) -> str:
+        content = b"".join(file.chunks())
+        return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
     def place(self, paths: Sequence[str]) -> None:
-        self._changes |= {path: self._staged[path] for path in paths}
+        self._changes |= {path: self.staged[path] for path in paths}
 
     def remove(self, paths: Collection[str]) -> None:
         self._changes |= dict.fromkeys(paths)
 
     def finish(self) -> None:
+        super().finish()
         if not self._changes:
             return
         side_files = dict(_SIDE_FILES)
         if any(map(is_in_store, self._changes)):
             side_files[STORE_ATTRIBUTES] = KEEP_ALL_LINE_ENDS
-        self._changes |= {path: Output(path, text) for path, text in side_files.items() if path not in self._blobs}
+        self._changes |= {path: Output(path, text) for path, text in side_files.items() if path not in self.listing}
         with TemporaryFile() as commit:
             commit.writelines(self._commit())
             commit.seek(0)
@@ -134,11 +122,6 @@ class Branch(WritableSite):
             content = b"".join(Checked(output)) if output else b""
             yield (f"M 100644 inline {name}\ndata {len(content)}\n" if output else f"D {name}\n").encode()
             yield content
-
-
-def _blob_id(output: Output) -> str:
-    content = b"".join(output.chunks())
-    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
 def _environment(url: str, scratch: str) -> dict[str, str]:

@@ -4,23 +4,22 @@ import base64
 import hashlib
 import mimetypes
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import boto3
+import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from sitegen.common.errors import SitegenError
 from sitegen.common.progress import Notify
-from sitegen.release.hosts.base import WritableSite, not_arrived
-from sitegen.release.inventory import release_of
+from sitegen.release.hosts.base import ListedSite, not_arrived, release_of
 from sitegen.site.entry import RELEASE_NAME
-from sitegen.site.outputs import CHUNK, Output
-from sitegen.site.write import Checked, write_each
+from sitegen.site.outputs import CHUNK, Checked, Output, write_each
 
 CONNECTIONS = 8
 _FRONT_PAGE = re.compile(rf"(?:latest/|(?:cite/)?{RELEASE_NAME}/)?index\.html")
@@ -31,8 +30,12 @@ _TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
 def open_s3(label: str, bucket: str, prefix: str, notify: Notify) -> Iterator["Bucket"]:
     # Many compatible servers do not know the newer checksum headers; all know Content-MD5.
     config = Config(request_checksum_calculation="when_required", response_checksum_validation="when_required")
+    session = botocore.session.get_session()
+    # Parsing each file's date, which nothing here needs, would take most of the time of listing a site.
+    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
     try:
-        yield Bucket(label, boto3.session.Session().client("s3", config=config), bucket, prefix, notify)
+        client = boto3.session.Session(botocore_session=session).client("s3", config=config)
+        yield Bucket(label, client, bucket, prefix, notify)
     except (BotoCoreError, ClientError, ValueError) as error:
         # Only its name: a server's own message may quote the credentials.
         cause = error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
@@ -50,21 +53,19 @@ def _media_type(path: str) -> str:
     return f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
 
 
-def _md5(output: Output) -> str:
-    digest = hashlib.md5(usedforsecurity=False)
-    for chunk in output.chunks():
-        digest.update(chunk)
-    return digest.hexdigest()
-
-
-class Bucket(WritableSite):
-    """A bucket has no renaming, so nothing is sent until it is placed."""
-
+class Bucket(ListedSite):
     def __init__(self, label: str, client: Any, bucket: str, prefix: str, notify: Notify) -> None:
-        self.label, self._client, self._bucket, self._notify = label, client, bucket, notify
+        self._client, self._bucket, self._notify = client, bucket, notify
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
-        self._staged: dict[str, Output] = {}
-        self._known = self._tags(self._prefix)  # kept up to date, since a site takes long to list
+        pages = client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=self._prefix)
+        items = (item for page in pages for item in page.get("Contents", ()))
+        super().__init__(label, {item["Key"].removeprefix(self._prefix): item["ETag"].strip('"') for item in items})
+
+    def hash_of(self, file: Output) -> str:
+        digest = hashlib.md5(usedforsecurity=False)
+        for chunk in file.chunks():
+            digest.update(chunk)
+        return digest.hexdigest()
 
     def stream(self, path: str) -> Iterator[bytes]:
         try:
@@ -73,35 +74,8 @@ class Bucket(WritableSite):
             raise FileNotFoundError(path) from None
         yield from body.iter_chunks(CHUNK)
 
-    def _tags(self, start: str, **options: str) -> dict[str, str]:
-        """ETags by key."""
-        found: dict[str, str] = {}
-        pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=start, **options)
-        for page in pages:
-            found |= {item["Key"]: item["ETag"].strip('"') for item in page.get("Contents", ())}
-            found |= {item["Prefix"].rstrip("/"): "" for item in page.get("CommonPrefixes", ())}
-        return found
-
-    def _list(self, folder: str, **options: str) -> dict[str, str]:
-        """ETags by path."""
-        tags = self._tags(self._prefix + f"{folder}/".lstrip("/"), **options)
-        return {key.removeprefix(self._prefix): tag for key, tag in tags.items() if not key.endswith("/")}
-
-    def names(self, folder: str = "") -> Collection[str]:
-        return [path.rpartition("/")[2] for path in self._list(folder, Delimiter="/")]
-
-    def files(self, folder: str = "") -> list[str]:
-        return list(self._list(folder))
-
-    def damaged(self, files: Sequence[Output], listed_in: str) -> list[str]:
-        doubtful = [file for file in files if self._known.get(self._prefix + file.path) != self.own_hash(file, _md5)]
-        return super().damaged(doubtful, listed_in)
-
-    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> None:
-        self._staged |= {output.path: output for output in outputs}
-
     def place(self, paths: Sequence[str]) -> None:
-        write_each(map(self._staged.__getitem__, paths), self._send, CONNECTIONS)
+        write_each(map(self.staged.__getitem__, paths), self._send, CONNECTIONS)
 
     def _send(self, output: Output) -> str:
         md5 = hashlib.md5(usedforsecurity=False)
@@ -109,7 +83,7 @@ class Bucket(WritableSite):
             for chunk in Checked(output):
                 md5.update(chunk)
                 body.write(chunk)
-            if self._known.get(self._prefix + output.path) != md5.hexdigest():
+            if self.listing.get(output.path) != md5.hexdigest():
                 body.seek(0)
                 put = partial(self._client.put_object, Bucket=self._bucket, Key=self._prefix + output.path, Body=body)
                 answer = put(
@@ -117,7 +91,7 @@ class Bucket(WritableSite):
                     ContentType=_media_type(output.path),
                     **({} if release_of(output.path) else {"CacheControl": "no-cache"}),
                 )
-                self._known[self._prefix + output.path] = answer["ETag"].strip('"')
+                self.listing[output.path] = answer["ETag"].strip('"')
                 # An encrypted bucket's ETag is not the MD5, and then only reading the file back can tell.
                 if answer["ETag"].strip('"') != md5.hexdigest() and self.checksum(output.path) != output.sha256:
                     raise not_arrived(self, output.path)
@@ -128,18 +102,19 @@ class Bucket(WritableSite):
             if _FRONT_PAGE.fullmatch(path) and (folder := (self._prefix + path).removesuffix("index.html")):
                 self._client.delete_object(Bucket=self._bucket, Key=folder)
             self._client.delete_object(Bucket=self._bucket, Key=self._prefix + path)
-            self._known.pop(self._prefix + path, None)
+            self.listing.pop(path, None)
 
     def finish(self) -> None:
         """S3's REST endpoint and CloudFront take an address that ends in / for a key, so front pages get that key."""
-        for key, tag in self._known.items():
-            folder = key.removesuffix("index.html")
-            if folder and _FRONT_PAGE.fullmatch(key.removeprefix(self._prefix)) and self._known.get(folder) != tag:
+        super().finish()
+        for path, tag in self.listing.items():
+            key, folder = self._prefix + path, path.removesuffix("index.html")
+            if _FRONT_PAGE.fullmatch(path) and self._prefix + folder and self.listing.get(folder) != tag:
                 page = self._client.get_object(Bucket=self._bucket, Key=key)["Body"].read()
                 try:
                     self._client.put_object(
                         Bucket=self._bucket,
-                        Key=folder,
+                        Key=self._prefix + folder,
                         Body=page,
                         ContentType=_media_type(key),
                         CacheControl="no-cache",

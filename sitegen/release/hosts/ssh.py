@@ -15,8 +15,7 @@ import paramiko
 
 from sitegen.common.errors import SitegenError
 from sitegen.release.hosts.base import STAGING, STATE, WritableSite, folders_of, not_arrived
-from sitegen.site.outputs import CHUNK, Output
-from sitegen.site.write import Checked
+from sitegen.site.outputs import CHUNK, Checked, Output
 
 SSH_VARIABLE = "SITEGEN_SSH"
 

@@ -1,147 +1,114 @@
 """The main tables, the data dictionary, and the page that offers every file."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from sitegen.common.arrays import Integers
 from sitegen.common.csv_text import to_csv
-from sitegen.ranking.by_part import EvaluationsByPart
-from sitegen.ranking.scores import Scores
 from sitegen.ranking.subsets import chains_of
 from sitegen.site.blocks import Page, Table
 from sitegen.site.chain_data import ChainData
-from sitegen.site.outputs import Output, gzipped
-from sitegen.site.part_files import index_path, made_once, part_path
-from sitegen.site.raw import archive_path, rebuild_command
+from sitegen.site.citation import title_of
 from sitegen.site.release import DataFile, Release
 from sitegen.site.report import Report
-from sitegen.snapshot.layout import MODELS, STRUCTURES
 
-_ROWS_AT_ONCE = 10_000
 _ADDED_BY_COLLECT = ("nmr_disagreement", "collected")
-_COORDINATES = (f"{STRUCTURES}/", f"{MODELS}/")
-_CHAINS = "What is known of each chain."
 _OWN_COLUMN = "A column of the snapshot's chains.tsv, as it stands there."
 
 
-class _PerPrediction(NamedTuple):
-    path: str
-    scores: Scores
-    columns: Mapping[str, NDArray[Any]]
-    description: str
+class Offer(NamedTuple):
+    """A category's files on the download page, by their paths."""
 
-    @property
-    def about(self) -> DataFile:
-        return DataFile(self.description, list(self.scores.table(self.columns, slice(0)).columns))
-
-    def output(self, path: str, chains: Integers) -> Output:
-        return Output(path, lambda: gzipped(self._csv(chains)) if path.endswith(".gz") else self._csv(chains))
-
-    def _csv(self, chains: Integers) -> Iterator[bytes]:
-        step = _ROWS_AT_ONCE // max(1, len(self.scores.methods))
-        starts = range(0, max(1, len(chains)), step)
-        return (to_csv(self.scores.table(self.columns, chains[at : at + step]), header=not at) for at in starts)
+    report: Report
+    chief: dict[str, str]  # with a label for each
+    others: list[str]
 
 
-def _per_prediction(release: Release) -> Iterator[_PerPrediction]:
+def publish_main_tables(release: Release, chain_data: ChainData) -> None:
+    release.data_by_target("chains", "What is known of each chain.", chain_data.table, np.arange(len(chain_data.table)))
     for report in release.reports:
-        scores = report.evaluation.scores
-        yield _PerPrediction(report.scores_path, scores, scores.values, "Every measure, for each chain and method.")
+        scores, noun = report.evaluation.scores, report.category.target
+        count = int(scores.covered.sum())
+        about = f"Every measure, for each {noun} and method."
+        path = release.scores_data(f"{report.folder}scores", about, partial(scores.table, scores.values), count)
         if scores.counts:
-            path = report.scores_path.replace("/scores", f"/{report.counts_file}")
-            about = "The counts behind the pooled measures, for each chain and method."
-            yield _PerPrediction(path, scores, scores.counts, about)
-
-
-def main_tables(release: Release, chain_data: ChainData) -> Iterator[Output]:
-    """With the data of the chain list and viewer."""
-    tables = list(_per_prediction(release))
-    if isinstance(release.evaluations, EvaluationsByPart):
-        yield from _in_parts(release, release.evaluations, chain_data, tables)
-    else:
-        chains = np.arange(len(release.snapshot.chains))
-        release.data("chains", _CHAINS, chain_data.table)
-        for table in tables:
-            release.data_files[table.path] = table.about
-            yield table.output(table.path, chains)
-        yield from chain_data.outputs("", chains)
-    for report in release.reports:
+            about = f"The counts behind the pooled measures, for each {noun} and method."
+            release.scores_data(
+                report.folder + report.category.counts_file, about, partial(scores.table, scores.counts), count
+            )
         report.data("summary", "The rankings: one row for each common subset and method.", report.evaluation.summary)
-        release.data_files[report.subsets_path] = DataFile("The chains that make each subset.", ["set", "chain"])
-        yield Output(report.subsets_path, partial(_members, report))
-
-
-def _in_parts(
-    release: Release, evaluations: EvaluationsByPart, chain_data: ChainData, tables: list[_PerPrediction]
-) -> Iterator[Output]:
-    facts, listed = chain_data.table, index_path("data/chains.csv")
-    rows = pd.util.hash_pandas_object(facts, index=False).to_numpy()
-    shared: list[object] = [release.theme.fingerprint, list(facts.columns), list(release.snapshot.methods)]
-    shared += [[one.entered, one.ranked, one.scores.conditions] for one in evaluations.present]
-
-    def inputs(chains: Integers) -> object:
-        return shared, rows[chains], [one.eligible[:, chains] for one in evaluations.present]
-
-    def make(part: str, chains: Integers) -> Iterator[Output]:
-        yield Output(part_path(listed, part), partial(gzipped, [to_csv(facts.take(chains))]))
-        for table in tables:
-            yield table.output(part_path(table.path, part), chains)
-        yield from chain_data.outputs(part, chains)
-
-    yield from made_once(evaluations, release.store, inputs, make)
-    yield chain_data.index()
-    release.list_parts(listed, DataFile(_CHAINS, list(facts.columns)))
-    for table in tables:
-        release.list_parts(table.path, table.about)
+        # Subsets change with each week, so a series cannot share them. They are gzipped wherever the scores are.
+        about = f"The {report.category.targets} that make each subset."
+        release.streamed_data(
+            f"{report.folder}subsets",
+            DataFile(about, ["set", noun]),
+            partial(_members, report),
+            is_long=not path.endswith("/scores.csv"),
+        )
 
 
 def _members(report: Report) -> Iterable[bytes]:
-    ids, chunks = np.array(report.snapshot.chains.ids, object), [b"set,chain\n"]
+    ids = np.array(report.snapshot.chains.ids, object)
+    yield f"set,{report.category.target}\n".encode()
     for evaluation in (report.evaluation, *report.evaluation.beside):
         for subset in evaluation.subsets.all:
-            table = pd.DataFrame({"set": subset.name, "chain": ids[chains_of(subset.methods, evaluation.eligible)]})
-            chunks.append(to_csv(table, header=False))
-    return gzipped(chunks) if report.subsets_path.endswith(".gz") else chunks
+            table = pd.DataFrame({"set": subset.name, "id": ids[chains_of(subset.methods, evaluation.eligible)]})
+            yield to_csv(table, header=False)
 
 
 def page(release: Release) -> Page:
-    own = set(release.snapshot.chains.own_columns) - {*_ADDED_BY_COLLECT, "length", "residues", "week"}
-
-    def meaning(path: str, column: str) -> str:
-        is_own = column not in release.glossary or (path.startswith(("data/chains.", "data/chains/")) and column in own)
-        return _OWN_COLUMN if is_own else release.glossary[column].description
-
-    rows = [
-        (path, column, meaning(path, column)) for path, file in release.data_files.items() for column in file.columns
-    ]
-    dictionary = pd.DataFrame(rows, columns=["file", "column", "meaning"])
+    snapshot, dictionary = release.snapshot, _dictionary(release)
     csv = release.data("dictionary", "What each column of each file means.", dictionary)
-    paths = sorted(release.data_files, key=lambda path: path.count("/") > 1)
-    files = {"file": paths, "content": [release.data_files[path].description for path in paths]}
-    columns, meanings = zip(*sorted({(column, text) for _, column, text in rows}), strict=True)
-    checksums = release.snapshot.checksums
-    if release.store.used:  # a series has too many coordinate files for a page
-        checksums = {file: checksum for file, checksum in checksums.items() if not file.startswith(_COORDINATES)}
-    raw = {"file": [f"raw/{file}" for file in checksums], "sha256": list(checksums.values())}
+    meanings = dictionary[["column", "meaning"]].drop_duplicates().sort_values(["column", "meaning"])
+    tables = [file for file in snapshot.checksums if not file.endswith((".pdb.gz", ".cif.gz"))]
     address = release.citation.url if release.citation else ""
+    source = release.layout.archive.rpartition("/")[2] or f"{snapshot.name}/raw"
+    title = [] if release.title == title_of(snapshot.settings) else [release.title]
     context = {
-        "archive": archive_path(release.snapshot),
-        "mirror": shlex.join(["sitegen", "mirror", address or "ADDRESS-OF-THIS-RELEASE", release.snapshot.name]),
-        "rebuild": rebuild_command(release.snapshot, release.theme),
-        "raw": Table("The snapshot's files, byte for byte.", raw, list(raw), None),
-        "files": Table("The numbers of every table and figure.", files, list(files), None),
+        "offers": [_offer(release, report) for report in release.reports],
+        "notices": {method.label: method.about.notices for method in snapshot.methods.values() if method.about.notices},
+        "raw": tables,
+        "coordinates": len(snapshot.checksums) - len(tables),
+        "mirror": shlex.join(["sitegen", "mirror", address or "ADDRESS-OF-THIS-RELEASE", snapshot.name]),
+        "rebuild": shlex.join(["sitegen", "build", source, "-o", "rebuilt", *(f"--title={text}" for text in title)]),
         "dictionary": Table(
             "Every column of those files. An empty cell is undefined or unknown, never zero.",
-            {"column": columns, "meaning": meanings},
+            {str(name): column.tolist() for name, column in meanings.items()},
             ["column", "meaning"],
             csv,
         ),
     }
     lead = "Every number on these pages can be recomputed from the files below."
     return Page("download.html", "Download", lead=lead, template="download.html", context=context)
+
+
+def _report_of(release: Release, path: str) -> Report:
+    """The category whose folder holds a data file. The shared files go with the main one."""
+    owners = (one for one in release.reports if one.folder and path.startswith(f"data/{one.folder}"))
+    report: Report = next(owners, release.main)
+    return report
+
+
+def _offer(release: Release, report: Report) -> Offer:
+    category = report.category
+    labels = {"summary": "Rankings", "scores": f"Scores by {category.target}"}
+    labels |= {name: name.replace("_", " ").capitalize() for name in category.further_tables}
+    labels["subsets"] = f"The {category.targets} of each subset"
+    chief = {report.csv(name): label for name, label in labels.items()}
+    others = [path for path in release.data_files if path not in chief and _report_of(release, path) is report]
+    return Offer(report, chief, sorted(others, key=lambda path: (path.count("/"), path)))
+
+
+def _dictionary(release: Release) -> pd.DataFrame:
+    own = set(release.snapshot.chains.own_columns) - {*_ADDED_BY_COLLECT, "length", "residues", "week"}
+    rows = []
+    for path, file in release.data_files.items():
+        glossary, of_chains = _report_of(release, path).glossary, path.startswith(("data/chains.", "data/chains/"))
+        for column in file.columns:
+            is_own = column not in glossary or (of_chains and column in own)
+            rows.append((path, column, _OWN_COLUMN if is_own else glossary[column].description))
+    return pd.DataFrame(rows, columns=["file", "column", "meaning"])
