@@ -26,10 +26,10 @@ jobs:
     outputs:
       prerelease: ${{ env.PRERELEASE }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.ref }} # with what an earlier run committed while this one waited
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install sitegen and the predictors
@@ -38,7 +38,7 @@ jobs:
         run: |
           pip install "eva-sitegen[collect] @ git+${SITEGEN:?Set the repository variable SITEGEN_REPOSITORY}"
           sudo apt-get update && sudo apt-get install -y reprof
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             .sitegen-cache/structures
@@ -77,7 +77,7 @@ jobs:
           sitegen publish site "$TARGET"
           git fetch --depth=1 origin gh-pages
           mkdir -p _site && git archive FETCH_HEAD | tar -x -C _site
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: always()
         with:
           path: |
@@ -86,7 +86,7 @@ jobs:
             .sitegen-cache/alignments
             ~/.cache/sitegen
           key: collect-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         if: env.PRERELEASE != 'true'
 
   # A push with the workflow's own token need not start a Pages build.
@@ -102,4 +102,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

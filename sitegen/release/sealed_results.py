@@ -26,7 +26,7 @@ def before_sealing(snapshot: Snapshot, notify: Notify) -> bool:
         notify("\n  ".join(["These notices came with predictions. Check that they allow you to publish:", *notices]))
     if (snapshot.folder / PRIVATE_ATOMS).is_dir():
         notify(f"The atoms in {PRIVATE_ATOMS}/ are not sealed or published. Delete them if you hand out this folder.")
-    if missing := [key for key in ("title", "authors", "license") if not getattr(snapshot.settings, key)]:
+    if missing := snapshot.settings.missing_credits:
         notify(
             f"{snapshot.folder / SETTINGS_FILE} lacks {listed(missing)}, so the citation will too, for good.\n"
             f"Fill them in first. Until it is published, deleting {listed(SEAL_FILES)} makes it a draft again."

@@ -40,8 +40,9 @@ def packed(name: str, facts: object, arrays: Mapping[str, NDArray[Any]]) -> Iter
 
 
 def whole(values: Floats) -> NDArray[np.int32]:
-    """With the CSV's decimals."""
-    return np.where(np.isnan(values), _UNDEFINED, np.rint(values * 10**DECIMALS)).astype(np.int32)
+    """Cut off one decimal beyond the CSV's, and not rounded, so that a script's rounding is the first."""
+    scaled = np.trunc(values * (1 + 1e-12) * 10 ** (DECIMALS + 1))
+    return np.where(np.isnan(values), _UNDEFINED, scaled).astype(np.int32)
 
 
 def score_lists(report: Report) -> dict[str, str]:

@@ -12,13 +12,13 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2 # the trial merge and its parents
           persist-credentials: false
       - name: Go back to the leaderboard's own files
         run: git checkout --quiet --detach "$GITHUB_SHA^1"
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install sitegen
