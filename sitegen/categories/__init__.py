@@ -13,8 +13,7 @@ from sitegen.common.errors import SitegenError, quoted
 if TYPE_CHECKING:
     from sitegen.common.cache import Cache
     from sitegen.importing.reader import Reader
-    from sitegen.ranking.category import Category
-    from sitegen.ranking.evaluation import Evaluations
+    from sitegen.ranking.evaluation import Category, Evaluations
     from sitegen.site.report import Report
     from sitegen.snapshot.model import Snapshot
 
@@ -64,7 +63,7 @@ def category_named(name: str) -> "Category":
 
 def default_category() -> "Category":
     """The one that is meant where nothing names a category."""
-    return max(categories().values(), key=lambda category: category.is_default)
+    return next(category for category in categories().values() if category.is_default)
 
 
 def reader_of(name: str) -> "Reader | None":
@@ -81,9 +80,13 @@ def reports() -> dict[str, type["Report"]]:
     return {name: own.get(name, Report) for name in categories()}
 
 
-def evaluate(snapshot: "Snapshot", *, detailed: bool = False, cache: "Cache | None" = None) -> "Evaluations":
-    """A snapshot in every category. With a cache, a weekly snapshot is scored part by part, and the parts are kept."""
-    from sitegen.ranking.by_part import evaluations_of
-    from sitegen.ranking.evaluation import Evaluations
+def evaluate(
+    snapshot: "Snapshot", *, asked: str = "", detailed: bool = False, cache: "Cache | None" = None
+) -> "Evaluations":
+    """A snapshot in every category. With a cache, a weekly snapshot is scored part by part, and the parts are kept.
 
-    return evaluations_of(snapshot, cache, detailed=detailed) if cache else Evaluations(snapshot, detailed=detailed)
+    `asked` names the category that the user asked for, if any.
+    """
+    from sitegen.ranking.by_part import evaluate_in
+
+    return evaluate_in(categories().values(), snapshot, asked, detailed=detailed, cache=cache)

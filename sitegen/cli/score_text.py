@@ -1,89 +1,145 @@
 """What `score` prints for a person: its tables, and the notes below them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from sitegen.api.score_files import FileScores
+from sitegen.api.ranking import FileScores
 from sitegen.common.terminal import as_text
-from sitegen.ranking.blind_and_unseen import SEEN_CHAINS, spell_seen, unseen_set
-from sitegen.ranking.category import Category
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.columns import UNDEFINED, Column, ranked_columns
+from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.ranks import WHY_UNRANKED
 from sitegen.ranking.subsets import MOST_LACKING
+from sitegen.site import verdicts, words
 
 
-def title(scores: FileScores, ranking: Ranking) -> str:
-    """A line above its table, where unseen chains stand beside all."""
+def ranked_text(scores: FileScores, shown: Sequence[Ranking]) -> str:
+    """The rankings, with titles where they are on different selections."""
+    category, tables = scores.evaluation.category, []
+    for ranking in shown:
+        columns = ranked_columns(ranking, _measures(category))
+        columns = [column for column in columns if column.name != f"{ranking.measure.name}_se"]  # the interval follows
+        columns.insert(2 if ranking.is_ranked else 1, Column("chains", category.targets.title(), ".0f"))
+        tables.append(_title(scores, ranking) + _text(ranking.columns, columns))
+    return "\n\n".join(tables)
+
+
+def _title(scores: FileScores, ranking: Ranking) -> str:
+    targets = scores.evaluation.category.targets
     if scores.with_seen and ranking in scores.with_seen.rankings:
-        return "All chains\n"
-    return "Unseen chains\n" if scores.with_seen and ranking in scores.evaluation.rankings else ""
+        return f"All {targets}\n"
+    if ranking in scores.evaluation.rankings:
+        return f"Unseen {targets}\n" if scores.with_seen else ""
+    return f"{_evaluation_of(scores, ranking).selection.title}\n"
+
+
+def _evaluation_of(scores: FileScores, ranking: Ranking) -> Evaluation:
+    return scores.evaluation if ranking in scores.evaluation.rankings else scores.evaluations[-1].of(ranking)
+
+
+def _measures(category: Category) -> list[Measure]:
+    return [*category.shown, *(one for one in category.measures if one.sparse and one not in category.shown)]
 
 
 def scores_table(table: pd.DataFrame, category: Category) -> str:
-    """Of a ranking, or of each chain."""
-    labels = ["chain", "method", "residues"] if "chain" in table else ["rank", "method", "chains"]
-    measures = [*category.shown, *(one for one in category.measures if one.sparse and one not in category.shown)]
-    columns = {name: (name.title(), "") for name in labels}
-    if SEEN_CHAINS in table:
-        table = table.assign(**{SEEN_CHAINS: table[SEEN_CHAINS].map(spell_seen)})
-        columns[SEEN_CHAINS] = "Seen", ""
-    columns |= {one.name: (one.plain, one.form) for one in measures}
-    columns |= {
-        name: (name, "")
-        for name in table.columns
-        if "chain" in table and table[name].dtype == object and name not in labels
-    }
-    return _table(table, columns)
+    """Rows of scores.csv, with the measures that a ranked table shows; or those of a further table."""
+    # BRIDGE
+    if "set" in table:
+        table = table[["rank", "method", "chains", *(name for name in table.columns if name in category.by_name)]]
+        table = table.rename(columns={"rank": "Rank", "chains": "Chains"})
+    # END BRIDGE
+    measures = [Column(one.name, one.label, one.form) for one in _measures(category) if one.name in table]
+    columns = []
+    for name in table.columns:
+        if name in category.by_name:  # they all go where the first stands
+            columns += measures
+            measures = []
+        else:
+            heading = name.title() if name in (category.target, "method", "residues") else name
+            columns.append(Column(name, heading, {"f": ".3f", "i": ".0f"}.get(table[name].dtype.kind, "")))
+    cells = {str(name): column.astype(object).where(column.notna(), np.nan).tolist() for name, column in table.items()}
+    return _text(cells, columns)
 
 
 def averages_table(ranking: Ranking, category: Category) -> str:
     """The headline with its interval, and each measure that papers report both per chain and pooled."""
-    headline = ranking.measure
-    columns = {"method": ("Method", "")}
+    columns = [Column("method", "Method")]
     for measure in category.measures:
-        is_twofold = f"{measure.name}_pooled" in ranking.summary
-        if is_twofold or measure is headline:
-            columns[measure.name] = f"{measure.plain} per chain" if is_twofold else measure.plain, measure.form
-        if measure is headline:
-            columns[f"{measure.name}_low"] = "95% from", measure.form
-            columns[f"{measure.name}_high"] = "95% to", measure.form
+        name, is_twofold = measure.name, f"{measure.name}_pooled" in ranking.summary
+        if is_twofold or measure is ranking.measure:
+            heading = f"{measure.label} per {category.target}" if is_twofold else measure.label
+            columns.append(Column(name, heading, measure.form))
+        if measure is ranking.measure:
+            columns += [Column(f"{name}_low", "95% from", measure.form), Column(f"{name}_high", "95% to", measure.form)]
         if is_twofold:
-            columns[f"{measure.name}_pooled"] = f"{measure.plain} pooled", measure.form
-    if ranking.table[list(columns)].notna().any().sum() <= 2:  # it would only repeat the first table
+            columns.append(Column(f"{name}_pooled", f"{measure.label} pooled", measure.form))
+    if ranking.table[[column.name for column in columns]].notna().any().sum() <= 2:  # it would repeat the first table
         return ""
-    return _table(ranking.table, columns)
+    return _text(ranking.columns, columns)
 
 
-def _table(table: pd.DataFrame, columns: Mapping[str, tuple[str, str]]) -> str:
-    """`columns` holds the heading and the number format of each."""
-    shown = table[list(columns)].dropna(axis="columns", how="all")
-    return as_text(shown.rename(columns=lambda name: columns[name][0]), dict(columns.values()))
+def _text(table: Mapping[str, Sequence[Any]], columns: Sequence[Column]) -> str:
+    """Numbers are aligned to the right, and a column that has no value at all is left out."""
+    shown = {}
+    for column in columns:
+        cells = ["-" if cell == UNDEFINED else cell for cell in column.cells(table)]
+        if set(cells) != {"-"}:
+            heading = column.heading if column.heading == column.name else column.heading.replace("_", "")
+            width = max(map(len, [heading, *cells])) if column.form else 0
+            shown[heading.rjust(width)] = [cell.rjust(width) for cell in cells]
+    return as_text(pd.DataFrame(shown))
 
 
-def notes(evaluation: Evaluation, shown: Sequence[Ranking]) -> Iterator[str]:
-    measure = evaluation.category.headline
-    for ranking in shown:
-        if not ranking.is_ranked:
-            yield WHY_UNRANKED
-        elif evaluation.category.rank_rule == "gaps":
-            gap = format(ranking.delta, measure.gap_form)
-            yield f"{ranking.name}: neighbours share a rank unless their {measure.plain} differs by more than {gap}."
-        else:
-            yield f"A rank is 1 plus the number of methods that are better in {measure.plain} by a paired test."
-    if caveats := evaluation.category.caveats(evaluation):
+def notes_on(scores: FileScores, shown: Sequence[Ranking]) -> list[str]:
+    """The verdict, how to read the ranks, and what is not in the tables."""
+    has_verdict = scores.ranking.is_ranked and len(scores.ranking.names) > 1
+    verdict = [verdicts.headline_verdict(scores.evaluation).sentence] if has_verdict else []
+    rules = [rule for ranking in shown for rule in _rules(_evaluation_of(scores, ranking), ranking)]
+    return list(dict.fromkeys([*verdict, *rules, *_omissions(scores, shown)]))
+
+
+def _rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
+    measure = ranking.measure
+    if ranking.is_ranked and evaluation.category.rank_rule == "gaps":
+        gap = words.number(ranking.delta, measure.gap_form)
+        yield f"{ranking.name}: neighbours share a rank unless their {measure.plain} differs by more than {gap}."
+        yield from verdicts.further_rules(evaluation, ranking)
+    else:
+        yield verdicts.rank_rule(evaluation, ranking)
+
+
+def _omissions(scores: FileScores, shown: Sequence[Ranking]) -> Iterator[str]:
+    evaluation, category = scores.evaluation, scores.evaluation.category
+    if caveats := category.caveats(evaluation):
         yield " ".join(caveats)
-    if evaluation.test_set.within is not None:
-        yield evaluation.test_set.description
-    elif unseen_set(evaluation):
-        yield "No chain is unseen by all, so all are ranked. Check that the training file holds no test chains."
+    if evaluation.selection.is_unseen:
+        yield evaluation.selection.description
+    elif evaluation.unseen:
+        yield (
+            f"No {category.target} is unseen by all, so all are ranked. "
+            f"Check that the training file holds no test {category.targets}."
+        )
     outside = [number for number in evaluation.ranked if number not in evaluation.headline_methods]
     if partial := evaluation.names([number for number in outside if evaluation.partial[number]]):
-        yield f"Partial, so not in the headline: {', '.join(partial)}. Each lacks over {MOST_LACKING}% of the chains."
-    if absent := [name for name in evaluation.names(outside) if all(name not in one.names for one in shown)]:
-        yield f"No table has {', '.join(absent)}, for want of a prediction for the chains that are ranked."
-    if evaluation.test_set.given is None and (apart := int(evaluation.of_other_kind.sum())):
-        yield f"Chains {evaluation.category.ranks.others} ({apart:,}) are left out: see --per-chain."
+        lack = f"Each lacks over {MOST_LACKING}% of the {category.targets}."
+        yield f"Partial, so not in the headline: {', '.join(partial)}. {lack}"
+    yield from verdicts.why_absent(scores.evaluations[-1])
+    if not evaluation.selection.is_named:
+        if apart := int(evaluation.of_other_kind.sum()):
+            yield f"{category.targets.title()} {category.ranks.others} ({apart:,}) are left out: see --per-chain."
+        if copies := int((evaluation.copies & evaluation.predicted.any(axis=0)).sum()):
+            yield f"Copies of other {category.targets} ({copies:,}) are left out: see --per-chain."
     if hidden := [ranking.size for ranking in evaluation.rankings if ranking not in shown]:
-        yield f"Other subsets have up to {max(hidden):,} chains: see --all-subsets."
+        yield f"Other subsets have up to {max(hidden):,} {category.targets}: see --all-subsets."
+
+
+# BRIDGE
+def title(scores: Any, ranking: Ranking) -> str:
+    return _title(scores, ranking)
+
+
+def notes(evaluation: Evaluation, shown: Sequence[Ranking]) -> list[str]:
+    return notes_on(FileScores(evaluation, None), shown)  # type: ignore[arg-type]

@@ -8,18 +8,34 @@ import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.common.arrays import Codes, Floats, ratio
-from sitegen.ranking.significance import t_critical
+from sitegen.common.arrays import Codes, Floats, Integers, ratio, run_sums
+from sitegen.ranking.measure import Measure
+from sitegen.ranking.scores import Scores
 
+ALPHA = 0.05
 REPLICATES = 2000
 FEWEST_FOR_INTERVAL = 10
 SEED = 20010222
 _CHAINS_AT_ONCE = 256
 _CHAINS_REMEMBERED = 1 << 14  # drawing costs more than summing, and a release asks many times; this takes 33 MB
 _UNITS = 1e6  # values are summed as whole millionths: exact, so no BLAS build or thread count changes a digit
+
+
+def scale_of(values: Floats) -> float:
+    """A power of ten to divide by, so that tiny values are not taken for rounding errors. It is 1 for ordinary ones."""
+    largest = float(np.fmax.reduce(np.abs(values), axis=None, initial=0))
+    return 10.0 ** math.ceil(math.log10(largest)) if 0 < largest < 0.01 else 1.0
+
+
+def t_critical(degrees: int) -> float:
+    """The t that a two-sided test at ALPHA must pass."""
+    from scipy.special import stdtrit  # slow to import, and many commands need no test
+
+    return float(stdtrit(degrees, 1 - ALPHA / 2))
 
 
 @cache
@@ -43,8 +59,9 @@ def replicate_means(samples: Sequence[Floats], seed: int = SEED) -> Floats:
     """(sample, replicate). A sample's replicates do not depend on which other samples are given."""
     sizes = np.array([len(sample) for sample in samples], np.int64)
     whole = np.zeros((len(samples), sizes.max(initial=0)))
-    for row, sample in zip(whole, samples, strict=True):
-        row[: len(sample)] = np.rint(sample * _UNITS)
+    units = np.array([_UNITS / scale_of(sample) for sample in samples])
+    for row, sample, unit in zip(whole, samples, units, strict=True):
+        row[: len(sample)] = np.rint(sample * unit)
     sums, counts = np.zeros((2, len(samples), REPLICATES))
     drawn = np.zeros(REPLICATES)
     for start in range(0, whole.shape[1], _CHAINS_AT_ONCE):
@@ -53,11 +70,12 @@ def replicate_means(samples: Sequence[Floats], seed: int = SEED) -> Floats:
         weights = times[: part.shape[1]].astype(float)
         running = np.flatnonzero(sizes > start)
         sums[running] += part[running] @ weights
+        # A sample that ends in this block takes only the draws of its own chains.
         ending = running[sizes[running] <= start + _CHAINS_AT_ONCE]
         ends, which = np.unique(sizes[ending] - start, return_inverse=True)
         counts[ending] = (drawn + (np.arange(len(weights)) < ends[:, None]) @ weights)[which]
         drawn += taken
-    return ratio(sums, counts * _UNITS)
+    return ratio(sums, counts * units[:, None])
 
 
 def percentile_interval(replicates: Floats, chains: int) -> tuple[float, float]:
@@ -78,3 +96,79 @@ def mean_intervals(samples: Sequence[Floats], seed: int = SEED) -> Floats:
     replicates = replicate_means(samples, seed)
     ends = [percentile_interval(row, len(sample)) for row, sample in zip(replicates, samples, strict=True)]
     return np.array(ends).reshape(-1, 2)
+
+
+def run_draws(runs: int, seed: int = SEED) -> Integers:
+    """How often each replicate takes each run, as (run, replicate)."""
+    return np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), REPLICATES).T
+
+
+def sums_by_group(values: Floats, groups: Integers) -> Floats:
+    """Along the last axis, with one sum for each distinct label in `groups`."""
+    order = np.argsort(groups, kind="stable")
+    return run_sums(values[..., order], np.unique(groups, return_counts=True)[1])
+
+
+class Estimate(NamedTuple):
+    """A method's value of a measure on a set."""
+
+    measure: Measure
+    runs: Sequence[int]  # rows of the scores: the method's runs, or the method alone
+    targets: Integers
+    copies: Integers | None = None  # a label for each of the snapshot's targets; those that share one are drawn as one
+
+
+def intervals(scores: Scores, estimates: Sequence[Estimate]) -> Floats:
+    """(estimate, low and high), from resampling targets and, independently, runs.
+
+    Ask for many at once: they share the draws, which are most of the cost.
+    """
+    samples = [_sample(scores, estimate) for estimate in estimates]
+    replicates = iter(replicate_means([row for sample in samples for run in sample for row in run]) if samples else ())
+    ends = []
+    for estimate, sample in zip(estimates, samples, strict=True):
+        runs, rows, observations = sample.shape
+        by_run = np.array([[next(replicates) for _ in range(rows)] for _ in range(runs)])
+        means = (by_run * run_draws(runs)[:, None]).sum(axis=0) / runs
+        if estimate.measure.averaged == "pooled":
+            values = scores.pool(dict(zip(scores.counts, means * observations, strict=True)))[estimate.measure.name]
+        elif estimate.copies is None:
+            values = means[0]
+        else:
+            values = ratio(*means)
+        ends.append(percentile_interval(values, observations))
+    return np.array(ends).reshape(-1, 2)
+
+
+def _sample(scores: Scores, estimate: Estimate) -> Floats:
+    """(run, row, observation), on the targets where every run has a value.
+
+    The rows are a pooled measure's counts, or a mean's values. For groups of copies they are sums, and a mean gets the
+    groups' sizes as a second row.
+    """
+    measure, runs, targets, copies = estimate
+    arrays = scores.counts.values() if measure.averaged == "pooled" else [scores.values[measure.name]]
+    sample = np.array([[array[run, targets] for array in arrays] for run in runs], float)
+    defined = ~np.isnan(sample).any(axis=(0, 1))
+    sample = sample[..., defined]
+    if copies is None:
+        return sample
+    if measure.averaged == "mean":
+        sample = np.concatenate([sample, np.ones_like(sample)], axis=1)
+    return sums_by_group(sample, copies[targets[defined]])
+
+
+def median_interval(scores: Scores, estimate: Estimate) -> tuple[float, float]:
+    """Of the median over targets of the mean over runs."""
+    measure, runs, targets, copies = estimate
+    values = scores.values[measure.name][list(runs)][:, targets]
+    defined = ~np.isnan(values).any(axis=0)
+    values, targets = values[:, defined], targets[defined]
+    labels, group = np.unique(targets if copies is None else copies[targets], return_inverse=True)
+    if len(labels) < FEWEST_FOR_INTERVAL:
+        return math.nan, math.nan
+    generator, medians = np.random.default_rng(SEED + 1), []
+    for drawn in run_draws(len(runs)).T:
+        times = np.bincount(generator.integers(len(labels), size=len(labels)), minlength=len(labels))
+        medians.append(np.median(np.repeat((values * drawn[:, None]).sum(axis=0) / len(runs), times[group])))
+    return percentile_interval(np.array(medians), len(labels))

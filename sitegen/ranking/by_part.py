@@ -4,159 +4,157 @@ A part is scored with only the methods that predict some of it, so a method that
 parts' arrays are then laid side by side, which asks of every `Scores` what its docstring says.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
-from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.arrays import Flags, Integers
+from sitegen.common.arrays import Integers
 from sitegen.common.cache import Cache, Kept, key_of
 from sitegen.common.progress import tracked
-from sitegen.ranking.evaluation import Evaluation, Evaluations
-from sitegen.ranking.runs import Runs
+from sitegen.ranking.evaluation import Category, Evaluation, Evaluations
+from sitegen.ranking.runs import with_a_row_for_runs
 from sitegen.ranking.scores import Scores
-from sitegen.snapshot.layout import MODELS, STRUCTURES
+from sitegen.snapshot.kinds import KINDS, TRACKS
+from sitegen.snapshot.layout import STRUCTURES
 from sitegen.snapshot.model import ParsedTable, Predictions, Snapshot, Track
 from sitegen.snapshot.subset import subset_of
 
-_NOT_BY_CHAIN = ("chains", "methods", "pool", "conditions")
+_NOT_BY_TARGET = ("chains", "methods", "pool", "conditions")
+
+ByPart = dict[str, list[object]]  # what a part's rows were read from, and what was decided for their tables as wholes
+_INPUTS: WeakKeyDictionary[ParsedTable, ByPart] = WeakKeyDictionary()
 
 
-def evaluations_of(snapshot: Snapshot, cache: Cache, *, detailed: bool = False) -> Evaluations:
-    """Parts are always scored in detail, so that what freezing has kept serves the build."""
-    return EvaluationsByPart(snapshot, cache) if snapshot.parts else Evaluations(snapshot, detailed=detailed)
+def evaluate_in(
+    categories: Iterable[Category], snapshot: Snapshot, asked: str, *, detailed: bool, cache: Cache | None
+) -> Evaluations:
+    """Part by part, if there are parts and a cache. That is always in detail, so what `freeze` keeps serves `build`."""
+    snapshot, runs = with_a_row_for_runs(snapshot)
+    adapted = [category.adapted(snapshot, asked) for category in categories]
+    if cache and snapshot.parts:
+        return EvaluationsByPart(snapshot, adapted, runs, detailed=True, cache=cache, score=_score_by_part)
+    return Evaluations(snapshot, adapted, runs, detailed=detailed, cache=cache)
 
 
-class EvaluationsByPart(Evaluations):
-    def __init__(self, snapshot: Snapshot, cache: Cache) -> None:
-        super().__init__(snapshot, detailed=True)
-        self.cache, self.parts = cache, snapshot.parts
-        self._inputs = _Inputs(self.snapshot)
-
-    def key(self, evaluation: Evaluation, part: str) -> str:
-        """Of all that a part's scores in a category depend on."""
-        chains, methods = self.parts[part], self._methods(evaluation, part)
-        context = {name: _cut(values, methods, chains) for name, values in evaluation.context.items()}
-        inputs = [self._inputs.of_method(evaluation.methods[number], part) for number in methods]
-        predicted = _cut(evaluation.predicted, methods, chains)
-        return key_of(evaluation.category.name, self._inputs.of_chains(part), inputs, predicted, context)
-
-    def _methods(self, evaluation: Evaluation, part: str) -> list[int]:
-        return np.flatnonzero(evaluation.predicted[:, self.parts[part]].any(axis=1)).tolist()
-
-    def score(self, evaluation: Evaluation) -> Scores:
-        if not evaluation.has_predictions:
-            return super().score(evaluation)
-        pieces = [self._piece(evaluation, part) for part in tracked(list(self.parts), "Scoring")]
-        # One chain, with every method, shows the class and the shapes of this category's scores.
-        one = np.flatnonzero(evaluation.predicted.any(axis=0))[:1]
-        pattern = _Part(self, one, range(len(evaluation.methods)))[evaluation.category.name].scores
-        return _Join(evaluation, pieces, np.concatenate(list(self.parts.values()))).like(pattern)
-
-    def _piece(self, evaluation: Evaluation, part: str) -> Kept:
-        key = self.key(evaluation, part)
-        if (kept := self.cache.get(key)) is None:
-            methods = self._methods(evaluation, part)
-            scored = _Part(self, self.parts[part], methods)
-            self.cache.put(key, kept := _flattened(scored[evaluation.category.name].scores))
-            # Categories that share their work, as the two of models do, are kept while it is at hand.
-            for other in self.present:
-                shares = other is not evaluation and type(other.category).score is type(evaluation.category).score
-                if shares and self._methods(other, part) == methods:
-                    self.cache.put(self.key(other, part), _flattened(scored[other.category.name].scores))
-        return kept
+def part_key(evaluation: Evaluation, part: str) -> str:
+    """A hash of all that a part's rows of `Evaluation.tables` depend on."""
+    return key_of(_scores_key(evaluation, part), bool(evaluation.blind.any()), list(evaluation.runs.items()))
 
 
-class _Part(Evaluations):
-    """Some chains and methods of a snapshot, which take from the whole what is decided on the whole."""
-
-    def __init__(self, whole: Evaluations, chains: Integers, methods: Sequence[int]) -> None:
-        names = list(whole.snapshot.methods)
-        super().__init__(subset_of(whole.snapshot, chains, (names[number] for number in methods)), detailed=True)
-        self.update({name: _PartEvaluation(one, self, chains, methods) for name, one in whole.items()})
-
-    def _with_runs(self, snapshot: Snapshot) -> tuple[Snapshot, Runs]:
-        return snapshot, {}  # the whole has their rows already, and averages them
+def _scores_key(evaluation: Evaluation, part: str) -> str:
+    snapshot, methods = evaluation.snapshot, _methods_in(evaluation, part)
+    targets = snapshot.parts[part]
+    context = {name: _cut(values, methods, targets) for name, values in evaluation.context.items()}
+    tables: list[ParsedTable] = [snapshot.chains, *(evaluation.methods[number] for number in methods)]
+    inputs = [_inputs(snapshot, table)[part] for table in tables]
+    return key_of(evaluation.category.name, inputs, _cut(evaluation.predicted, methods, targets), context)
 
 
-class _PartEvaluation(Evaluation):
-    def __init__(self, whole: Evaluation, part: Evaluations, chains: Integers, methods: Sequence[int]) -> None:
-        super().__init__(whole.category, part)
-        self._whole, self._choice = whole, (methods, chains)
-
-    @property
-    def has_predictions(self) -> bool:
-        return self._whole.has_predictions
-
-    @cached_property
-    def predicted(self) -> Flags:
-        return _cut(self._whole.predicted, *self._choice)
-
-    @cached_property
-    def context(self) -> Mapping[str, NDArray[Any]]:
-        return {name: _cut(values, *self._choice) for name, values in self._whole.context.items()}
+def _methods_in(evaluation: Evaluation, part: str) -> list[int]:
+    return np.flatnonzero(evaluation.predicted[:, evaluation.snapshot.parts[part]].any(axis=1)).tolist()
 
 
-def _cut(values: NDArray[Any], methods: Sequence[int], chains: Integers) -> NDArray[Any]:
-    return values.take(chains, axis=1)[list(methods)] if values.ndim else values
+def _cut(values: NDArray[Any], methods: Sequence[int], targets: Integers) -> NDArray[Any]:
+    return values.take(targets, axis=1)[list(methods)] if values.ndim else values
 
 
-class _Inputs:
-    """What a part's rows were read from, and what was decided for their tables as wholes."""
+def _inputs(snapshot: Snapshot, table: ParsedTable) -> ByPart:
+    if table not in _INPUTS:
+        if isinstance(table, Predictions):
+            _INPUTS[table] = _inputs_of_method(snapshot, table)
+        else:
+            _INPUTS[table] = _checksums(snapshot, table, np.arange(len(snapshot.chains)), [STRUCTURES])
+    return _INPUTS[table]
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot, self.parts = snapshot, snapshot.parts
-        self._of_chains = self._by_part(snapshot.chains, np.arange(len(snapshot.chains)), STRUCTURES)
-        self._of_methods: dict[str, dict[str, list[object]]] = {}
 
-    def of_chains(self, part: str) -> object:
-        return self._of_chains[part]
+def _inputs_of_method(snapshot: Snapshot, method: Predictions) -> ByPart:
+    folders = [kind.place(method.name) for kind in KINDS if kind.in_files]
+    found = _checksums(snapshot, method, method.facts.index.to_numpy(), folders)
+    about, in_eight = method.about, method.eight_states is method.tracks["states"]
+    in_tables = [(kind, method.of(kind)) for kind in KINDS if not kind.in_files and kind is not TRACKS]
+    for part, inputs in found.items():
+        inputs += [method.name, about.buried_below, about.confidence, about.runs_of, in_eight]
+        for kind, values in in_tables:
+            ids = [snapshot.chains.ids[number] for number in snapshot.parts[part].tolist()] if values else []
+            inputs.append(key_of({target: kind.content(values[target]) for target in ids if target in values}))
+    return found
 
-    def of_method(self, method: Predictions, part: str) -> object:
-        if method.name not in self._of_methods:
-            found = self._by_part(method, method.facts.index, f"{MODELS}/{method.name}")
-            about, in_eight = method.about, method.eight_states is method.tracks["states"]
-            for name, inputs in found.items():
-                inputs += [method.name, about.buried_below, about.confidence, about.runs_of, in_eight]
-                ids = (self.snapshot.chains.ids[chain] for chain in self.parts[name].tolist() if method.contacts)
-                if pairs := {chain: method.contacts[chain].tobytes() for chain in ids if chain in method.contacts}:
-                    inputs.append(key_of(pairs))
-            self._of_methods[method.name] = found
-        return self._of_methods[method.name][part]
 
-    def _by_part(self, table: ParsedTable, chains: Any, folder: str) -> dict[str, list[object]]:
-        """`chains` are the numbers of its rows' chains, and `folder` holds its coordinates."""
-        ids, checksums, files = self.snapshot.chains.ids, self.snapshot.checksums, table.origins["file"].cat
-        of_chain = np.full(len(ids), -1)
-        of_chain[chains] = files.codes
-        forms = [(name, track.values.dtype.str, track.in_letters) for name, track in table.tracks.items()]
-        coordinates = self.snapshot.layout.chain_files(folder)
-        sums = [checksums[file] for file in files.categories]
-        found: dict[str, list[object]] = {}
-        for part, numbers in self.parts.items():
-            found[part] = [forms, [sums[code] for code in np.unique(of_chain[numbers]).tolist() if code >= 0]]
-            if coordinates:
-                own = (coordinates.get(ids[chain], "") for chain in numbers.tolist())
-                if any(digests := [checksums.get(file, "") for file in own]):
-                    found[part].append(key_of(digests))
-        return found
+def _checksums(snapshot: Snapshot, table: ParsedTable, targets: Integers, folders: Sequence[str]) -> ByPart:
+    """Of the files that hold a table's rows, which are for these targets, and of the targets' files in the folders."""
+    ids, checksums, files = snapshot.chains.ids, snapshot.checksums, table.origins["file"].cat
+    file_of_target = np.full(len(ids), -1)
+    file_of_target[targets] = files.codes
+    forms = [(name, track.values.dtype.str, track.in_letters) for name, track in table.tracks.items()]
+    sums = [checksums[file] for file in files.categories]
+    coordinates = list(filter(None, map(snapshot.layout.chain_files, folders)))
+    found: ByPart = {}
+    for part, numbers in snapshot.parts.items():
+        found[part] = [forms, [sums[code] for code in np.unique(file_of_target[numbers]).tolist() if code >= 0]]
+        for paths in coordinates:
+            if any(digests := [checksums.get(paths.get(ids[number], ""), "") for number in numbers.tolist()]):
+                found[part].append(key_of(digests))
+    return found
+
+
+def _score_by_part(evaluation: Evaluation) -> Scores:
+    if not evaluation.has_predictions:
+        return evaluation.category.score(evaluation)
+    parts = evaluation.snapshot.parts
+    pieces = [_scores_of_part(evaluation, part) for part in tracked(list(parts), "Scoring")]
+    # One target, with every method, shows the class and the shapes of this category's scores.
+    one = np.flatnonzero(evaluation.predicted.any(axis=0))[:1]
+    pattern = _cut_down(evaluation.evaluations, one, range(len(evaluation.methods)))[evaluation.category.name].scores
+    return _Join(evaluation, pieces, np.concatenate(list(parts.values()))).like(pattern)
+
+
+def _scores_of_part(evaluation: Evaluation, part: str) -> Kept:
+    evaluations, key = evaluation.evaluations, _scores_key(evaluation, part)
+    assert evaluations.cache
+    if (kept := evaluations.cache.get(key)) is None:
+        methods = _methods_in(evaluation, part)
+        scored = _cut_down(evaluations, evaluations.parts[part], methods)
+        evaluations.cache.put(key, kept := _flattened(scored[evaluation.category.name].scores))
+        # Categories with one way to score share its work, so their scores are kept while that is at hand.
+        for other in evaluations.present:
+            shares = other is not evaluation and type(other.category).score is type(evaluation.category).score
+            if shares and _methods_in(other, part) == methods:
+                evaluations.cache.put(_scores_key(other, part), _flattened(scored[other.category.name].scores))
+    return kept
+
+
+def _cut_down(whole: Evaluations, targets: Integers, methods: Sequence[int]) -> Evaluations:
+    """Some targets and methods, which take from the whole what is decided on the whole. The whole averages the runs."""
+    names = list(whole.snapshot.methods)
+    snapshot = subset_of(whole.snapshot, targets, (names[number] for number in methods))
+    cut = Evaluations(snapshot, whole.categories, {}, detailed=True)
+    for name, evaluation in whole.items():
+        cut[name].has_predictions = evaluation.has_predictions
+        cut[name].predicted = _cut(evaluation.predicted, methods, targets)
+        cut[name].context = {key: _cut(values, methods, targets) for key, values in evaluation.context.items()}
+    return cut
 
 
 def _flattened(scores: Scores) -> Kept:
+    """As the cache can hold them."""
+
     def plain(value: Any) -> Any:
         if isinstance(value, Track):
             return [value.values, value.lengths]
         return {name: plain(inner) for name, inner in value.items()} if isinstance(value, dict) else value
 
-    kept = {one.name: plain(getattr(scores, one.name)) for one in fields(scores) if one.name not in _NOT_BY_CHAIN}
+    kept = {one.name: plain(getattr(scores, one.name)) for one in fields(scores) if one.name not in _NOT_BY_TARGET}
     tallies = [[scores.methods[method], kind, counts] for (method, kind), counts in kept.pop("tallies", {}).items()]
     return {"methods": list(scores.methods), "arrays": kept, "tallies": tallies}
 
 
 class _Join:
+    """Lays the parts' flattened scores side by side, and puts their chains in the snapshot's order."""
+
     def __init__(self, evaluation: Evaluation, pieces: Sequence[Kept], chains: Integers) -> None:
         """`chains` are the numbers of the pieces' chains, one piece after another."""
         self.evaluation, self.pieces, self.order = evaluation, pieces, np.argsort(chains)
@@ -199,3 +197,16 @@ class _Join:
                 place[..., rows, :] = piece
             start += piece.shape[-1]
         return whole.take(self.order, axis=-1)
+
+
+# BRIDGE
+class EvaluationsByPart(Evaluations):
+    cache: Cache
+
+    def key(self, evaluation: Evaluation, part: str) -> str:
+        return part_key(evaluation, part)
+
+
+def evaluations_of(snapshot: Snapshot, cache: Cache, *, detailed: bool = False) -> Evaluations:
+    categories = __import__("sitegen.categories").categories.categories().values()
+    return evaluate_in(categories, snapshot, "", detailed=detailed, cache=cache)

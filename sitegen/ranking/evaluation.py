@@ -1,34 +1,152 @@
-"""A snapshot, scored and ranked: what every table of a release starts from."""
+"""Categories, and a snapshot scored and ranked in each: what every table of a release starts from."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sitegen.categories import categories
 from sitegen.common.arrays import Flags, Floats, Integers
-from sitegen.ranking.blind_and_unseen import SEEN_CHAINS, blind_set, seen_by_method, seen_counts, sets_beside
-from sitegen.ranking.calendar import Calendar
-from sitegen.ranking.category import Category, Scorable
-from sitegen.ranking.chain_sets import TestSet, named_sets
-from sitegen.ranking.intervals import Estimate, intervals, run_spread
+from sitegen.common.cache import Cache
+from sitegen.common.plurals import plural
+from sitegen.importing.reader import Reader  # BRIDGE
+from sitegen.ranking import selection as selections
+from sitegen.ranking.bootstrap import Estimate, intervals
+from sitegen.ranking.columns import SEEN
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paired import compare_methods
-from sitegen.ranking.rankings import Ranker, Ranking, stacked
-from sitegen.ranking.runs import Runs, average_runs, in_every_run, with_a_row_for_runs
-from sitegen.ranking.scores import Groups, Scores
-from sitegen.ranking.subsets import Subsets, chains_of, choose_subsets, is_partial, leagues_of
-from sitegen.ranking.summary import summarise
-from sitegen.snapshot.model import Snapshot
-from sitegen.snapshot.seal import Results, Seal
+from sitegen.ranking.paired import Entries, PairedTests, from_both_sides
+from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked
+from sitegen.ranking.runs import Runs, average_runs, in_every_run, spread_of_runs
+from sitegen.ranking.scores import Groups, Scores, summarise
+from sitegen.ranking.selection import Calendar, Selection
+from sitegen.ranking.subsets import Subsets, chains_of, choose_subsets, cohorts_of, is_partial, two_can_be_ranked
+from sitegen.snapshot.kinds import TRACKS, Kind
+from sitegen.snapshot.model import Chains, Predictions, Snapshot
+from sitegen.snapshot.seal import Results
+
+# The version of the ranking rules, which a seal records. In version 1, ranks took no account of runs, of targets that
+# a method left out, or of copies that chains.tsv did not name; and named sets had no ranking on unseen targets.
+RULES = 2
 
 
-def sealed_results(seal: Seal) -> dict[str, Results]:
-    """The headline tables in a seal, by category."""
-    return {next(iter(categories())): seal.results, **seal.categories}
+class ChainKind(NamedTuple):
+    """The chains that a category ranks: all but those known to be of the other kind."""
+
+    novel: bool
+    adjective: str
+    others: str
+    why_apart: str
+
+
+NOVEL = ChainKind(True, "novel", "with a known homologue", "A method may have learnt from their relatives")
+HOMOLOGOUS = ChainKind(False, "homologous", "with no known homologue", "There is no template to build them on")
+
+
+class Scorable(NamedTuple):
+    residues: Integers  # by chain
+    predictions: Flags  # (method, chain): those that get a headline value
+
+
+class Category(ABC):
+    """A question that is asked of one kind of prediction. Ranks, pages, downloads and the seal all follow from it."""
+
+    name: str
+    title: str
+    question: str  # what is predicted, in one plain sentence
+    measures: Sequence[Measure]  # the first is the headline, and is a mean
+    achievement: str  # follows "gets"; {} stands for the headline's value with its unit
+    in_tables: Sequence[str] = ()  # the measures of a ranked table, if not all
+    in_brief: Sequence[str] = ()  # the few for weeks and lists, if not the first three of those
+    counts: Sequence[str] = ()  # the columns of `Scores.counts`
+    kind: Kind[Any] = TRACKS
+    rank_rule: RankRule = "gaps"
+    ranks: ChainKind = NOVEL
+    target = "chain"  # what it calls a target, in sentences and as the first column of scores.csv
+    counts_file = "counts"  # the name under which `counts` are published
+    further_tables: Mapping[str, str] = {}  # published beside scores.csv: a description for each name
+    suggestion = ""  # what `score` says where its targets were scored in another category
+    is_default = False  # it is meant where no category is named, and its pages and results stand at the top
+
+    def predicted(self, chains: Chains, method: Predictions) -> Flags:
+        """The targets for which the method has a prediction that it can score. This must be quick."""
+        return method.has(self.kind)
+
+    @abstractmethod
+    def score(self, evaluation: "Evaluation") -> Scores:
+        """Every measure of every prediction; start from `evaluation.blank_scores`.
+
+        It may be given a part of a snapshot, so it takes what depends on other chains from `evaluation.context`.
+        """
+
+    def about(self, chains: Chains) -> Flags:
+        """The targets that it asks its question of."""
+        return ~chains.has_subunits
+
+    def adapted(self, snapshot: Snapshot, asked: str) -> "Category":
+        """The category as this snapshot calls for it, say under another title. `asked` is the user's choice, if any."""
+        return self
+
+    def further_table(self, name: str, evaluation: "Evaluation", targets: Integers) -> pd.DataFrame:
+        """These targets' rows of one of its `further_tables`. The first two columns are the target and the method."""
+        raise NotImplementedError(name)
+
+    def context(self, evaluation: "Evaluation") -> Mapping[str, NDArray[Any]]:
+        """What scoring needs to know of the whole snapshot: single values, or arrays of (method, chain)."""
+        return {}
+
+    def caveats(self, evaluation: "Evaluation") -> list[str]:
+        """Sentences that must stand beside its scores, lest they be misread."""
+        return []
+
+    def pool(self, counts: Mapping[str, Floats]) -> dict[str, Floats]:
+        """The pooled measures, from counts that were summed over a set."""
+        return {}
+
+    def scorable(self, evaluation: "Evaluation") -> Scorable:
+        """A category that can tell this without scoring may use the headline subset while it scores."""
+        scores = evaluation.scores
+        return Scorable(scores.residues, ~np.isnan(scores.values[self.headline.name]))
+
+    # BRIDGE
+    def reader(self) -> "Reader | None":
+        return None
+
+    def takes_without_states(self, record: Any) -> bool:
+        return False
+
+    def report(self) -> Any:
+        return __import__("sitegen.categories").categories.reports()[self.name]
+
+    # END BRIDGE
+    @property
+    def targets(self) -> str:
+        return plural(2, self.target)
+
+    @property
+    def folder(self) -> str:
+        """Of its pages, and of its files under data/."""
+        return "" if self.is_default else f"{self.name}/"
+
+    @property
+    def headline(self) -> Measure:
+        return self.measures[0]
+
+    @cached_property
+    def by_name(self) -> dict[str, Measure]:
+        return {measure.name: measure for measure in self.measures}
+
+    @property
+    def shown(self) -> list[Measure]:
+        return [self.by_name[name] for name in self.in_tables or self.by_name]
+
+    @property
+    def brief(self) -> list[Measure]:
+        return [self.by_name[name] for name in self.in_brief] or self.shown[:3]
 
 
 class Evaluations(dict[str, "Evaluation"]):
@@ -37,26 +155,37 @@ class Evaluations(dict[str, "Evaluation"]):
     With `detailed`, a category also gathers what only its pages need.
     """
 
-    def __init__(self, snapshot: Snapshot, *, detailed: bool = False) -> None:
-        self.snapshot, self.runs = self._with_runs(snapshot)
-        self.detailed = detailed
-        self.facts = snapshot.chains.facts
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        categories: Iterable[Category] = (),
+        runs: Runs = {},  # noqa: B006
+        *,
+        detailed: bool = False,
+        cache: Cache | None = None,
+        score: Callable[["Evaluation"], Scores] = lambda evaluation: evaluation.category.score(evaluation),
+    ) -> None:
+        # BRIDGE
+        if not categories:
+            snapshot, runs = __import__("sitegen.ranking.runs").ranking.runs.with_a_row_for_runs(snapshot)
+            categories = [
+                one.adapted(snapshot, "") for one in __import__("sitegen.categories").categories.categories().values()
+            ]
+        # END BRIDGE
+        self.snapshot, self.runs, self.detailed, self.cache, self.score = snapshot, runs, detailed, cache, score
+        self.rules = snapshot.seal.rules if snapshot.seal else RULES
+        self.facts, self.parts, self.categories = snapshot.chains.facts, snapshot.parts, list(categories)
         self.calendar = Calendar(self.facts["released"], snapshot.settings.date)
-        super().__init__(
-            {name: Evaluation(category.adapted(snapshot), self) for name, category in categories().items()}
-        )
-
-    def _with_runs(self, snapshot: Snapshot) -> tuple[Snapshot, Runs]:
-        return with_a_row_for_runs(snapshot)
+        super().__init__({category.name: Evaluation(category, self) for category in self.categories})
 
     @cached_property
     def present(self) -> list["Evaluation"]:
-        """The categories that have predictions; with none, the first."""
-        return [evaluation for evaluation in self.values() if evaluation.predicted.any()] or [self.default]
+        """The categories that have predictions; with none, the default one."""
+        return [evaluation for evaluation in self.values() if evaluation.has_predictions] or [self.default]
 
     @property
     def default(self) -> "Evaluation":
-        return max(self.values(), key=lambda evaluation: evaluation.category.is_default)
+        return next(evaluation for evaluation in self.values() if evaluation.category.is_default)
 
     @property
     def main(self) -> "Evaluation":
@@ -64,65 +193,112 @@ class Evaluations(dict[str, "Evaluation"]):
         return min(self.present, key=lambda evaluation: (evaluation is not self.default, evaluation.category.name))
 
     @property
-    def categories(self) -> list[Category]:
-        return [evaluation.category for evaluation in self.values()]
+    def sealed(self) -> dict[str, Results]:
+        """The headline tables in the snapshot's seal, by `Evaluation.name`."""
+        seal = self.snapshot.seal
+        return {self.default.name: seal.results, **seal.categories} if seal else {}
 
-    def score(self, evaluation: "Evaluation") -> Scores:
-        return evaluation.category.score(evaluation)
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """By method. A label that several methods share is told apart by their names."""
+        labels = {name: method.label for name, method in self.snapshot.methods.items()}
+        uses = Counter(labels.values())
+        return {name: f"{label} ({name})" if uses[label] > 1 else label for name, label in labels.items()}
+
+    @cached_property
+    def copy_groups(self) -> Integers:
+        chains = self.snapshot.chains
+        return selections.copy_groups(chains) if self.rules > 1 else np.arange(len(chains))
 
 
 class Evaluation:
-    """A category's scores on one test set: by default, the one that gives the headline."""
+    """A category on one selection of targets and predictions: by default, the one that gives the headline."""
 
-    def __init__(self, category: Category, evaluations: Evaluations, test_set: TestSet | None = None) -> None:
-        self.category, self.evaluations, self._test_set = category, evaluations, test_set
+    def __init__(self, category: Category, evaluations: Evaluations, selection: Selection | None = None) -> None:
+        self.category: Category = category
+        self.evaluations, self._selection = evaluations, selection
         self.snapshot, self.facts, self.calendar = evaluations.snapshot, evaluations.facts, evaluations.calendar
         self.methods = list(self.snapshot.methods.values())
         self.shape = len(self.methods), len(self.snapshot.chains)
 
     @property
     def main(self) -> "Evaluation":
-        """The category on its headline set. It holds the scores that all its test sets share."""
+        """The category on its headline's selection. It holds the scores that all its selections share."""
         return self.evaluations[self.category.name]
 
     @property
     def name(self) -> str:
-        return self.category.name if self is self.main else f"{self.category.name}/{self.test_set.name}"
+        return self.category.name if self is self.main else f"{self.category.name}/{self.selection.name}"
 
-    def on(self, test_set: TestSet) -> "Evaluation":
-        return Evaluation(self.category, self.evaluations, test_set)
+    def names(self, methods: Sequence[int]) -> list[str]:
+        return [self.methods[number].name for number in methods]
 
-    @cached_property
-    def test_set(self) -> TestSet:
-        return self._test_set or blind_set(self) or TestSet()
-
-    @property
-    def is_blind(self) -> bool:
-        """Whether only blind predictions count."""
-        return self.test_set.predictions is not None
+    # Predictions and their scores
 
     @cached_property
-    def beside(self) -> list["Evaluation"]:
-        if self is not self.main:
-            return []
-        return [self.on(test_set) for test_set in (*sets_beside(self), *named_sets(self))]
+    def about(self) -> Flags:
+        return self.category.about(self.snapshot.chains)
 
     @cached_property
-    def seen(self) -> dict[int, Integers]:
-        return seen_by_method(self)
+    def _predicted_alone(self) -> Flags:
+        rows = [self.category.predicted(self.snapshot.chains, method) for method in self.methods]
+        predicted: Flags = np.array(rows, bool).reshape(self.shape) & self.about
+        return predicted
 
     @cached_property
-    def scores(self) -> Scores:
-        if self is not self.main:
-            return self.main.scores
-        scores = self.evaluations.score(self)
-        average_runs(scores, self.category.measures, self.evaluations.runs, self.predicted)
-        return scores
+    def runs(self) -> Runs:
+        """A run that has no prediction in this category is not one of its method's runs here."""
+        if self.evaluations.rules == 1:
+            return self.evaluations.runs
+        return {
+            method: [run for run in runs if self._predicted_alone[run].any()] or runs
+            for method, runs in self.evaluations.runs.items()
+        }
 
-    @property
+    def runs_of(self, method: int) -> list[int]:
+        """The rows of its runs, or its own."""
+        return self.runs.get(method, [method])
+
+    @cached_property
+    def predicted(self) -> Flags:
+        """(method, target)."""
+        return in_every_run(self._predicted_alone, self.runs) if self is self.main else self.main.predicted
+
+    @cached_property
     def has_predictions(self) -> bool:
         """Anywhere in the snapshot, even while one of its parts is scored."""
         return bool(self.predicted.any())
+
+    @cached_property
+    def entered(self) -> list[int]:
+        """Its methods. One that has no prediction of any kind is listed in the snapshot's main category."""
+        entered = self.predicted.any(axis=1)
+        if self.main is self.evaluations.main:
+            entered = entered | ~np.any([other.predicted.any(axis=1) for other in self.evaluations.present], axis=0)
+        return list(map(int, np.flatnonzero(entered)))
+
+    @cached_property
+    def ranked(self) -> list[int]:
+        return [number for number in self.entered if self.methods[number].about.ranked]
+
+    @cached_property
+    def blind(self) -> Flags:
+        """The predictions that the snapshot says were blind."""
+        blind = np.zeros(self.shape, bool)
+        for number in self.entered:
+            stated = self.methods[number].facts["blind"]
+            blind[number, stated.index] = stated.to_numpy(bool, na_value=False)
+        return in_every_run(blind, self.runs) & self.predicted
+
+    @cached_property
+    def seen(self) -> dict[int, Integers]:
+        """For each method whose training set is known, the targets that are in it or have a homologue there."""
+        seen = {}
+        for number in self.entered:
+            tables = (self.methods[run].training for run in self.runs_of(number))
+            if known := [table.index.to_numpy(np.int64) for table in tables if table is not None]:
+                seen[number] = np.concatenate(known)
+        return seen
 
     @cached_property
     def context(self) -> Mapping[str, NDArray[Any]]:
@@ -136,130 +312,230 @@ class Evaluation:
         return Scores(self.snapshot.chains.ids, names, residues, values, counts, self.category.pool)
 
     @cached_property
-    def predicted(self) -> Flags:
-        rows = [self.category.predicted(self.snapshot.chains, method) for method in self.methods]
-        return in_every_run(np.array(rows, bool).reshape(self.shape), self.evaluations.runs)
-
-    @cached_property
-    def entered(self) -> list[int]:
-        """Its methods. One that has no prediction of any kind is listed in the first category that appears."""
-        entered = self.predicted.any(axis=1)
-        if self.main is self.evaluations.main:
-            entered = entered | ~np.any([other.predicted.any(axis=1) for other in self.evaluations.present], axis=0)
-        return list(map(int, np.flatnonzero(entered)))
-
-    @cached_property
-    def ranked(self) -> list[int]:
-        return [number for number in self.entered if self.methods[number].about.ranked]
+    def scores(self) -> Scores:
+        if self is not self.main:
+            return self.main.scores
+        scores = self.evaluations.score(self)
+        average_runs(scores, self.category.measures, self.runs, self.predicted)
+        return scores
 
     @cached_property
     def scorable(self) -> Scorable:
         return self.category.scorable(self) if self is self.main else self.main.scorable
 
+    @property
+    def tables(self) -> dict[str, str]:
+        """Its tables with rows for each target and method: a description for each name."""
+        each, category = f"for each {self.category.target} and method", self.category
+        counts = {category.counts_file: f"The counts behind the pooled measures, {each}."} if category.counts else {}
+        return {"scores": f"Every measure, {each}.", **counts, **category.further_tables}
+
+    def table(self, name: str, targets: Integers | None = None) -> pd.DataFrame:
+        """The rows of one of its `tables`, for these targets or for all."""
+        targets = np.arange(self.shape[1]) if targets is None else targets
+        if name in self.category.further_tables:
+            return self.category.further_table(name, self, targets)
+        columns: dict[str, NDArray[Any]] = dict(self.scores.values if name == "scores" else self.scores.counts)
+        if name == "scores" and self.blind.any():
+            columns["blind"] = self.blind
+        return self.scores.table(columns, targets, self.category.target)
+
+    # Selections
+
+    def on(self, selection: Selection) -> "Evaluation":
+        return Evaluation(self.category, self.evaluations, selection)
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The headline takes only blind predictions once two methods share enough of them for ranks."""
+        if self._selection or not self.blind.any():
+            return self._selection or Selection()
+        overall = self.on(selections.all_predictions(self.snapshot.chains))
+        if self.snapshot.seal and overall.name not in self.evaluations.sealed:
+            return Selection()  # it was frozen with every prediction in its headline
+        counted = self.blind & overall.eligible
+        if not any(two_can_be_ranked(counted[cohort]) for cohort in self.cohorts):
+            return Selection()
+        return selections.blind_predictions(self.blind, np.logical_or.reduce(counted))
+
+    @cached_property
+    def unseen(self) -> "Evaluation | None":
+        """On the targets that no ranked method is known to have seen, unless that is all of them."""
+        if not self.seen or self.selection.is_unseen:
+            return None
+        if self.selection.is_blind:
+            return self.on(Selection()).unseen
+        methods, whole = self.ranked, Selection()
+        if self.selection.is_named:  # the methods are those that are ranked on the whole set
+            methods = [number for number in methods if self.eligible[number].any()]
+            whole = self.selection & Selection(predictions=self.eligible)
+        unseen = np.ones(self.shape[1], bool)
+        for number in self.seen.keys() & methods:
+            unseen[self.seen[number]] = False
+        if unseen[self.rankable].all():
+            return None
+        both = whole & selections.unseen_targets(unseen, self.category.targets, len(methods - self.seen.keys()))
+        return self.on(replace(both, name=selections.free_name(both.name, self.snapshot.chains)))
+
+    @cached_property
+    def others(self) -> list["Evaluation"]:
+        """The selections that are ranked as well as the headline's: all predictions, unseen targets, named sets."""
+        if self is not self.main:
+            return []
+        others = [self.on(selections.all_predictions(self.snapshot.chains))] if self.selection.is_blind else []
+        others += [self.unseen] if self.unseen else []
+        for named in map(self.on, selections.named_sets(self.snapshot)):
+            if self.predicted[:, named.selection.targets].any():
+                others += [named, named.unseen] if self.evaluations.rules > 1 and named.unseen else [named]
+        return others
+
+    def of(self, ranking: Ranking) -> "Evaluation":
+        """The one of its selections that a ranking belongs to."""
+        return next((other for other in self.others if ranking in other.rankings), self)
+
+    # What counts for ranks
+
     @cached_property
     def of_other_kind(self) -> Flags:
-        """The chains that are reported apart."""
+        """The targets that are reported apart."""
         novel = self.category.ranks.novel
         other: Flags = self.facts["novel"].to_numpy(bool, na_value=novel) != novel
-        other &= ~self.snapshot.chains.copies
-        return other
+        return other & self.about & ~self.snapshot.chains.copies
+
+    @cached_property
+    def _has_value(self) -> Flags:
+        """The targets that were observed, but for those on which no prediction gets a headline value."""
+        residues, scored = self.scorable
+        has_value: Flags = self.about & (residues > 0) & (scored.any(axis=0) | ~self.predicted.any(axis=0))
+        return has_value
+
+    @cached_property
+    def copies(self) -> Flags:
+        """The targets in whose place another is ranked, except in named sets."""
+        named = self.snapshot.chains.copies
+        candidates, groups = self._has_value & ~self.of_other_kind & ~named, self.evaluations.copy_groups
+        return named | (candidates & ~selections.one_of_each(self.snapshot, groups, candidates, self.scorable.residues))
 
     @cached_property
     def rankable(self) -> Flags:
-        """The chains that count. One on which no prediction gets a headline value does not."""
-        residues, scored = self.scorable
-        undefined = self.predicted.any(axis=0) & ~scored.any(axis=0)
-        given = self.test_set.given
-        chosen = ~self.of_other_kind & ~self.snapshot.chains.copies if given is None else given
-        if self.test_set.within is not None:
-            chosen = chosen & self.test_set.within
-        rankable: Flags = chosen & (residues > 0) & ~undefined
-        return rankable
+        """The targets that count."""
+        rankable = self._has_value if self.selection.is_named else self._has_value & ~self.of_other_kind & ~self.copies
+        return rankable if self.selection.targets is None else rankable & self.selection.targets
+
+    @cached_property
+    def noun(self) -> str:
+        """Ranked targets are called novel, say, only if every one of them was checked."""
+        kind, target = self.category.ranks, self.category.target
+        checked = self.facts["novel"].to_numpy(bool, na_value=not kind.novel) == kind.novel
+        return f"{kind.adjective} {target}" if self.rankable.any() and checked[self.rankable].all() else target
 
     @cached_property
     def eligible(self) -> Flags:
-        """The predictions that count for ranks."""
+        """The predictions that count."""
         eligible = np.zeros(self.shape, bool)
         eligible[self.ranked] = self.scorable.predictions[self.ranked] & self.rankable
-        if self.test_set.predictions is not None:
-            eligible &= self.test_set.predictions
-        if self.test_set.given is not None:
+        if self.selection.predictions is not None:
+            eligible &= self.selection.predictions
+        if self.selection.is_named:
             eligible[(eligible != self.rankable).any(axis=1)] = False
         return eligible
 
     @cached_property
-    def lacking(self) -> Flags:
-        """The ranked chains that each method was offered, from its first week on, and did not predict."""
-        counted = self.predicted if self.test_set.predictions is None else self.predicted & self.test_set.predictions
-        lacking: Flags = self.calendar.from_first_week(counted) & self.rankable & ~self.eligible
-        return lacking
+    def left_out(self) -> Flags:
+        """The ranked targets that each method was offered, from its first week on, and did not predict."""
+        offered = self.calendar.from_first_week(self.blind if self.selection.is_blind else self.predicted)
+        return offered & self.rankable & ~self.eligible
 
     @cached_property
     def partial(self) -> Flags:
         """The methods that left out too much to have a say in the headline. One with nothing that counts is absent."""
         counted = self.eligible.sum(axis=1)
-        partial: Flags = is_partial(counted, self.lacking.sum(axis=1)) & (counted > 0)
+        partial: Flags = is_partial(counted, self.left_out.sum(axis=1)) & (counted > 0)
         return partial
 
     @cached_property
-    def leagues(self) -> list[Flags]:
+    def entries(self) -> Entries:
+        if self.evaluations.rules == 1:
+            return Entries(self.scores, self.eligible, self.left_out, penalises_left_out=False)
+        entries = Entries(self.scores, self.eligible, self.left_out, self.runs)
+        if self.selection.is_named:
+            groups = self.evaluations.copy_groups
+            if len(np.unique(groups[self.rankable])) < self.rankable.sum():
+                return replace(entries, copies=groups)
+        return entries
+
+    @cached_property
+    def cohorts(self) -> list[Flags]:
         """The groups of methods whose headline values can be compared."""
         condition = self.category.headline.condition
-        return leagues_of(self.scores.conditions[condition] if condition else np.zeros(len(self.methods)))
+        return cohorts_of(self.scores.conditions[condition] if condition else np.zeros(len(self.methods)))
+
+    # Rankings
 
     @cached_property
     def sealed_methods(self) -> tuple[int, ...]:
         """A frozen snapshot keeps its headline, whatever rule chose it."""
-        sealed = sealed_results(self.snapshot.seal).get(self.name, {}) if self.snapshot.seal else {}
+        sealed = self.evaluations.sealed.get(self.name, {})
         return tuple(number for number, method in enumerate(self.methods) if method.name in sealed)
 
     @cached_property
     def subsets(self) -> Subsets:
-        name = self.test_set.name
-        if self.test_set.given is None:
+        name = self.selection.name
+        if not self.selection.is_named:
             name = f"{name}_set_{{size}}" if name else "set_{size}"
-        return choose_subsets(self.eligible, self.leagues, self.partial, self.sealed_methods, name)
+        everyone = self.evaluations.rules > 1
+        return choose_subsets(
+            self.eligible, self.cohorts, self.partial, self.sealed_methods, name, rank_everyone=everyone
+        )
+
+    def _ranker(self, measures: Sequence[Measure]) -> Ranker:
+        return Ranker(self.entries, measures, self.category.rank_rule, [np.flatnonzero(self.rankable)])
+
+    def quick_headline(self, measures: Sequence[Measure]) -> Ranking | None:
+        """With only these measures, the headline's first, and without intervals, which take longer than the scores."""
+        return self._ranker(measures).rank(self.subsets.headline) if self.subsets.headline else None
 
     @cached_property
     def rankings(self) -> list[Ranking]:
         """One for each common subset, from most methods to fewest."""
-        ranker = Ranker(self.scores, self.category.measures, self.category.rank_rule, [np.flatnonzero(self.rankable)])
-        rankings = [ranker.rank(subset, self.eligible) for subset in self.subsets.all]
+        rankings = list(map(self._ranker(self.category.measures).rank, self.subsets.all))
         headline = self.category.headline
-        estimates = [
-            [self.estimate(headline, method, chains_of(subset.methods, self.eligible)) for method in subset.methods]
-            for subset in self.subsets.all
-        ]
+        estimates = [self.estimates(ranking, headline) for ranking in rankings]
         ends = iter(intervals(self.scores, [estimate for own in estimates for estimate in own]))
         for ranking, own in zip(rankings, estimates, strict=True):
             low, high = np.array([next(ends) for _ in own]).T
-            ranking.summary.update({f"{headline.name}_low": low, f"{headline.name}_high": high})
-            if self.evaluations.runs:
-                ranking.summary["runs"] = np.array([len(estimate.runs) for estimate in own])
-                ranking.summary["run_sd"] = np.array([run_spread(self.scores, estimate) for estimate in own])
+            added = {f"{headline.name}_low": low, f"{headline.name}_high": high}
+            if self.runs:
+                added["runs"] = np.array([len(estimate.runs) for estimate in own])
+                added["run_sd"] = np.array(
+                    [spread_of_runs(self.scores, headline, one.runs, one.targets) for one in own]
+                )
             if self.seen:
-                ranking.summary[SEEN_CHAINS] = seen_counts(self.seen, ranking.subset.methods, own[0].chains)
+                added[SEEN] = np.array([self._count_seen(method, ranking) for method in ranking.subset.methods], float)
+            ranking.summary.update(added, missing=ranking.summary.pop("missing"))
         return rankings
 
-    def runs_of(self, method: int) -> list[int]:
-        """The rows of its runs, or its own."""
-        return self.evaluations.runs.get(method, [method])
+    def _count_seen(self, method: int, ranking: Ranking) -> float:
+        return float(np.isin(ranking.targets, self.seen[method]).sum()) if method in self.seen else np.nan
 
-    def estimate(self, measure: Measure, method: int, chains: Integers) -> Estimate:
-        return Estimate(measure, self.runs_of(method), chains)
-
-    @cached_property
-    def leading(self) -> list[Ranking]:
-        """The headline, and then as few others as give every method a place."""
-        shown = [self.headline] if self.headline else []
-        for ranking in self.rankings:
-            if not {name for other in shown for name in other.names}.issuperset(ranking.names):
-                shown.append(ranking)
-        return shown
+    def estimates(self, ranking: Ranking, measure: Measure) -> list[Estimate]:
+        """One for each of a ranking's methods."""
+        runs = map(self.runs_of, ranking.subset.methods)
+        return [Estimate(measure, own, ranking.targets, self.entries.copies) for own in runs]
 
     @property
     def headline(self) -> Ranking | None:
         return next((ranking for ranking in self.rankings if ranking.subset == self.subsets.headline), None)
+
+    @cached_property
+    def leading(self) -> list[Ranking]:
+        """The headline, and then as few others as give every method a place and, where it can have one, a rank."""
+        shown = [self.headline] if self.headline else []
+        for ranking in self.rankings:
+            placed = {name for other in shown if other.is_ranked or not ranking.is_ranked for name in other.names}
+            if not placed.issuperset(ranking.names):
+                shown.append(ranking)
+        return shown
 
     @cached_property
     def headline_methods(self) -> list[int]:
@@ -270,13 +546,13 @@ class Evaluation:
         return chains_of(self.headline_methods, self.eligible) if self.headline_methods else np.empty(0, np.int64)
 
     def on_headline(self, values: Floats) -> Floats:
-        """A (method, chain) array, cut down to the headline subset."""
+        """A (method, target) array, cut down to the headline subset."""
         return values[self.headline_methods][:, self.headline_chains]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """One row for each common subset and method; then the same for the test sets beside it."""
-        rankings = [ranking for evaluation in (self, *self.beside) for ranking in evaluation.rankings]
+        """One row for each common subset and method; then the same for the other selections."""
+        rankings = [ranking for evaluation in (self, *self.others) for ranking in evaluation.rankings]
         table = stacked(rankings)
         if not rankings:
             table = table.reindex(columns=[*table.columns, *self.own_means.columns[2:]])
@@ -285,26 +561,48 @@ class Evaluation:
 
     @cached_property
     def own_means(self) -> pd.DataFrame:
-        """Each method on all the rankable chains that it predicted. These rows cannot be compared."""
+        """Each method on all the rankable targets that it predicted. These rows cannot be compared."""
         return self.means(self.entered, np.flatnonzero(self.rankable), self.category.measures)
 
-    def means(self, methods: Sequence[int], chains: Integers, measures: Sequence[Measure]) -> pd.DataFrame:
-        summary = summarise(self.scores, Groups(methods, [chains]), measures)
+    def means(self, methods: Sequence[int], targets: Integers, measures: Sequence[Measure]) -> pd.DataFrame:
+        summary = summarise(self.scores, Groups(methods, [targets]), measures)
         return pd.DataFrame({"method": self.names(methods)} | {name: values[:, 0] for name, values in summary.items()})
 
-    def pairs(self, measure: Measure) -> pd.DataFrame:
-        """The ranked methods head to head."""
-        return compare_methods(self.scores, measure, self.ranked, self.eligible)
-
-    def names(self, methods: Sequence[int]) -> list[str]:
-        return [self.methods[number].name for number in methods]
+    @cached_property
+    def head_to_head(self) -> PairedTests:
+        """Each pair of ranked methods, in the headline measure, on its own common targets."""
+        headline = self.category.headline
+        return PairedTests(self.entries, headline, self.entries.pairs_among(self.ranked, headline))
 
     @cached_property
+    def duels(self) -> pd.DataFrame:
+        """The rows of pairs.csv, and then the same from the opponents' side."""
+        return from_both_sides(self.head_to_head.table())
+
+    def pairs(self, measure: Measure) -> pd.DataFrame:
+        """pairs.csv, or the like for another measure."""
+        if measure is self.category.headline:
+            return self.duels[: len(self.head_to_head.pairs)]
+        return PairedTests(self.entries, measure, self.entries.pairs_among(self.ranked, measure)).table()
+
+    # BRIDGE
+    @property
+    def beside(self) -> list["Evaluation"]:
+        return self.others
+
+    @property
+    def test_set(self) -> Selection:
+        return self.selection
+
+    @property
+    def is_blind(self) -> bool:
+        return self.selection.is_blind
+
+    @property
     def chain_noun(self) -> str:
-        """Ranked chains are called novel, say, only if every one of them was checked."""
-        novel = self.category.ranks.novel
-        checked = (
-            self.rankable.any()
-            and (self.facts["novel"].to_numpy(bool, na_value=not novel) == novel)[self.rankable].all()
-        )
-        return self.category.ranks.noun if checked else "chain"
+        return self.noun
+
+
+def sealed_results(seal: Any) -> dict[str, Results]:
+    return {"secondary": seal.results, **seal.categories}
+    # END BRIDGE

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Integers, ratio
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.significance import TIE
+from sitegen.ranking.paired import TIE
 from sitegen.snapshot.model import FAILURES
 
 BINS = 20
@@ -19,6 +19,7 @@ EXTREMES = 5
 
 
 def coverage(evaluation: Evaluation) -> pd.DataFrame:
+    """How much each method predicted, how much of that blind, and how often it failed."""
     rows = []
     for number in evaluation.entered:
         method, present = evaluation.methods[number], evaluation.predicted[number]
@@ -31,6 +32,7 @@ def coverage(evaluation: Evaluation) -> pd.DataFrame:
                 "ranked": method.about.ranked,
                 "predicted_chains": int(present.sum()),
                 "coverage_percent": float(ratio(100 * present.sum(), len(present))),
+                "ranked_percent": float(ratio(100 * len(own_chains(evaluation, number)), evaluation.rankable.sum())),
                 "blind_chains": int(blind.sum()),
                 "not_blind_chains": int((~blind).sum()),
                 **{kind: int((failures == kind).sum()) for kind in FAILURES},
@@ -72,7 +74,7 @@ def best_and_worst(evaluation: Evaluation, method: int) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "among": ["best"] * each + ["worst"] * (len(shown) - each),
-            "chain": [scores.chains[chain] for chain in shown],
+            evaluation.category.target: [scores.chains[chain] for chain in shown],
             "residues": scores.residues[shown],
             **{measure.name: scores.values[measure.name][method, shown] for measure in evaluation.category.brief},
         }

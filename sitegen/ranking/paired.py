@@ -1,85 +1,282 @@
-"""The paired test: differences between two methods, chain by chain."""
+"""The paired test: differences between two methods, target by target."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
+from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from sitegen.common.arrays import Flags, Floats
-from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL, mean_intervals
+from sitegen.common.arrays import Flags, Floats, Integers, ratio
+from sitegen.ranking import bootstrap
+from sitegen.ranking.bootstrap import ALPHA, FEWEST_FOR_INTERVAL, sums_by_group
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.scores import Groups, Scores
-from sitegen.ranking.significance import TIE, chains_needed, holm, t_test
-from sitegen.ranking.subsets import chains_of
-from sitegen.ranking.summary import shares
+from sitegen.ranking.runs import Runs
+from sitegen.ranking.scores import Groups, Scores, shares, standard_deviation, summarise
 
-_VALUES_AT_ONCE = 2_500_000
-_OUTCOMES = ["wins", "ties", "losses"]
-_COLUMNS = ("chains", "difference", "difference_se", "wins", "ties", "losses", "chains_needed")
+POWER = 0.8
+TIE = 1e-9  # a difference that only rounding made
+_Z_CRITICAL, _Z_POWER = NormalDist().inv_cdf(1 - ALPHA / 2), NormalDist().inv_cdf(POWER)
+_VALUES_AT_ONCE = 1_000_000
+
+Pair = tuple[int, int]  # rows of the scores
 
 
-def paired_tests(values: Floats, pairs: Sequence[tuple[int, int]]) -> pd.DataFrame:
+def t_test(mean: ArrayLike, error: ArrayLike, degrees: ArrayLike) -> Floats:
+    """The two-sided p-value of a mean with its standard error."""
+    from scipy.special import stdtr  # slow to import, and many commands need no test
+
+    t = np.where(np.greater(error, TIE), np.abs(mean) / np.maximum(error, TIE), np.inf)
+    return np.where(np.abs(mean) < TIE, 1, 2 * stdtr(np.where(np.greater(degrees, 0), degrees, np.nan), -t))
+
+
+def holm(p_values: Floats) -> Floats:
+    """Corrected for the number of tests made; NaN marks a test that was not."""
+    order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
+    corrected = np.full(len(p_values), np.nan)
+    corrected[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1)
+    return corrected
+
+
+def chains_needed(difference: float, deviation: float) -> float:
+    """For one paired test at ALPHA to find this difference with probability POWER (Guenther's approximation)."""
+    if abs(difference) < 1e-6 or math.isnan(deviation):
+        return math.nan
+    return math.ceil(((_Z_CRITICAL + _Z_POWER) * deviation / difference) ** 2 + _Z_CRITICAL**2 / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """The predictions that are compared, and what a fair test must know about them."""
+
+    scores: Scores
+    counted: Flags  # (method, target)
+    left_out: Flags  # (method, target): the method was offered the target, and has no prediction that counts
+    runs: Runs = field(default_factory=dict)
+    copies: Integers | None = None  # a label for each target; those that share one are one observation
+    penalises_left_out: bool = True
+
+    def observations(self, targets: Integers) -> int:
+        return len(targets if self.copies is None else np.unique(self.copies[targets]))
+
+    def common_to(self, methods: Sequence[int]) -> Flags:
+        common: Flags = np.logical_and.reduce(self.counted[list(methods)])
+        return common
+
+    def pairs_among(self, methods: Sequence[int], measure: Measure) -> list[Pair]:
+        """Those whose methods were scored under the same condition, if the measure has one."""
+        conditions = np.nan_to_num(self.scores.conditions.get(measure.condition, np.zeros(len(self.counted))))
+        return [pair for pair in combinations(methods, 2) if conditions[pair[0]] == conditions[pair[1]]]
+
+
+class Differences(NamedTuple):
+    """The first method of a pair minus the second. Each field is (pair, period)."""
+
+    size: Floats  # the number of observations
+    mean: Floats
+    error: Floats
+    degrees: Floats
+
+
+class PairedTests:
+    """Pairs of methods, each on the targets that both predicted, or on those of them that are `within` a subset.
+
+    Targets may come in periods, and each period's test then takes the targets up to its end.
+    """
+
+    def __init__(
+        self,
+        entries: Entries,
+        measure: Measure,
+        pairs: Sequence[Pair],
+        within: Flags | None = None,
+        periods: Sequence[Integers] | None = None,
+    ) -> None:
+        self.entries, self.measure, self.pairs = entries, measure, pairs
+        self._periods = Groups([], periods or [np.flatnonzero(entries.counted.any(axis=0))], cumulative=True)
+        self._targets = self._periods.chains
+        self._within = np.ones(entries.counted.shape[1], bool) if within is None else within
+        self._scale = bootstrap.scale_of(entries.scores.values[measure.name])
+
+    @cached_property
+    def common(self) -> Differences:
+        return self._differences(self.pairs, with_left_out=False)
+
+    @cached_property
+    def with_left_out(self) -> Differences:
+        """The one that is ahead minus the other, on the larger set that also has the targets that it left out."""
+        forward = self._differences(self.pairs, with_left_out=True)
+        backward = self._differences([(second, first) for first, second in self.pairs], with_left_out=True)
+        return Differences(*np.where(self.measure.sign * self.common.mean > 0, forward, backward))
+
+    def p_values(self, differences: Differences) -> Floats:
+        p_values = t_test(differences.mean / self._scale, differences.error / self._scale, differences.degrees)
+        return np.where(differences.size < FEWEST_FOR_INTERVAL, np.nan, p_values)
+
+    def corrected(self, differences: Differences) -> Floats:
+        """The p-values after Holm's correction for the number of pairs, period by period."""
+        return np.array([holm(period) for period in self.p_values(differences).T]).T
+
+    @cached_property
+    def on_common(self) -> Integers:
+        """(pair, period): 1 where the first is significantly better, -1 where the second is, and else 0."""
+        return np.where(self.measure.sign * self.common.mean > 0, 1, -1) * (self.corrected(self.common) < ALPHA)
+
+    @cached_property
+    def outcomes(self) -> Integers:
+        """The same, but a method beats another only if it also does so with the targets that it left out."""
+        methods = sorted({method for pair in self.pairs for method in pair})
+        if not (self.entries.penalises_left_out and self.entries.left_out[methods].any() and self.on_common.any()):
+            return self.on_common
+        larger = self.with_left_out
+        return np.where((self.corrected(larger) < ALPHA) & (self.measure.sign * larger.mean > 0), self.on_common, 0)
+
+    def beats(self, period: int = 0) -> Flags:
+        """(method, method): whether the one beats the other."""
+        beats = np.zeros((len(self.entries.counted),) * 2, bool)
+        if self.pairs:
+            first, second = np.array(self.pairs).T
+            beats[first, second], beats[second, first] = self.outcomes[:, period] > 0, self.outcomes[:, period] < 0
+        return beats
+
+    def _batches(self, pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
+        step = max(1, _VALUES_AT_ONCE // max(1, len(self._targets)))
+        return (pairs[start : start + step] for start in range(0, len(pairs), step))
+
+    def _values(self, methods: Sequence[int]) -> Floats:
+        """(method, target), NaN where a prediction does not count."""
+        rows, place = np.unique(methods, return_inverse=True)
+        values = np.where(self.entries.counted[rows], self.entries.scores.values[self.measure.name][rows], np.nan)
+        return values.take(self._targets, axis=1)[place]
+
+    def _by_target(self, pairs: Sequence[Pair], *, pool: bool = True) -> Floats:
+        """(pair, target): the difference, or NaN. A pooled measure gives each target's share in that of the pools."""
+        first, second = zip(*pairs, strict=True)
+        differences = self._values(first) - self._values(second)
+        differences[:, ~self._within[self._targets]] = np.nan
+        if pool and self.measure.averaged == "pooled":
+            for row, pair in zip(differences, pairs, strict=True):
+                common = self._within & self.entries.common_to(pair)
+                ours, theirs = shares(self.entries.scores, self._periods.of(pair, common), self.measure)
+                row[common[self._targets]] = ours - theirs
+        return differences
+
+    def _observations(self, differences: Floats) -> Floats:
+        """With the mean of each group of copies in place of its targets."""
+        if self.entries.copies is None:
+            return differences
+        groups = self.entries.copies[self._targets]
+        return ratio(sums_by_group(np.nan_to_num(differences), groups), sums_by_group(~np.isnan(differences), groups))
+
+    def _run_means(self, method: int, differences: Floats) -> Floats:
+        """(run, period): each run's mean on the targets of a pair's row of differences, with 0 for those it lacks."""
+        tested = np.zeros(len(self._within), bool)
+        tested[self._targets] = ~np.isnan(differences)
+        own = self._periods.of(self.entries.runs[method], tested & self.entries.counted[method])
+        means = summarise(self.entries.scores, own, [self.measure])[self.measure.name]
+        return means * ratio(own.sizes.cumsum(), self._periods.total(~np.isnan(differences)))
+
+    def _differences(self, pairs: Sequence[Pair], *, with_left_out: bool) -> Differences:
+        found = [np.empty((len(Differences._fields), 0, len(self._periods.sizes)))]
+        for batch in self._batches(pairs):
+            differences = self._by_target(batch)
+            if with_left_out:
+                first, second = zip(*batch, strict=True)
+                left_out = self.entries.left_out[list(first)].take(self._targets, axis=1)
+                differences = np.where(left_out, self._worst - self._values(second), differences)
+            found.append(np.array(self._summary(batch, differences)))
+        return Differences(*np.concatenate(found, axis=1))
+
+    @cached_property
+    def _worst(self) -> float:
+        """What a target that was left out counts as: 0, or the worst value of any prediction if that is worse."""
+        sign = self.measure.sign
+        return sign * float(np.nanmin(sign * self.entries.scores.values[self.measure.name], initial=0))
+
+    def _summary(self, pairs: Sequence[Pair], differences: Floats) -> Differences:
+        """The squared error is s²/N, plus v/r for each method whose r runs have means with the variance v."""
+        observed = self._observations(differences)
+        # Copies are kept only in named sets, which have one period.
+        periods = self._periods if self.entries.copies is None else Groups([], [np.arange(observed.shape[1])])
+        defined = ~np.isnan(observed)
+        observed = np.where(defined, observed, 0)
+        size, sums, squares = map(periods.total, (defined, observed, observed * observed))
+        variance, degrees = ratio(standard_deviation(size, sums, squares) ** 2, size), size - 1
+        for row, pair in enumerate(pairs):
+            runs = [self._run_means(method, differences[row]) for method in pair if method in self.entries.runs]
+            if terms := [(means.var(axis=0, ddof=1) / len(means), len(means) - 1) for means in runs if len(means) > 1]:
+                terms.append((variance[row], degrees[row]))
+                total = sum(term for term, _ in terms)
+                satterthwaite = ratio(total**2, sum(ratio(term**2, own) for term, own in terms))
+                variance[row], degrees[row] = total, np.where(total > 0, satterthwaite, degrees[row])
+        return Differences(size, ratio(sums, size), np.sqrt(variance), degrees)
+
+    def _intervals(self, pairs: Sequence[Pair]) -> Iterator[tuple[float, float]]:
+        """From resampling the observations and, independently, each method's runs."""
+        differences = self._by_target(pairs)
+        samples = [row[~np.isnan(row)] for row in self._observations(differences)]
+        replicates = bootstrap.replicate_means(samples)
+        for row, pair in enumerate(pairs):
+            for sign, method in zip((1, -1), pair, strict=True):
+                if method in self.entries.runs:
+                    means = self._run_means(method, differences[row])
+                    drawn = bootstrap.run_draws(len(means), bootstrap.SEED + sign)
+                    replicates[row] += sign * ((means * drawn).sum(axis=0) / len(means) - means.mean())
+            yield bootstrap.percentile_interval(replicates[row], len(samples[row]))
+
+    def figures(self) -> pd.DataFrame:
+        """Each pair's difference with its interval and p-values, and the targets that the first wins and loses."""
+        size, mean, error, _ = (values[:, 0] for values in self.common)
+        ends, tallies = [], [np.empty((3, 0), int)]
+        for batch in self._batches(self.pairs):
+            ends += list(self._intervals(batch))
+            lead = self.measure.sign * self._by_target(batch, pool=False) / self._scale
+            tallies.append(np.count_nonzero([lead > TIE, abs(lead) <= TIE, lead < -TIE], axis=-1))
+        low, high = np.array(ends).reshape(-1, 2).T
+        needed = list(map(chains_needed, mean / self._scale, error * np.sqrt(size) / self._scale))
+        return pd.DataFrame(
+            {
+                "chains": size.astype(int),
+                "difference": mean,
+                "difference_se": error,
+                "difference_low": low,
+                "difference_high": high,
+                "p": self.p_values(self.common)[:, 0],
+                "p_holm": self.corrected(self.common)[:, 0],
+                **dict(zip(("wins", "ties", "losses"), np.concatenate(tallies, axis=1), strict=True)),
+                "chains_needed": pd.array(np.where(size < FEWEST_FOR_INTERVAL, np.nan, needed), "Int64"),
+            }
+        )
+
+    def table(self) -> pd.DataFrame:
+        """pairs.csv. `missing` counts the targets that the method left out and its opponent predicted."""
+        names, counted, left_out = self.entries.scores.methods, self.entries.counted, self.entries.left_out
+        table = self.figures()
+        table.insert(0, "method", [names[first] for first, _ in self.pairs])
+        table.insert(1, "opponent", [names[second] for _, second in self.pairs])
+        table["missing"] = [int((left_out[first] & counted[second]).sum()) for first, second in self.pairs]
+        table["opponent_missing"] = [int((left_out[second] & counted[first]).sum()) for first, second in self.pairs]
+        outcomes = self.outcomes[:, 0]
+        table["winner"] = np.select([outcomes > 0, outcomes < 0], [table["method"], table["opponent"]], "")
+        return table
+
+
+def paired_tests(values: Floats, pairs: Sequence[Pair]) -> pd.DataFrame:
     """For each pair of rows of (method, chain): the first minus the second, on the chains where neither is NaN."""
-    rows, intervals = [], [np.empty((0, 2))]
-    at_once = max(1, _VALUES_AT_ONCE // max(1, values.shape[1]))
-    for start in range(0, len(pairs), at_once):
-        differences = (values[first] - values[second] for first, second in pairs[start : start + at_once])
-        samples = [difference[~np.isnan(difference)] for difference in differences]
-        rows += [_describe(sample) for sample in samples]
-        intervals.append(mean_intervals(samples))
-    columns = dict(zip(_COLUMNS, np.array(rows, float).reshape(-1, len(_COLUMNS)).T, strict=True))
-    low, high = np.concatenate(intervals).T
-    p_values = t_test(columns["difference"], columns["difference_se"], columns["chains"] - 1)
-    p_values[columns["chains"] < FEWEST_FOR_INTERVAL] = np.nan
-    return pd.DataFrame(
-        {
-            "chains": columns["chains"].astype(int),
-            "difference": columns["difference"],
-            "difference_se": columns["difference_se"],
-            "difference_low": low,
-            "difference_high": high,
-            "p": p_values,
-            "p_holm": holm(p_values),
-            **{name: columns[name].astype(int) for name in _OUTCOMES},
-            "chains_needed": pd.array(columns["chains_needed"], "Int64"),
-        }
-    )
-
-
-def _describe(sample: Floats) -> tuple[float, ...]:
-    count = len(sample)
-    mean = float(sample.mean()) if count else math.nan
-    deviation = float(sample.std(ddof=1)) if count > 1 else math.nan
-    error = deviation / math.sqrt(count or 1)
-    needed = chains_needed(mean, deviation) if count >= FEWEST_FOR_INTERVAL else math.nan
-    wins, losses = int(np.count_nonzero(sample > TIE)), int(np.count_nonzero(sample < -TIE))
-    return count, mean, error, wins, count - wins - losses, losses, needed
-
-
-def compare_methods(scores: Scores, measure: Measure, methods: Sequence[int], counted: Flags) -> pd.DataFrame:
-    """Every pair of one league on its own common chains, with p-values corrected for the number of pairs."""
-    conditions = np.nan_to_num(scores.conditions.get(measure.condition, np.zeros(len(scores.methods))))
-    pairs = [pair for pair in combinations(methods, 2) if conditions[pair[0]] == conditions[pair[1]]]
-    tests = paired_tests(np.where(counted, scores.values[measure.name], np.nan), pairs)
-    if measure.averaged == "pooled":  # chains are still won and lost one by one, but the difference is the pools'
-        values = np.full((2 * len(pairs), counted.shape[1]), np.nan)
-        rows = [(2 * number, 2 * number + 1) for number in range(len(pairs))]
-        for (row, _), pair in zip(rows, pairs, strict=True):
-            common = chains_of(pair, counted)
-            values[row : row + 2, common] = shares(scores, Groups(pair, [common]), measure)
-        tests = paired_tests(values, rows).assign(**tests[_OUTCOMES])
-    if measure.better == "low":
-        tests[_OUTCOMES] = tests[_OUTCOMES[::-1]].to_numpy()
-    names = [(scores.methods[first], scores.methods[second]) for first, second in pairs]
-    return pd.concat([pd.DataFrame(names, columns=["method", "opponent"]), tests], axis=1)
+    scores = Scores((), (), np.ones(values.shape[1], np.int64), {"value": values}, {}, dict)
+    entries = Entries(scores, ~np.isnan(values), np.zeros(values.shape, bool))
+    return PairedTests(entries, Measure("value", "value"), pairs).figures()
 
 
 def from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Each row of `compare_methods`, and the same as its opponent sees it."""
-    swaps = [("method", "opponent"), ("wins", "losses"), ("difference_low", "difference_high")]
-    mirrored = pairs.rename(columns=dict(swaps) | {second: first for first, second in swaps})
+    """Each row of pairs.csv, and the same as its opponent sees it."""
+    swaps = {"method": "opponent", "wins": "losses", "difference_low": "difference_high", "missing": "opponent_missing"}
+    mirrored = pairs.rename(columns=swaps | {second: first for first, second in swaps.items()})
     signed = ["difference", "difference_low", "difference_high"]
     mirrored[signed] = -mirrored[signed]
     return pd.concat([pairs, mirrored], ignore_index=True)

@@ -1,4 +1,4 @@
-"""The table for a paper: methods by test sets, with intervals, and a mark on each that no other beats."""
+"""The numbers of the table for a paper: methods by test sets, with intervals, and a mark on each that none beats."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,34 +7,71 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.common.arrays import Floats, ratio
-from sitegen.common.errors import SitegenError
+from sitegen.common.arrays import Flags, Floats, ratio
+from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL, Estimate, intervals, median_interval
+from sitegen.ranking.columns import SEEN
 from sitegen.ranking.evaluation import Evaluation
-from sitegen.ranking.intervals import intervals, run_spread
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paired import compare_methods, from_both_sides
-from sitegen.ranking.rankings import Ranking
+from sitegen.ranking.paired import Entries, PairedTests
+from sitegen.ranking.rankings import Ranking, unbeaten
+from sitegen.ranking.runs import spread_of_runs
 from sitegen.ranking.scores import Scores
-from sitegen.ranking.significance import ALPHA
-from sitegen.ranking.subsets import chains_of
 
-COLUMNS = ("set", "method", "measure", "chains", "runs", "value", "low", "high", "run_sd", "best")
+COLUMNS = ("set", "method", "measure", "chains", "runs", "value", "low", "high", "run_sd", "best", "missing", SEEN)
+MEDIAN, POOLED = "_median", "_pooled"
 
 
 def table_measures(evaluation: Evaluation) -> dict[str, Measure]:
-    """By column of summary.csv. Some are offered both as a mean and, as NAME_pooled, over all residues."""
+    """By column. A mean is also offered as NAME_median, and some, over all residues, as NAME_pooled."""
     category, offered = evaluation.category, {}
     from_counts = category.pool(dict.fromkeys(category.counts, np.zeros(1))) if category.counts else {}
     for measure in category.measures:
         if measure.averaged == "mean" or measure.name in from_counts:
             offered[measure.name] = measure
-        if (pooled := f"{measure.name}_pooled") in evaluation.own_means:
-            offered[pooled] = replace(measure, averaged="pooled", label=f"{measure.label} pooled")
+        if measure.name + POOLED in evaluation.own_means:
+            offered[measure.name + POOLED] = replace(measure, averaged="pooled", label=f"{measure.label} pooled")
+        if measure.averaged == "mean":
+            offered[measure.name + MEDIAN] = replace(measure, label=f"{measure.label} median")
     return offered
 
 
+def tabled_sets(evaluation: Evaluation) -> list[Evaluation]:
+    """The named sets, each followed by its unseen targets. With no named set, the common subsets stand in."""
+    named = [one for one in evaluation.others if one.selection.is_named and not one.selection.is_unseen]
+    return [one for whole in named for one in (whole, whole.unseen) if one] or [evaluation, *evaluation.others]
+
+
+def set_name(evaluation: Evaluation, ranking: Ranking) -> str:
+    """A named set has the same targets for every cohort of methods, so it is one set here."""
+    return evaluation.selection.name if evaluation.selection.is_named else ranking.name
+
+
+def table_rows(evaluation: Evaluation, measures: Mapping[str, Measure]) -> pd.DataFrame:
+    """A row for each test set, method and measure. A measure's condition, such as a threshold, has its own column."""
+    rows = [
+        row
+        for one in tabled_sets(evaluation)
+        for ranking in one.leading
+        for column, measure in measures.items()
+        for row in _rows(one, ranking, column, measure)
+    ]
+    table = pd.DataFrame(rows, columns=list(COLUMNS))
+    for condition in dict.fromkeys(measure.condition for measure in measures.values() if measure.condition):
+        by_method = dict(zip(evaluation.scores.methods, evaluation.scores.conditions[condition], strict=True))
+        applies = [measures[column].condition == condition for column in table["measure"]]
+        table.insert(len(table.columns) - 2, condition, table["method"].map(by_method).where(np.array(applies, bool)))
+    return table if evaluation.seen else table.drop(columns=SEEN)
+
+
+def beats_by_test(entries: Entries, ranking: Ranking, measure: Measure) -> Flags:
+    """(method, method): which of a ranking's methods beat which in the paired test on its targets."""
+    methods = list(ranking.subset.methods)
+    tests = PairedTests(entries, measure, entries.pairs_among(methods, measure), entries.common_to(methods))
+    return tests.beats()[np.ix_(methods, methods)]
+
+
 def _over_residues(scores: Scores, name: str) -> Scores:
-    """Scores in which this measure is pooled, by weighing each chain with its residues."""
+    """Scores in which this measure is pooled, by weighing each target with its residues."""
     residues = np.where(np.isnan(scores.values[name]), 0, scores.residues)
     counts = {"sum": np.nan_to_num(scores.values[name]) * residues, "residues": residues}
 
@@ -44,55 +81,38 @@ def _over_residues(scores: Scores, name: str) -> Scores:
     return Scores(scores.chains, scores.methods, scores.residues, {name: scores.values[name]}, counts, pool)
 
 
-def paper_table(evaluation: Evaluation, columns: Sequence[str]) -> pd.DataFrame:
-    """A row for each test set, method and measure. With no named set, the common subsets stand in.
-
-    A measure's condition, such as a threshold, has a column of its own.
-    """
-    offered = table_measures(evaluation)
-    for column in columns:
-        if column not in offered:
-            raise SitegenError(f"There is no measure {column!r}. Choose from: {', '.join(offered)}.")
-    rows = [
-        row
-        for one in tabled_sets(evaluation)
-        for ranking in one.leading
-        for column in dict.fromkeys(columns)
-        for row in _rows(one, ranking, column, offered[column])
-    ]
-    table = pd.DataFrame(rows, columns=list(COLUMNS))
-    for condition in dict.fromkeys(offered[column].condition for column in columns if offered[column].condition):
-        by_method = dict(zip(evaluation.scores.methods, evaluation.scores.conditions[condition], strict=True))
-        applies = [offered[column].condition == condition for column in table["measure"]]
-        table[condition] = table["method"].map(by_method).where(np.array(applies, bool))
-    return table
-
-
-def tabled_sets(evaluation: Evaluation) -> list[Evaluation]:
-    named = [one for one in evaluation.beside if one.test_set.given is not None]
-    return named or [evaluation, *evaluation.beside]
-
-
-def set_name(evaluation: Evaluation, ranking: Ranking) -> str:
-    """A named set has the same chains in every league, so it is one set here."""
-    return ranking.name if evaluation.test_set.given is None else evaluation.test_set.name
-
-
 def _rows(evaluation: Evaluation, ranking: Ranking, column: str, measure: Measure) -> Iterator[tuple[Any, ...]]:
-    scores, methods = evaluation.scores, ranking.subset.methods
-    if column != measure.name:
-        scores = _over_residues(scores, measure.name)
-    chains = chains_of(methods, evaluation.eligible)
-    counted = np.zeros(evaluation.shape, bool)
-    counted[:, chains] = True
-    pairs = from_both_sides(compare_methods(scores, measure, methods, counted))
-    beaten = set(pairs["method"][(pairs["p_holm"] < ALPHA) & (measure.sign * pairs["difference"] < 0)])
-    estimates = [evaluation.estimate(measure, method, chains) for method in methods]
-    rows = zip(methods, ranking.names, ranking.summary[column], estimates, intervals(scores, estimates), strict=True)
-    for method, name, value, estimate, (low, high) in rows:
-        if not np.isnan(value):
-            known = ranking.size
-            if measure.sparse:
-                known = int(np.count_nonzero(~np.isnan(scores.values[measure.name][method, chains])))
-            figures = value, low, high, run_spread(scores, estimate)
-            yield set_name(evaluation, ranking), name, column, known, len(estimate.runs), *figures, name not in beaten
+    scores = _over_residues(evaluation.scores, measure.name) if column.endswith(POOLED) else evaluation.scores
+    entries, estimates = replace(evaluation.entries, scores=scores), evaluation.estimates(ranking, measure)
+    is_best = unbeaten(beats_by_test(entries, ranking, measure))
+    if column.endswith(MEDIAN):
+        figures = [_median(scores, *one) for one in zip(ranking.subset.methods, estimates, strict=True)]
+    else:
+        figures = _averages(scores, ranking.summary[column], estimates)
+    seen = ranking.summary.get(SEEN, np.full(len(is_best), np.nan))
+    for row, method in enumerate(ranking.subset.methods):
+        if np.isnan(figures[row][0]):
+            continue
+        defined = ranking.targets[~np.isnan(scores.values[measure.name][method, ranking.targets])]
+        is_tested = (
+            entries.observations(defined if measure.averaged == "mean" else ranking.targets) >= FEWEST_FOR_INTERVAL
+        )
+        size = len(defined) if measure.sparse else ranking.size
+        names = set_name(evaluation, ranking), ranking.names[row], column
+        facts = bool(is_tested and is_best[row]), ranking.summary["missing"][row], seen[row]
+        yield *names, size, len(estimates[row].runs), *figures[row], *facts
+
+
+def _averages(scores: Scores, values: Floats, estimates: Sequence[Estimate]) -> list[tuple[float, ...]]:
+    """For each method its value, the ends of its interval, and the SD over its runs."""
+    return [
+        (value, *ends, spread_of_runs(scores, estimate.measure, estimate.runs, estimate.targets))
+        for value, ends, estimate in zip(values, intervals(scores, estimates), estimates, strict=True)
+    ]
+
+
+def _median(scores: Scores, method: int, estimate: Estimate) -> tuple[float, ...]:
+    """The same for one method's median."""
+    values = pd.DataFrame(scores.values[estimate.measure.name][[method, *estimate.runs]][:, estimate.targets])
+    medians = values.median(axis=1)
+    return medians[0], *median_interval(scores, estimate), medians[1:].std()

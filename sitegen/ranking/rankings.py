@@ -1,30 +1,65 @@
-"""Ranked tables: a common subset's summary with its ranks."""
+"""Ranked tables, and the two rank rules. Under both, methods that the data cannot tell apart share a rank."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import pairwise
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from sitegen.common.arrays import Flags, Floats, Integers
-from sitegen.ranking.category import RankRule
+from sitegen.common.arrays import Flags, Floats, Integers, ratio
+from sitegen.ranking.bootstrap import scale_of, sums_by_group
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.ranks import FEWEST_CHAINS, eva_ranks, paired_ranks, significant_difference
-from sitegen.ranking.scores import Groups, Scores
-from sitegen.ranking.subsets import Subset
-from sitegen.ranking.summary import shares, summarise
+from sitegen.ranking.paired import TIE, Entries, PairedTests
+from sitegen.ranking.scores import Groups, summarise
+from sitegen.ranking.subsets import FEWEST_CHAINS, Subset, is_partial
+
+RankRule = Literal["gaps", "paired"]  # EVA's ΔQ between neighbours, or 1 plus the methods that win a paired test
+
+WHY_UNRANKED = (
+    f"No ranks are given on fewer than {FEWEST_CHAINS} chains: "
+    "Rost and Eyrich found that 11 and 29 were too few to tell methods apart."
+)
+
+
+def significant_difference(sigma: float, chains: float) -> float:
+    """ΔQ, the paper's Equation 1."""
+    return float(sigma / np.sqrt(chains))
+
+
+def eva_ranks(means: ArrayLike, delta: float) -> Integers:
+    """Dense ranks along the last axis, highest mean first; a new one starts where neighbours differ by over `delta`."""
+    values = np.asarray(means, float)
+    order = np.argsort(-values, axis=-1, kind="stable")
+    descending = np.take_along_axis(values, order, axis=-1)
+    gaps = -np.diff(descending, axis=-1, prepend=descending[..., :1])
+    ranks = np.empty(values.shape, np.int64)
+    np.put_along_axis(ranks, order, 1 + np.cumsum(gaps > delta + TIE * scale_of(values), axis=-1), axis=-1)
+    return ranks
+
+
+def unbeaten(beats: Flags) -> Flags:
+    """The leaders, from a (method, method) array of which beats which."""
+    beaten: Flags = np.logical_or.reduce(beats)
+    return ~beaten
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
+    """A common subset's summary with its ranks. Its arrays are in the order of `names`."""
+
     subset: Subset
     names: Sequence[str]  # of its methods, alphabetically
+    targets: Integers
+    observations: int  # its targets, with each group of copies as one
     summary: dict[str, Floats]  # by column, in that order
     measure: Measure
     sigma: float
     ranks: Integers
+    beats: Flags  # (method, method): whether the one is significantly ahead of the other
 
     @property
     def name(self) -> str:
@@ -36,11 +71,11 @@ class Ranking:
 
     @property
     def delta(self) -> float:
-        return significant_difference(self.sigma, self.size)
+        return significant_difference(self.sigma, self.observations)
 
     @property
     def is_ranked(self) -> bool:
-        return self.size >= FEWEST_CHAINS
+        return self.observations >= FEWEST_CHAINS
 
     @property
     def best_first(self) -> list[tuple[str, float]]:
@@ -73,29 +108,82 @@ def stacked(rankings: Sequence[Ranking]) -> pd.DataFrame:
 
 
 class Ranker:
-    """Ranks by the first measure, after each period of time. σ comes from all the chains of the periods so far."""
+    """Ranks subsets by the first measure, at the end of each period. σ comes from all the targets so far."""
 
-    def __init__(self, scores: Scores, measures: Sequence[Measure], rule: RankRule, periods: list[Integers]) -> None:
-        self.scores, self.measures, self.rule, self.periods = scores, measures, rule, periods
-        everyone = Groups(range(len(scores.methods)), periods, cumulative=True)
-        self._deviations = summarise(scores, everyone, measures[:1])[f"{measures[0].name}_sd"]
-        self._summaries: dict[tuple[int, ...], tuple[dict[str, Floats], Integers | None]] = {}
+    def __init__(self, entries: Any, measures: Sequence[Measure], rule: RankRule, periods: list[Integers]) -> None:
+        # BRIDGE
+        if not isinstance(entries, Entries):
+            entries = Entries(entries, entries.covered, entries.covered & False)
+        self.entries: Entries
+        # END BRIDGE
+        self.entries, self.measures, self.measure, self.rule = entries, measures, measures[0], rule
+        self._all = Groups(range(len(entries.counted)), periods, cumulative=True)
+        self._deviations = summarise(entries.scores, self._all, [self.measure])[f"{self.measure.name}_sd"]
+        self._missing = self._all.total(self._all.chosen(entries.left_out)).astype(int)
+        self.partial = is_partial(self._all.total(self._all.chosen(entries.counted)), self._missing)  # (method, period)
+        # A subset is the headline of many weeks, and is summed and tested for all of them at once.
+        self._summaries: dict[tuple[int, ...], tuple[Groups, dict[str, Floats]]] = {}
+        self._tests: dict[tuple[tuple[int, ...], tuple[int, ...]], PairedTests] = {}
 
-    def rank(self, subset: Subset, eligible: Flags, period: int = 0) -> Ranking:
-        measure = self.measures[0]
+    def rank(self, subset: Subset, period: Any = 0) -> Ranking:
+        # BRIDGE
+        if isinstance(period, np.ndarray):
+            entries = Entries(self.entries.scores, period, period & False)
+            return Ranker(entries, self.measures, self.rule, list(self._all.groups)).rank(subset)
+        # END BRIDGE
+        methods = list(subset.methods)
         if subset.methods not in self._summaries:
-            common = np.logical_and.reduce(eligible[list(subset.methods)])
-            groups = Groups(subset.methods, [chains[common[chains]] for chains in self.periods], cumulative=True)
-            paired = None
-            if self.rule == "paired":
-                paired = paired_ranks(measure.sign * shares(self.scores, groups, measure), groups.sizes)
-            self._summaries[subset.methods] = summarise(self.scores, groups, self.measures), paired
-        by_period, paired = self._summaries[subset.methods]
+            groups = self._all.of(methods, self.entries.common_to(methods))
+            self._summaries[subset.methods] = groups, summarise(self.entries.scores, groups, self.measures)
+        groups, by_period = self._summaries[subset.methods]
+        targets = groups.chains[: subset.size]
         summary = {name: values[:, period] for name, values in by_period.items()}
-        sigma = float(self._deviations[list(subset.methods), period].mean())
-        if paired is None:
-            ranks = eva_ranks(measure.sign * summary[measure.name], significant_difference(sigma, subset.size))
+        summary["missing"] = self._missing[methods, period]
+        if self.entries.copies is not None:
+            summary[f"{self.measure.name}_se"] = self._error_with_copies(groups, self.entries.copies[targets])
+        sigma, observations = float(self._deviations[methods, period].mean()), self.entries.observations(targets)
+        if self.rule == "paired":
+            beats = self._paired(subset, subset.methods).beats(period)[np.ix_(methods, methods)]
+            ranks = 1 + beats.sum(axis=0)
         else:
-            ranks = paired[period]
-        names = [self.scores.methods[number] for number in subset.methods]
-        return Ranking(subset, names, summary, measure, sigma, ranks)
+            ranks = self._by_gaps(subset, self.measure.sign * summary[self.measure.name], sigma, observations, period)
+            beats = ranks[:, None] < ranks
+        names = [self.entries.scores.methods[number] for number in methods]
+        return Ranking(subset, names, targets, observations, summary, self.measure, sigma, ranks, beats)
+
+    def _paired(self, subset: Subset, methods: tuple[int, ...]) -> PairedTests:
+        """The tests among these methods, on the subset's targets."""
+        if (subset.methods, methods) not in self._tests:
+            within = self.entries.common_to(subset.methods)
+            pairs = self.entries.pairs_among(methods, self.measure)
+            self._tests[subset.methods, methods] = PairedTests(
+                self.entries, self.measure, pairs, within, self._all.groups
+            )
+        return self._tests[subset.methods, methods]
+
+    def _by_gaps(self, subset: Subset, means: Floats, sigma: float, observations: int, period: int) -> Integers:
+        """EVA's ranks, less the gaps that a partial method owes to what it left out, or any method to its runs."""
+        ranks = eva_ranks(means, significant_difference(sigma, observations))
+        for above, below in pairwise(np.argsort(-means, kind="stable")):
+            pair = subset.methods[above], subset.methods[below]
+            if ranks[above] < ranks[below] and not self._gap_holds(subset, *pair, sigma, period):
+                ranks[ranks >= ranks[below]] -= 1
+        return ranks
+
+    def _gap_holds(self, subset: Subset, above: int, below: int, sigma: float, period: int) -> bool:
+        if self.entries.penalises_left_out and self.partial[above, period]:
+            larger = self._paired(subset, (above, below)).with_left_out
+            if self.measure.sign * larger.mean[0, period] <= significant_difference(sigma, larger.size[0, period]):
+                return False
+        if any(len(self.entries.runs.get(method, ())) > 1 for method in (above, below)):
+            tests = self._paired(subset, subset.methods)
+            pair = tests.pairs.index((min(above, below), max(above, below)))
+            return bool(tests.on_common[pair, period] == (1 if above < below else -1))
+        return True
+
+    def _error_with_copies(self, groups: Groups, copies: Integers) -> Floats:
+        """The standard error of a mean that keeps its copies, with each group of them as one observation."""
+        values = groups.chosen(self.entries.scores.values[self.measure.name])
+        residuals = sums_by_group(values - values.mean(axis=1, keepdims=True), copies)
+        count = residuals.shape[1]
+        return ratio(np.sqrt((residuals**2).sum(axis=1) * ratio(count, count - 1)), values.shape[1])

@@ -6,9 +6,10 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from sitegen.common.arrays import Flags, ratio
+from sitegen.common.arrays import Flags, Integers, ratio
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.scores import Scores
+from sitegen.ranking.scores import Groups, Scores, summarise
+from sitegen.snapshot.kinds import TRACKS
 from sitegen.snapshot.layout import alphabetical
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.settings import Method
@@ -17,7 +18,7 @@ Runs = dict[int, list[int]]  # the rows of its runs, by a method's row
 
 
 def with_a_row_for_runs(snapshot: Snapshot) -> tuple[Snapshot, Runs]:
-    """The method takes the place of its runs in the ranking. Its own letters and atoms are its first run's."""
+    """The method takes the place of its runs in the ranking. Of each kind, it shows the first run that has any."""
     runs: dict[str, list[str]] = {}
     for name, method in snapshot.methods.items():
         if method.about.runs_of:
@@ -27,13 +28,15 @@ def with_a_row_for_runs(snapshot: Snapshot) -> tuple[Snapshot, Runs]:
     methods = dict(snapshot.methods)
     for name, members in runs.items():
         kinds = {methods[run].about.confidence for run in members}
+        first = max((methods[run] for run in members), key=lambda run: bool(run.has(TRACKS).any()))
+        placed = {kind: values for run in reversed(members) for kind, values in methods[run].placed.items() if values}
         about = snapshot.settings.methods.get(name, Method())
         about = msgspec.structs.replace(
             about,
             confidence=kinds.pop() if len(kinds) == 1 else None,
-            buried_below=methods[members[0]].about.buried_below,
+            buried_below=first.about.buried_below,
         )
-        methods[name] = replace(methods[members[0]], name=name, about=about)
+        methods[name] = replace(first, name=name, about=about, placed=placed)
         for run in members:
             methods[run] = replace(methods[run], about=msgspec.structs.replace(methods[run].about, ranked=False))
     names = sorted(methods, key=alphabetical)
@@ -50,6 +53,7 @@ def in_every_run(flags: Flags, runs: Runs) -> Flags:
 
 
 def average_runs(scores: Scores, measures: Sequence[Measure], runs: Runs, predicted: Flags) -> None:
+    """Give each method that has runs the mean of their scores."""
     if not runs:
         return
     scores.counts = {name: counts.astype(float) for name, counts in scores.counts.items()}
@@ -63,4 +67,13 @@ def average_runs(scores: Scores, measures: Sequence[Measure], runs: Runs, predic
             values[method] = np.where(predicted[method], means, np.nan)
         for counts in scores.counts.values():
             counts[method] = np.where(predicted[method], counts[rows].mean(axis=0), 0)
+        for conditions in scores.conditions.values():
+            conditions[method] = conditions[rows[0]]
         scores.average_details(method, rows)
+
+
+def spread_of_runs(scores: Scores, measure: Measure, runs: Sequence[int], targets: Integers) -> float:
+    """The SD of the runs' own values on these targets; NaN for a single run."""
+    if len(runs) < 2:
+        return np.nan
+    return float(summarise(scores, Groups(runs, [targets]), [measure])[measure.name].std(ddof=1))

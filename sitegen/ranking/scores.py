@@ -1,4 +1,4 @@
-"""Every method's scores on every chain, and sums of them over groups of chains."""
+"""Every method's scores on every chain, and their means over groups of chains."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from sitegen.common.arrays import Flags, Floats, Integers, run_sums
+from sitegen.common.arrays import Flags, Floats, Integers, ratio, run_sums
+from sitegen.ranking.measure import Measure
 
 
 class Groups:
@@ -31,11 +32,17 @@ class Groups:
         sums = run_sums(chosen, self.sizes)
         return sums.cumsum(axis=-1) if self.cumulative else sums
 
+    def of(self, methods: Sequence[int], chosen: Flags) -> "Groups":
+        """These methods on the chosen chains of each group. `chosen` has a flag for each of the snapshot's chains."""
+        return Groups(methods, [group[chosen[group]] for group in self.groups], cumulative=self.cumulative)
+
 
 @dataclass(eq=False)
 class Scores:
-    """A subclass may add arrays that end in (chain) or (method, chain), Tracks, and dicts of those; and `tallies`,
-    counts by method and kind that add up over chains. The scores of a snapshot's parts can then be kept and joined.
+    """Every measure of every prediction.
+
+    A subclass may add arrays that end in (chain) or (method, chain), Tracks, and dicts of those; and `tallies`, counts
+    by method and kind that add up over chains. Only such fields can be joined from the parts of a weekly snapshot.
     """
 
     chains: Sequence[str]
@@ -67,14 +74,16 @@ class Scores:
         totals = {name: np.repeat(groups.total(values), groups.sizes, axis=1) for name, values in counts.items()}
         return self.pool({name: totals[name] - counts[name] for name in counts})
 
-    def table(self, columns: Mapping[str, NDArray[Any]], span: slice | Integers = slice(None)) -> pd.DataFrame:
+    def table(
+        self, columns: Mapping[str, NDArray[Any]], span: slice | Integers = slice(None), noun: str = "chain"
+    ) -> pd.DataFrame:
         """One row for each prediction of these chains, with these (method, chain) arrays as columns."""
         ids = self.chains[span] if isinstance(span, slice) else [self.chains[number] for number in span.tolist()]
         scored = self.covered[:, span].T
         chain, method = np.nonzero(scored)
         return pd.DataFrame(
             {
-                "chain": _coded(chain, ids),
+                noun: _coded(chain, ids),
                 "method": _coded(method, self.methods),
                 "residues": self.residues[span][chain],
                 **{name: values[:, span].T[scored] for name, values in columns.items()},
@@ -85,3 +94,62 @@ class Scores:
 
 def _coded(codes: Integers, names: Sequence[str]) -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(list(names), dtype=object)))
+
+
+def standard_deviation(count: ArrayLike, total: ArrayLike, squares: ArrayLike) -> Floats:
+    """With n − 1, from sums, so that it can be had for every week at once."""
+    spread = np.maximum(np.subtract(squares, ratio(np.square(total), count)), 0)
+    return np.sqrt(ratio(spread, np.maximum(np.subtract(count, 1), 0)))
+
+
+def summarise(scores: Scores, groups: Groups, measures: Sequence[Measure]) -> dict[str, Floats]:
+    """Each measure as (method, group), over those of a group's chains that the method predicted.
+
+    The first measure leads: `chains` counts where it is defined, and its SD and standard error follow it.
+    """
+    pooled = scores.pooled(groups) if any(measure.averaged == "pooled" for measure in measures[1:]) else {}
+    summary: dict[str, Floats] = {}
+    for measure in measures:
+        name, leads = measure.name, measure is measures[0]
+        if measure.averaged == "pooled" and not leads:
+            summary[name] = pooled[name]
+            continue
+        values = shares(scores, groups, measure)
+        undefined = np.isnan(values)
+        values[undefined] = 0
+        count, sums = groups.total(~undefined), groups.total(values)
+        if leads:
+            deviation = standard_deviation(count, sums, groups.total(values * values))
+            summary |= {"chains": count.astype(int), name: ratio(sums, count), f"{name}_sd": deviation}
+            summary[f"{name}_se"] = ratio(deviation, np.sqrt(count))
+        else:
+            summary[name] = ratio(sums, count)
+        if name in pooled and measure.averaged == "mean":
+            summary[f"{name}_pooled"] = pooled[name]
+        if measure.sparse and not leads:
+            summary[f"{name}_chains"] = count.astype(int)
+    for measure in measures:
+        if measure.condition in scores.conditions:
+            condition = scores.conditions[measure.condition][groups.methods, None]
+            summary[measure.condition] = np.where(np.isnan(summary[measure.name]), np.nan, condition)
+    return summary
+
+
+def shares(scores: Scores, groups: Groups, measure: Measure) -> Floats:
+    """A value for each method and chain, whose mean is the group's value and whose spread gives its error.
+
+    For a pooled measure these are the jackknife's pseudo-values, which tell how far each chain moves the whole.
+    """
+    if measure.averaged == "mean":
+        return groups.chosen(scores.values[measure.name])
+
+    def for_each_chain(by_group: Floats) -> Floats:
+        return np.repeat(by_group, groups.sizes, axis=1)
+
+    whole = for_each_chain(scores.pooled(groups)[measure.name])
+    without = scores.pooled_without(groups)[measure.name]
+    covered = groups.chosen(scores.covered)
+    shift = np.where(covered, np.nan_to_num(whole - without), 0)
+    chains = for_each_chain(groups.total(covered))
+    centred = shift - ratio(for_each_chain(groups.total(shift)), chains)
+    return np.where(covered, whole + (chains - 1) * centred, np.nan)

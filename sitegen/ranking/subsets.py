@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Flags, Floats, Integers
 
 EXACT_UP_TO = 20
+FEWEST_CHAINS = 30  # for ranks
 MOST_LACKING = 5  # percent of the chains that it was offered, above which a method is partial
 
 
@@ -25,7 +26,7 @@ class Subset(NamedTuple):
 
 
 class Subsets(NamedTuple):
-    all: list[Subset]  # league by league, from most methods to fewest
+    all: list[Subset]  # cohort by cohort, from most methods to fewest
     headline: Subset | None
 
 
@@ -34,10 +35,15 @@ def is_partial(predicted: NDArray[Any], lacking: NDArray[Any]) -> Flags:
     return partial
 
 
-def leagues_of(conditions: Floats) -> list[Flags]:
-    """Methods that were scored under one condition, such as a threshold, form a league."""
-    distinct, league = np.unique(conditions, return_inverse=True)
-    return [league == number for number in range(len(distinct))]
+def cohorts_of(conditions: Floats) -> list[Flags]:
+    """The groups of methods that can be compared: those that were scored under one condition, such as a threshold."""
+    distinct, cohort = np.unique(conditions, return_inverse=True)
+    return [cohort == number for number in range(len(distinct))]
+
+
+def two_can_be_ranked(covered: Flags) -> bool:
+    rows = covered[covered.sum(axis=1) >= FEWEST_CHAINS]
+    return any(((rows[:later] & rows[later]).sum(axis=1) >= FEWEST_CHAINS).any() for later in range(1, len(rows)))
 
 
 def chains_of(methods: Sequence[int], covered: Flags) -> Integers:
@@ -45,43 +51,70 @@ def chains_of(methods: Sequence[int], covered: Flags) -> Integers:
 
 
 def choose_headline(
-    covered: Flags, leagues: Sequence[Flags], partial: Flags, sealed: Sequence[int] = ()
+    covered: Flags, cohorts: Sequence[Flags], partial: Flags, sealed: Sequence[int] = ()
 ) -> Subset | None:
     """Partial methods have no say, or one of them could move everyone to the chains that suit it."""
     if sealed and (size := len(chains_of(sealed, covered))):
         return Subset(tuple(sealed), size)
     candidates: list[Subset] = []
-    for league in leagues:
-        complete = common_subsets(covered & (league & ~partial)[:, None])
+    for cohort in cohorts:
+        complete = common_subsets(covered & (cohort & ~partial)[:, None])
         is_enough = complete and len(complete[0].methods) > 1
-        candidates += complete if is_enough else common_subsets(covered & league[:, None])
+        candidates += complete if is_enough else common_subsets(covered & cohort[:, None])
     return headline_of(candidates)
 
 
 def choose_subsets(
-    covered: Flags, leagues: Sequence[Flags], partial: Flags, sealed: Sequence[int] = (), name: str = "set_{size}"
+    covered: Flags,
+    cohorts: Sequence[Flags],
+    partial: Flags,
+    sealed: Sequence[int] = (),
+    name: str = "set_{size}",
+    *,
+    rank_everyone: bool = True,
 ) -> Subsets:
-    """The common subsets, each league's headline, and one with the headline's methods for a method that is in none."""
+    """The common subsets, each cohort's headline, and a further one for each method that those serve badly."""
     taken: Counter[str] = Counter()
     named: dict[tuple[int, ...], Subset] = {}
-    for league in leagues:
-        found = common_subsets(covered & league[:, None])
-        if headline := choose_headline(covered, [league], partial, [method for method in sealed if league[method]]):
+    for cohort in cohorts:
+        found = common_subsets(covered & cohort[:, None])
+        if headline := choose_headline(covered, [cohort], partial, [method for method in sealed if cohort[method]]):
             found.append(headline)
-            for method in sorted(set(np.flatnonzero(league).tolist()).difference(*(one.methods for one in found))):
-                methods = tuple(sorted([*headline.methods, method]))
-                found.append(Subset(methods, len(chains_of(methods, covered))))
+            for method in np.flatnonzero(cohort & covered.any(axis=1)).tolist():
+                largest = max((one.size for one in found if method in one.methods), default=0)
+                if rank_everyone and largest < FEWEST_CHAINS and (own := _ranked_with(method, headline, covered)):
+                    found.append(own)
+                elif not largest:
+                    found.append(_subset_of([*headline.methods, method], covered))
         for subset in found:
             if subset.size and subset.methods not in named:
                 label = name.replace("{size}", str(subset.size))
                 taken[label] += 1
                 label += f"_{taken[label]}" if taken[label] > 1 else ""
                 named[subset.methods] = subset._replace(label=label)
-    headline = choose_headline(covered, leagues, partial, sealed)
-    ordered = sorted(
-        named.values(), key=lambda one: ([not league[one.methods[0]] for league in leagues], -len(one.methods))
-    )
+    headline = choose_headline(covered, cohorts, partial, sealed)
+    ordered = [
+        subset
+        for cohort in cohorts
+        for subset in sorted(named.values(), key=lambda one: -len(one.methods))
+        if cohort[subset.methods[0]]
+    ]
     return Subsets(ordered, named[headline.methods] if headline else None)
+
+
+def _subset_of(methods: Sequence[int], covered: Flags) -> Subset:
+    return Subset(tuple(sorted(methods)), len(chains_of(methods, covered)))
+
+
+def _ranked_with(method: int, headline: Subset, covered: Flags) -> Subset | None:
+    """The method with as many of the headline's as leave enough chains for ranks."""
+    rivals = np.array([rival for rival in headline.methods if rival != method], int)
+    shared = covered[rivals] & covered[method]
+    if shared.sum(axis=1).max(initial=0) < FEWEST_CHAINS:
+        return None
+    enough = [list(one.methods) for one in common_subsets(shared) if one.size >= FEWEST_CHAINS]
+    chosen = enough[0] if enough else [int(shared.sum(axis=1).argmax())]
+    return _subset_of([method, *rivals[chosen].tolist()], covered)
 
 
 def common_subsets(covered: Flags) -> list[Subset]:

@@ -7,9 +7,8 @@ import pandas as pd
 
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranker, Ranking, stacked
-from sitegen.ranking.scores import Groups
-from sitegen.ranking.subsets import choose_headline, is_partial
-from sitegen.ranking.summary import summarise
+from sitegen.ranking.scores import Groups, summarise
+from sitegen.ranking.subsets import choose_headline
 
 
 class Weeks:
@@ -21,15 +20,13 @@ class Weeks:
     def cumulative(self) -> list[Ranking | None]:
         """For each week, the headline ranking on the chains released by its end."""
         evaluation, category = self.evaluation, self.evaluation.category
-        ranker = Ranker(evaluation.scores, category.shown, category.rank_rule, self._rankable)
-        everyone = Groups(range(len(evaluation.methods)), self._rankable, cumulative=True)
-        eligible = everyone.chosen(evaluation.eligible)
-        partial = is_partial(everyone.total(eligible), everyone.total(everyone.chosen(evaluation.lacking)))
+        ranker = Ranker(evaluation.entries, category.shown, category.rank_rule, self._rankable)
+        eligible = evaluation.eligible.take(Groups([], self._rankable).chains, axis=1)
         rankings: list[Ranking | None] = []
-        for week, so_far in enumerate(everyone.sizes.cumsum()):
+        for week, so_far in enumerate(np.cumsum(list(map(len, self._rankable)))):
             sealed = evaluation.sealed_methods if week == len(self.ends) - 1 else ()
-            subset = choose_headline(eligible[:, :so_far], evaluation.leagues, partial[:, week], sealed)
-            rankings.append(ranker.rank(subset, evaluation.eligible, week) if subset else None)
+            subset = choose_headline(eligible[:, :so_far], evaluation.cohorts, ranker.partial[:, week], sealed)
+            rankings.append(ranker.rank(subset, week) if subset else None)
         return rankings
 
     @cached_property
@@ -42,13 +39,14 @@ class Weeks:
     @cached_property
     def counts(self) -> pd.DataFrame:
         novel, count = self.evaluation.facts["novel"], self.calendar.count
-        new = count(np.ones(len(novel), bool))
+        about = self.evaluation.about
+        new = count(about)
         return pd.DataFrame(
             {
                 "week": self.ends,
                 "new_chains": new,
-                "novel_chains": count(novel.to_numpy(bool, na_value=False)),
-                "homologous_chains": count(~novel.to_numpy(bool, na_value=True)),
+                "novel_chains": count(about & novel.to_numpy(bool, na_value=False)),
+                "homologous_chains": count(about & ~novel.to_numpy(bool, na_value=True)),
                 "all_chains": new.cumsum(),
                 "ranked_chains": count(self.evaluation.rankable).cumsum(),
                 "headline_chains": [ranking.size if ranking else 0 for ranking in self.cumulative],

@@ -1,18 +1,24 @@
 """The table for a paper, as text, CSV, Markdown or LaTeX."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from sitegen.common.arrays import Flags
 from sitegen.common.csv_text import to_csv
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.terminal import as_text
+from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
+from sitegen.ranking.columns import SEEN
+from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
-from sitegen.site import latex, words
+from sitegen.ranking.paper_table import MEDIAN, beats_by_test, set_name, table_measures, table_rows, tabled_sets
+from sitegen.ranking.rankings import Ranking, unbeaten
+from sitegen.site import latex, verdicts, words
 from sitegen.site.citation import one_line
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -27,6 +33,8 @@ class PaperTable:
     titles: Mapping[str, str]  # of the sets
     measures: Mapping[str, Measure]
     notes: list[str]  # what was left out, and why
+    category: Category
+    caveats: list[str]  # what its numbers do not show; they end the caption
 
     def formatted(self, format: str = "table") -> str:
         """As `table`, `csv`, `markdown` or `latex`."""
@@ -48,7 +56,7 @@ class PaperTable:
         named = dict.fromkeys(measure.condition for measure in self.measures.values() if measure.condition)
         return [name for name in named if self.rows[name].nunique() > 1]
 
-    def _label(self, method: str, label: str = "") -> str:
+    def label(self, method: str, label: str = "") -> str:
         """With the conditions under which it was scored."""
         own = self.rows[self.rows["method"] == method]
         stated = [
@@ -60,12 +68,14 @@ class PaperTable:
 
     def _title(self, name: str) -> str:
         chains = self.rows["chains"][self.rows["set"] == name].max()
-        return f"{self.titles[name]} ({words.counted(chains, 'chain')})"
+        return f"{self.titles[name]} ({words.counted(chains, self.category.target)})"
 
-    def _headings(self) -> list[str]:
+    @property
+    def headings(self) -> list[str]:
+        """Of the columns after the methods'."""
         return [f"{self._title(name)}: {self.measures[measure].plain}" for name, measure in self._columns]
 
-    def _cells(self, bold: str) -> dict[str, list[str]]:
+    def cells(self, bold: str) -> dict[str, list[str]]:
         """By method. `bold` wraps the values of the best."""
         found = {(row["method"], row["set"], row["measure"]): row for row in self.rows.to_dict("records")}
         methods = [name for name in self.labels if name in set(self.rows["method"])]
@@ -80,43 +90,53 @@ class PaperTable:
         if row["runs"] > 1:
             cell += f" ± {words.number(row['run_sd'], form)}"
         if row["chains"] < self.rows["chains"][self.rows["set"] == row["set"]].max():
-            cell += f" on {words.counted(row['chains'], 'chain')}"
+            cell += f" on {words.counted(row['chains'], self.category.target)}"
         return cell if pd.isna(row["low"]) else f"{cell} ({words.interval(row['low'], row['high'], form)})"
 
-    def _caption(self, mark: str) -> str:
-        averaging = {measure.averaged for measure in self.measures.values()}
-        parts = ["Values are means over chains, unless marked or defined as pooled over residues."]
-        if averaging == {"mean"}:
-            parts = ["Values are means over chains."]
-        parts.append("In brackets is the 95% interval from resampling chains.")
-        if (self.rows["runs"] > 1).any():
-            parts[-1] = "In brackets is the 95% interval from resampling chains and runs; after ± is the SD over runs."
+    def caption(self, mark: str = "Bold marks") -> str:
+        targets = self.category.targets
+        has_medians = any(name.endswith(MEDIAN) for name in self.measures)
+        unless = ["marked as medians"] if has_medians else []
+        if any(measure.averaged == "pooled" for measure in self.measures.values()):
+            unless.append("marked or defined as pooled over residues")
+        parts = [f"{self.category.title}.", ", unless ".join([f"Values are means over {targets}", *unless[:1]])]
+        parts[-1] = ", or ".join([parts[-1], *unless[1:]]) + "."
+        has_runs = (self.rows["runs"] > 1).any()
+        if self.rows["low"].notna().any():
+            parts.append(f"In brackets is the 95% interval from resampling {targets}{' and runs' if has_runs else ''}.")
+        if has_runs:
+            parts.append("After ± is the SD over runs.")
         for name in self._conditions:
             labels = words.listed([one.plain for one in self.measures.values() if one.condition == name])
             parts.append(f"In {labels}, a method is compared only with those that share the setting beside its name.")
-        return " ".join([*parts, f"{mark} each method that no other beats (paired t-test, Holm's correction, 0.05)."])
+        if self.rows["best"].any():
+            parts.append(f"{mark} each method that no other beats (paired t-test, Holm's correction, 0.05).")
+            parts += ["The test compares means, in a median's column too."] if has_medians else []
+        if not self.rows.groupby(["set", "measure"])["best"].any().all():
+            parts.append(f"On fewer than {FEWEST_FOR_INTERVAL} distinct {targets}, methods are not tested.")
+        return " ".join([*parts, *self.caveats])
 
     def _csv(self) -> str:
         return to_csv(self.rows).decode()
 
     def _text(self) -> str:
         """Set below set, since a terminal is narrow."""
-        cells, tables = self._cells("{}*"), []
+        cells, tables = self.cells("{}*"), []
         for name in dict.fromkeys(self.rows["set"]):
-            columns = {self._title(name): [self._label(method) for method in cells]}
+            columns = {self._title(name): [self.label(method) for method in cells]}
             for number, (own, measure) in enumerate(self._columns):
                 if own == name:
                     columns[self.measures[measure].plain] = [row[number] for row in cells.values()]
             tables.append(as_text(pd.DataFrame(columns)))
-        return "\n\n".join([*tables, self._caption("* marks")]) + "\n"
+        return "\n\n".join([*tables, self.caption("* marks")]) + "\n"
 
     def _markdown(self) -> str:
         def plain(text: str) -> str:
             return _MARKDOWN_SIGNS.sub(r"\\\g<0>", one_line(text))
 
-        rows = [["Method", *map(plain, self._headings())], [":--", *["--:"] * len(self._columns)]]
-        rows += [[plain(self._label(name)), *cells] for name, cells in self._cells("**{}**").items()]
-        return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{self._caption('Bold marks')}\n"
+        rows = [["Method", *map(plain, self.headings)], [":--", *["--:"] * len(self._columns)]]
+        rows += [[plain(self.label(name)), *cells] for name, cells in self.cells("**{}**").items()]
+        return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{plain(self.caption())}\n"
 
     def _latex(self) -> str:
         sets, rules, start = [""], "", 2
@@ -127,11 +147,11 @@ class PaperTable:
             start += width
         measures = ["Method", *(latex.heading(self.measures[measure].label) for _, measure in self._columns)]
         rows = [
-            latex.row([latex.method_label(self._label(name), self._label(name, name)), *map(_latex_cell, cells)])
-            for name, cells in self._cells("({})").items()
+            latex.row([latex.method_label(self.label(name), self.label(name, name)), *map(_latex_cell, cells)])
+            for name, cells in self.cells("({})").items()
         ]
         head = [latex.row(sets), rules, latex.row(measures)]
-        return latex.table(self._caption("Bold marks"), "l" + "c" * len(self._columns), head, rows)
+        return latex.table(self.caption(), "l" + "c" * len(self._columns), head, rows)
 
 
 def _latex_cell(cell: str) -> str:
@@ -141,3 +161,65 @@ def _latex_cell(cell: str) -> str:
     if not interval:
         return value
     return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{value}\\{{\scriptsize({latex.escaped(interval)}}}\end{{tabular}}"
+
+
+def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTable:
+    """`columns` name the measures; by default they are the category's chief two."""
+    offered = table_measures(evaluation)
+    for column in columns:
+        if column not in offered:
+            plain = ", ".join(name for name in offered if not name.endswith(MEDIAN))
+            raise SitegenError(f"There is no measure {column!r}. Choose from: {plain}. Add {MEDIAN} for a median.")
+    measures = {name: offered[name] for name in columns or [one.name for one in evaluation.category.brief[:2]]}
+    rows, sets = table_rows(evaluation, measures), tabled_sets(evaluation)
+    labels = {name: evaluation.evaluations.labels[name] for name in evaluation.names(evaluation.ranked)}
+    titles = {set_name(one, ranking): _title(one) for one in sets for ranking in one.leading}
+    tabled = {one.selection.name for one in sets}
+    notes = [
+        f"No method predicts any {evaluation.category.target} of {name}."
+        for name in evaluation.snapshot.chains.sets
+        if name not in tabled
+    ]
+    notes += [note for one in sets if not one.selection.is_unseen for note in verdicts.why_absent(one)]
+    if not rows.empty:
+        notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
+    caveats = [
+        f"{_title(one)}: {' '.join(sentences)}"
+        for one in sets
+        for ranking in one.leading
+        if (sentences := list(_caveats(one, ranking, measures)))
+    ]
+    caveats += dict.fromkeys(one.selection.description for one in sets if one.selection.is_unseen and one.headline)
+    caveats += evaluation.category.caveats(evaluation)
+    return PaperTable(rows, labels, titles, measures, notes, evaluation.category, caveats)
+
+
+def _title(evaluation: Evaluation) -> str:
+    return evaluation.selection.title or f"Common {evaluation.category.targets}"
+
+
+def _caveats(evaluation: Evaluation, ranking: Ranking, measures: Mapping[str, Measure]) -> Iterator[str]:
+    """What a set's methods have seen or left out, and where another ranking has other leaders."""
+    labels, category = evaluation.evaluations.labels, evaluation.category
+    seen = zip(ranking.names, ranking.summary.get(SEEN, ()), strict=False)
+    for name, count in seen:
+        if count > 0:
+            targets = words.counted(ranking.size, category.target)
+            yield f"{labels[name]} has seen {count:,.0f} of the {targets}, or their homologues, in training."
+    yield from verdicts.left_out_by(evaluation, ranking, ranking.names)
+    if ranking.observations < ranking.size:
+        yield f"Copies count as one in tests and intervals, which leaves {ranking.observations:,}."
+    is_tested = category.headline.name in {measure.name for measure in measures.values()} and ranking.is_ranked
+    if (
+        is_tested
+        and not evaluation.selection.is_unseen
+        and (others := verdicts.disagreements(evaluation, ranking, _beats))
+    ):
+        leads = unbeaten(_beats(evaluation, ranking))
+        best = [labels[name] for name, is_best in zip(ranking.names, leads, strict=True) if is_best]
+        yield f"No method beats {words.listed(best)} in {category.headline.plain}."
+        yield from others
+
+
+def _beats(evaluation: Evaluation, ranking: Ranking) -> Flags:
+    return beats_by_test(evaluation.entries, ranking, ranking.measure)

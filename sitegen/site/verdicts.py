@@ -1,113 +1,339 @@
-"""The sentences that say who leads and how sure that is, written from the numbers."""
+"""The sentences that say who leads and how sure that is, for the pages, `score` and `table` alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
-from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.ranks import WHY_UNRANKED
-from sitegen.ranking.significance import ALPHA, TIE
-from sitegen.site import words
-from sitegen.site.report import Report
+import numpy as np
 
-_BY_GAPS = " by EVA's rule."
+from sitegen.common.arrays import Flags
+from sitegen.ranking.bootstrap import ALPHA, FEWEST_FOR_INTERVAL
+from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.paired import TIE
+from sitegen.ranking.rankings import WHY_UNRANKED, Ranking, unbeaten
+from sitegen.ranking.selection import Selection
+from sitegen.ranking.subsets import FEWEST_CHAINS
+from sitegen.site import words
+
+Beats = Callable[[Evaluation, Ranking], Flags]  # gives (method, method): which of a ranking's methods beat which
 
 
 class Verdict(NamedTuple):
-    sentence: str
-    detail: str = ""
+    lead: str
+    detail: str = ""  # how the rule works
+    caveats: Sequence[str] = ()  # these must stand wherever the lead does
+
+    @property
+    def sentence(self) -> str:
+        return " ".join([self.lead, *self.caveats])
 
 
-def headline_verdict(report: Report) -> Verdict:
-    """With a word on any method that is outside the headline, yet does best where it can be compared."""
-    headline = report.evaluation.headline
-    if not headline:
-        return _no_subset(report)
-    sentence, detail = who_leads(report, headline)
-    if sentence.endswith(_BY_GAPS):
-        ending = f"{_BY_GAPS[:-1]}, but not by the paired test." if _is_lead_in_doubt(report, headline) else "."
-        sentence = sentence.removesuffix(_BY_GAPS) + ending
-    for ranking in report.evaluation.leading[1:]:
+def headline_verdict(given: Any) -> Verdict:
+    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
+    return who_leads(evaluation, evaluation.headline) if evaluation.headline else _no_subset(evaluation)
+
+
+def who_leads(given: Any, ranking: Ranking) -> Verdict:
+    """For a ranking of the evaluation, of one of its other selections, or of one of its weeks."""
+    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
+    evaluation, labels = evaluation.of(ranking), evaluation.evaluations.labels
+    targets, measure = targets_in(evaluation, ranking), ranking.measure
+    ranks = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True))
+    leaders = {name: mean for name, mean in ranking.best_first if ranks[name] == 1}
+    if len(leaders) == 2:
+        leaders = {name: leaders[name] for name in sorted(leaders, key=lambda name: labels[name].casefold())}
+        spelled = " and ".join(dict.fromkeys(words.number(mean, measure.form) for mean in leaders.values()))
+    else:
+        spelled = words.span(list(leaders.values()), measure.form)
+    result = evaluation.category.achievement.format(words.with_unit(spelled, measure))
+    who = words.listed([labels[name] for name in leaders], 3)
+    # The last week's ranking is the headline. Earlier weeks have no other rankings to be checked against.
+    same = next((one for one in evaluation.rankings if one.subset[:2] == ranking.subset[:2]), None)
+    others = list(_outside_the_headline(evaluation)) if same and same is evaluation.headline else []
+    if len(ranks) == 1:
+        return Verdict(f"{who} gets {result} on {targets}.", "There is no other method to compare it with.", others)
+    if not ranking.is_ranked:
+        return Verdict(_too_few(evaluation, ranking), why_unranked(evaluation, ranking), others)
+    if len(leaders) == len(ranks):
+        lead = f"No method leads significantly: {who} get {result} on {targets}."
+    elif len(leaders) == 1:
+        lead = f"{who} leads with {result} on {targets}. {_how_significant(evaluation, ranking, checked=bool(same))}"
+    else:
+        lead = f"{who} share the lead, with {result} on {targets}. No significant gap sets one of them apart."
+        if _are_ahead_of_the_rest(ranking.beats):
+            lead += f" {words.all_of(len(leaders)).capitalize()} are ahead of the rest."
+    caveats = list(left_out_by(evaluation, ranking, list(leaders)))
+    caveats += disagreements(evaluation, same) if same else []
+    return Verdict(lead, _explanation(evaluation, ranking, len(leaders)), caveats + others)
+
+
+def targets_in(evaluation: Evaluation, ranking: Ranking) -> str:
+    """Such as: the 159 novel chains that all six predicted."""
+    evaluation = evaluation.of(ranking)
+    selection, targets = evaluation.selection, words.counted(ranking.size, evaluation.noun)
+    if selection.is_named:
+        return f"the {targets} of {selection.set_title}" + (" that none has seen" if selection.is_unseen else "")
+    phrase = f"the {targets} that {words.all_of(len(ranking.names))} predicted"
+    return phrase + (" blind" if selection.is_blind else "") + (" and none has seen" if selection.is_unseen else "")
+
+
+def condition_of(ranking: Ranking) -> str:
+    """Such as: buried below 25%. Empty for a measure that has no condition."""
+    condition, unit = ranking.measure.condition, ranking.measure.unit
+    return f"{condition.replace('_', ' ')} {ranking.summary[condition][0]:g}{unit}" if condition else ""
+
+
+def why_unranked(evaluation: Evaluation, ranking: Ranking) -> str:
+    reason = WHY_UNRANKED.replace("chains", evaluation.category.targets)
+    if ranking.size >= FEWEST_CHAINS:
+        reason += f" Copies count as one, which leaves {ranking.observations:,} of these {ranking.size:,}."
+    return reason
+
+
+def rank_rule(evaluation: Evaluation, ranking: Ranking) -> str:
+    """How to read a table's ranks."""
+    measure = ranking.measure
+    if not ranking.is_ranked:
+        return why_unranked(evaluation, ranking)
+    if evaluation.category.rank_rule == "paired":
+        rule = f"A rank is 1 plus the number of methods that are better in {measure.plain} by the paired test."
+    else:
+        delta = words.number(ranking.delta, measure.gap_form)
+        rule = f"A new rank starts at each gap in {measure.plain} wider than ΔQ\u00a0=\u00a0{delta}."
+    return " ".join([rule, *further_rules(evaluation, ranking)])
+
+
+def further_rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
+    """What else has shaped a table's ranks."""
+    entries, methods = evaluation.of(ranking).entries, ranking.subset.methods
+    if any(len(entries.runs.get(method, ())) > 1 for method in methods):
+        yield "A lead counts only if the paired test finds it beyond the spread of the runs."
+    if _is_penalised(evaluation.of(ranking), ranking).any():
+        who = "method" if evaluation.category.rank_rule == "paired" else "partial method"
+        lacked = f"the {evaluation.category.targets} that it lacks"
+        yield f"A {who}'s lead counts only if it holds with the worst score for {lacked}."
+    if ranking.observations < ranking.size:
+        yield f"Copies count as one in tests and intervals, which leaves {ranking.observations:,}."
+
+
+def _is_penalised(evaluation: Evaluation, ranking: Ranking) -> Flags:
+    """The methods of a ranking whose leads must hold on the targets that they left out, too."""
+    penalised = (ranking.summary["missing"] > 0) & evaluation.entries.penalises_left_out
+    if evaluation.category.rank_rule == "gaps":
+        return penalised & evaluation.partial[list(ranking.subset.methods)]
+    return penalised
+
+
+def _too_few(evaluation: Evaluation, ranking: Ranking) -> str:
+    if not evaluation.selection.is_named:
+        common = words.counted(ranking.size, evaluation.noun)
+        return f"{len(ranking.names)} methods have only {common} in common, too few to say which leads."
+    targets = targets_in(evaluation, ranking).removeprefix("the ")
+    distinct = f", {ranking.observations:,} without their copies," if ranking.observations < ranking.size else ""
+    return f"The {targets}{distinct} {'is' if ranking.size == 1 else 'are'} too few to say which method leads."
+
+
+def _are_ahead_of_the_rest(beats: Flags) -> bool:
+    leads = unbeaten(beats)
+    return bool(beats[np.ix_(leads, ~leads)].all())
+
+
+def _how_significant(evaluation: Evaluation, ranking: Ranking, *, checked: bool) -> str:
+    """The lead of a single method."""
+    leader = int(ranking.ranks.argmin())
+    rivals = [row for row in range(len(ranking.names)) if row != leader]
+    if evaluation.category.rank_rule == "paired":
+        close = [evaluation.evaluations.labels[ranking.names[row]] for row in rivals if not ranking.beats[leader, row]]
+        return f"The lead is significant, except over {words.listed(close)}." if close else "The lead is significant."
+    if not checked:
+        return "The lead is significant by EVA's rule."
+    methods = ranking.subset.methods
+    if evaluation.head_to_head.beats()[methods[leader], [methods[row] for row in rivals]].all():
+        return "The lead is significant."
+    return "The lead is significant by EVA's rule, but not by the paired test."
+
+
+def left_out_by(evaluation: Evaluation, ranking: Ranking, leaders: Sequence[str]) -> Iterator[str]:
+    """What these methods of a ranking left out, if anything."""
+    missing = dict(zip(ranking.names, ranking.summary["missing"].tolist(), strict=True))
+    labels, noun = evaluation.evaluations.labels, evaluation.category.target
+    verb = "has no blind prediction for" if evaluation.selection.is_blind else "left out"
+    if lacking := sorted((name for name in leaders if missing[name]), key=lambda name: -missing[name]):
+        first, *others = lacking
+        counts = [f"{labels[first]} {verb} {words.counted(missing[first], noun)}"]
+        counts += [f"{labels[name]} {missing[name]:,}" for name in others]
+        yield f"{words.listed(counts)}."
+
+
+def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:
+    """What a reader must know of the methods that the headline does not have."""
+    headline, labels, is_blind = evaluation.headline, evaluation.evaluations.labels, evaluation.selection.is_blind
+    assert headline
+    for ranking in evaluation.leading[1:]:
         best = ranking.best_first[0][0]
         if best not in headline.names and set(headline.names) & set(ranking.names):
-            blind = " blind" if report.evaluation.is_blind else ""
-            sentence += (
-                f" But {report.label(best)}, which predicted fewer chains{blind}, has the best mean on "
-                f"{report.chains_in(ranking)}."
-            )
+            fewer = f"predicted fewer {evaluation.category.targets}" + (" blind" if is_blind else "")
+            yield f"But {labels[best]}, which {fewer}, has the best mean on {targets_in(evaluation, ranking)}."
             break
-    if len({report.condition_of(ranking) for ranking in report.evaluation.leading}) > 1:
-        sentence += f" That is among the methods scored with {report.condition_of(headline)}; others are ranked apart."
-    return Verdict(sentence, detail)
+    if len(set(map(condition_of, evaluation.leading))) > 1:
+        yield f"That is among the methods scored with {condition_of(headline)}; others are ranked apart."
+    outside = [labels[name] for name in evaluation.names(evaluation.ranked) if name not in headline.names]
+    if is_blind and outside:
+        yield f"This leaves out {words.listed(outside, 8)}, for want of blind predictions."
 
 
-def _is_lead_in_doubt(report: Report, ranking: Ranking) -> bool:
-    duels = report.duels[report.duels["method"] == ranking.best_first[0][0]]
-    return bool((duels["p_holm"][duels["opponent"].isin(ranking.names)] >= ALPHA).any())
+# Checking a verdict against the other rankings of the same methods
 
 
-def who_leads(report: Report, ranking: Ranking) -> Verdict:
-    chains, ordered, measure = report.chains_in(ranking), ranking.best_first, ranking.measure
-    ranks = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True))
-    first = [name for name in report.rows_of(ranking)["method"] if ranks[name] == 1]
-    means = [dict(ordered)[name] for name in first]
-    spelled = words.span(means, measure.form)
-    if len(first) == 2:  # in the order of their names
-        spelled = " and ".join(dict.fromkeys(words.number(mean, measure.form) for mean in means))
-    result = report.category.achievement.format(words.with_unit(spelled, measure))
-    leaders = words.listed([report.label(name) for name in first], 3)
-    if len(ordered) == 1:
-        return Verdict(f"{leaders} gets {result} on {chains}.", "There is no other method to compare it with.")
-    if not ranking.is_ranked and report.evaluation_of(ranking).test_set.given is not None:
-        return Verdict(f"{chains[0].upper()}{chains[1:]} are too few to say which method leads.", WHY_UNRANKED)
+def disagreements(
+    evaluation: Evaluation, ranking: Ranking, beats: Beats = lambda _, ranking: ranking.beats
+) -> list[str]:
+    """A sentence for each other selection that places a ranking's leaders otherwise, and one for its own.
+
+    A larger set of the same selection, or the same set with or without its seen or non-blind predictions, must show the
+    same. Any other ranking has other targets or less power, so it is reported only if it has a leader beaten.
+    """
+    claims = _claims(ranking, beats(evaluation, ranking))
+    own, main = evaluation.selection, evaluation.main
+    found = {"own": _head_to_head(evaluation, ranking, claims)}
+    for other in filter(None, [evaluation, evaluation.unseen, main, *main.others]):
+        kind = _relation(own, other.selection)
+        for rival in sorted(other.rankings, key=lambda one: -one.size):
+            if found.get(kind) or (kind == "own" and rival.subset == ranking.subset):
+                continue
+            must_agree = rival.size > ranking.size if kind == "own" else kind != "another set"
+            if must_agree or rival.is_ranked:
+                found[kind] = _contradiction(other, rival, beats, claims, must_agree=must_agree)
+    return list(filter(None, found.values()))
+
+
+def _relation(own: Selection, other: Selection) -> str:
+    if other.set_title != own.set_title:
+        return "another set"
+    if (other.is_blind, other.is_unseen) == (own.is_blind, own.is_unseen):
+        return "own"
+    return "blind" if other.is_blind else "unseen" if other.is_unseen else "all"
+
+
+class _Claim(NamedTuple):
+    """What a verdict says of a leader and another method. That the leader is not beaten goes without saying."""
+
+    leader: str
+    other: str
+    is_ahead: bool
+    is_level: bool
+
+
+def _claims(ranking: Ranking, beats: Flags) -> list[_Claim]:
+    leads = unbeaten(beats)
+    says_ahead = leads.sum() == 1 or _are_ahead_of_the_rest(beats)
+    order = [ranking.names.index(name) for name, _ in ranking.best_first]
+    return [
+        _Claim(ranking.names[one], ranking.names[other], bool(says_ahead and beats[one, other]), bool(leads[other]))
+        for one in order
+        for other in order
+        if leads[one] and one != other
+    ]
+
+
+def _at_odds(
+    claims: Sequence[_Claim], beats: Mapping[tuple[str, str], bool], labels: Mapping[str, str], *, must_agree: bool
+) -> str:
+    """The gravest way in which some results, by winner and loser, differ from the claims; empty if they agree."""
+    claims = [claim for claim in claims if claim[:2] in beats]
+    for leader, other, *_ in claims:
+        if beats[other, leader]:
+            return f"{labels[other]} is significantly ahead of {labels[leader]}"
+    for leader, other, is_ahead, is_level in claims if must_agree else ():
+        if is_ahead and not beats[leader, other]:
+            return f"no significant gap parts {labels[leader]} from {labels[other]}"
+        if is_level and beats[leader, other]:
+            return f"{labels[leader]} is significantly ahead of {labels[other]}"
+    return ""
+
+
+def _contradiction(
+    evaluation: Evaluation, ranking: Ranking, beats: Beats, claims: Sequence[_Claim], *, must_agree: bool
+) -> str:
+    labels, where = evaluation.evaluations.labels, targets_in(evaluation, ranking)
+    if not evaluation.selection.is_blind and not evaluation.selection.is_unseen and evaluation.main.selection.is_blind:
+        where += ", blind or not"
     if not ranking.is_ranked:
-        common = words.counted(ranking.size, report.evaluation_of(ranking).chain_noun)
-        return Verdict(
-            f"{len(ordered)} methods have only {common} in common, too few to say which leads.", WHY_UNRANKED
+        means = {name: ranking.measure.sign * mean for name, mean in ranking.best_first}
+        for leader, other, is_ahead, _ in claims:
+            if is_ahead and means.get(other, -np.inf) > means.get(leader, np.inf):
+                return f"But on {where}, too few for ranks, {labels[other]} has a better mean than {labels[leader]}."
+        return ""
+    results = _by_names(ranking.names, beats(evaluation, ranking))
+    finding = _at_odds(claims, results, labels, must_agree=must_agree)
+    return f"But on {where}, {finding}." if finding else ""
+
+
+def _by_names(names: Sequence[str], beats: Flags) -> dict[tuple[str, str], bool]:
+    return {(one, other): bool(beats[row, at]) for row, one in enumerate(names) for at, other in enumerate(names)}
+
+
+def _head_to_head(evaluation: Evaluation, ranking: Ranking, claims: Sequence[_Claim]) -> str:
+    """Where the paired test on a pair's own common targets differs from the claims."""
+    tests, names = evaluation.head_to_head, evaluation.scores.methods
+    results = _by_names(names, tests.beats())
+    if evaluation.category.rank_rule == "gaps" and len({claim.leader for claim in claims}) == 1:
+        claims = [claim._replace(is_ahead=False) for claim in claims]  # the lead's own sentence reports this
+    for claim in claims:
+        if finding := _at_odds([claim], results, evaluation.evaluations.labels, must_agree=True):
+            first, second = sorted(map(names.index, claim[:2]))
+            pair = tests.pairs.index((first, second))
+            common = words.counted(tests.common.size[pair, 0], f"common {evaluation.category.target}")
+            why = words.p_phrase(tests.corrected(tests.common)[pair, 0])
+            if tests.on_common[pair, 0] != tests.outcomes[pair, 0]:
+                why = f"once the {evaluation.category.targets} left out count"
+            return f"But by the paired test on their {common}, {finding} ({why})."
+    return ""
+
+
+# Explanations
+
+
+def _explanation(evaluation: Evaluation, ranking: Ranking, leaders: int) -> str:
+    target, targets, labels = evaluation.category.target, evaluation.category.targets, evaluation.evaluations.labels
+    further = list(further_rules(evaluation, ranking))
+    if evaluation.category.rank_rule == "paired":
+        rule = (
+            f"Scores differ far more between {targets} than between methods, so each pair of methods is compared "
+            f"{target} by {target}. A method has rank 1 unless another beats it by more than chance would explain."
         )
-    if len(first) == len(ordered):
-        sentence = f"No method leads significantly: {leaders} get {result} on {chains}."
-    elif len(first) == 1:
-        sentence = f"{leaders} leads with {result} on {chains}. The lead is significant"
-        sentence += _BY_GAPS if report.category.rank_rule == "gaps" else "."
-    else:
-        sentence = f"{leaders} share the lead, with {result} on {chains}. No significant gap sets one of them apart."
-    if report.category.rank_rule == "gaps":
-        return Verdict(sentence, _gap_behind(report, ranking, len(first)))
-    detail = (
-        "Scores differ far more between chains than between methods, so each pair of methods is compared chain by "
-        "chain. A method has rank 1 unless another beats it by more than chance would explain."
-    )
-    return Verdict(sentence, detail)
-
-
-def _gap_behind(report: Report, ranking: Ranking, leaders: int) -> str:
+        return " ".join([rule, *further])
     rule = (
-        "Scores vary from chain to chain, so a small gap may be chance. By EVA's rule, two methods get different "
-        "ranks only if the gap is wider than the typical error of a mean, called ΔQ: here "
+        f"Scores vary from {target} to {target}, so a small gap may be chance. By EVA's rule, two methods get "
+        "different ranks only if the gap is wider than the typical error of a mean, called ΔQ: here "
         f"{words.gap(ranking.delta, ranking.measure)}."
     )
-    if leaders == len(ranking.names):
-        return f"{rule} No method is that far ahead of the next."
-    (last, its_mean), (follower, behind) = ranking.best_first[leaders - 1 : leaders + 1]
-    who = report.label(last) if leaders == 1 else f"The weakest of the leaders, {report.label(last)},"
-    return f"{rule} {who} is {words.gap(its_mean - behind, ranking.measure)} ahead of {report.label(follower)}."
+    means = [mean for _, mean in ranking.best_first]
+    if leaders < len(means):
+        (last, its_mean), (follower, behind) = ranking.best_first[leaders - 1 : leaders + 1]
+        who = labels[last] if leaders == 1 else f"The weakest of the leaders, {labels[last]},"
+        rule += f" {who} is {words.gap(its_mean - behind, ranking.measure)} ahead of {labels[follower]}."
+    elif np.abs(np.diff(means)).max() <= ranking.delta + TIE:
+        rule += " No method is that far ahead of the next."
+    return " ".join([rule, *further])
 
 
-def second_opinion(report: Report, ranking: Ranking) -> str:
-    """Where the paired test, on each pair's own common chains, disagrees with EVA's rule."""
-    ranks = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True))
-    tested = report.pairs[report.pairs["method"].isin(ranks) & report.pairs["opponent"].isin(ranks)].dropna(
-        subset="p_holm"
-    )
-    doubted, parted = [], []
-    for method, opponent, p_value in zip(tested["method"], tested["opponent"], tested["p_holm"], strict=True):
-        pair = f"{report.label(method)} from {report.label(opponent)} ({words.p_phrase(p_value)})"
-        if ranks[method] != ranks[opponent] and p_value >= ALPHA:
-            doubted.append(pair)
-        elif ranks[method] == ranks[opponent] and p_value < ALPHA:
-            parted.append(pair)
-    sentences = ["A second check, the paired test, compares two methods chain by chain."]
+def second_opinion(given: Any, ranking: Ranking) -> str:
+    """Where the paired test, on each pair's own common targets, disagrees with EVA's rule."""
+    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
+    ranks, labels = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True)), evaluation.evaluations.labels
+    doubted, parted, target = [], [], evaluation.category.target
+    for row in evaluation.pairs(evaluation.category.headline).dropna(subset="p_holm").to_dict("records"):
+        if row["method"] in ranks and row["opponent"] in ranks:
+            why = words.p_phrase(row["p_holm"])
+            if row["p_holm"] < ALPHA and not row["winner"]:
+                why = f"once the {evaluation.category.targets} left out count"
+            pair = f"{labels[row['method']]} from {labels[row['opponent']]} ({why})"
+            share_a_rank = ranks[row["method"]] == ranks[row["opponent"]]
+            if not share_a_rank and not row["winner"]:
+                doubted.append(pair)
+            elif share_a_rank and row["winner"]:
+                parted.append(pair)
+    sentences = [f"A second check, the paired test, compares two methods {target} by {target}."]
     if doubted:
         sentences.append(f"Though their ranks differ, it cannot tell {words.listed(doubted, 3)}.")
     if parted:
@@ -115,37 +341,85 @@ def second_opinion(report: Report, ranking: Ranking) -> str:
     return " ".join(sentences if doubted or parted else [*sentences, "It agrees with these ranks."])
 
 
-def _no_subset(report: Report) -> Verdict:
-    evaluation, kind = report.evaluation, report.category.ranks
-    scored = evaluation.scorable.predictions
-    if not len(report.snapshot.chains):
-        return Verdict("There are no chains yet.", "Add observed structures, then each method's predictions.")
+def duel(given: Any, pair: Mapping[Any, Any]) -> str:
+    """A row of the head-to-head table, in words."""
+    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
+    category, labels = evaluation.category, evaluation.evaluations.labels
+    method, opponent, measure = labels[pair["method"]], labels[pair["opponent"]], category.headline
+    if not pair["chains"]:
+        blind = " blind" if evaluation.selection.is_blind else ""
+        return f"There is no ranked {category.target} that both {method} and {opponent} predicted{blind}."
+    is_behind = measure.sign * pair["difference"] < 0
+    gap = f"{words.gap(pair['difference'], measure)} {'behind' if is_behind else 'ahead of'}"
+    if abs(pair["difference"]) < TIE:
+        gap = "level with"
+    opening = f"On their {words.counted(pair['chains'], f'common {category.target}')}, {method} is {gap} {opponent}"
+    if pair["chains"] < FEWEST_FOR_INTERVAL:
+        return f"{opening}. That is too few {category.targets} for a test."
+    limits = words.interval(pair["difference_low"], pair["difference_high"], f"+{measure.gap_form}")
+    outcome = "finds this significant" if pair["p_holm"] < ALPHA else "does not find this significant"
+    text = (
+        f"{opening} (95% interval {limits}). The paired test {outcome} ({words.p_phrase(pair['p_holm'])}, corrected)."
+    )
+    if pair["p_holm"] < ALPHA and not pair["winner"]:
+        ahead, missing = (opponent, pair["opponent_missing"]) if is_behind else (method, pair["missing"])
+        lacked = words.counted(missing, category.target)
+        text += f" But it is no win: the lead does not hold with the worst score for the {lacked} that {ahead} lacks."
+    return text
+
+
+def why_absent(evaluation: Evaluation) -> list[str]:
+    """A sentence for each reason why some of a category's methods are in none of a selection's leading tables."""
+    selection, category, labels = evaluation.selection, evaluation.category, evaluation.evaluations.labels
+    placed = {method for ranking in evaluation.leading for method in ranking.subset.methods}
+    # A method whose runs have no target in common has no prediction, and so is not among the ranked.
+    in_runs = [method for method, runs in evaluation.runs.items() if evaluation.predicted[runs].any()]
+    absent: dict[str, list[str]] = {}
+    for method in sorted({*evaluation.ranked, *in_runs} - placed):
+        lacking = int((evaluation.rankable & ~evaluation.scorable.predictions[method]).sum())
+        if not evaluation.methods[method].about.ranked or (selection.is_named and not lacking):
+            continue
+        if method in in_runs and not evaluation.predicted[method].any():
+            why = f"no {category.target} is predicted in every run"
+        elif selection.is_named:
+            targets = words.counted(evaluation.rankable.sum(), category.target)
+            why = f"{lacking:,} of its {targets} {'is' if lacking == 1 else 'are'} not predicted"
+            why += " in every run" if method in in_runs else ""
+        elif evaluation.eligible[method].any():
+            why = f"no {category.target} is shared with the methods that are"
+        elif selection.is_blind:
+            why = "no prediction that counts was blind"
+        else:
+            why = f"no {category.target} that counts for ranks is predicted"
+        absent.setdefault(why, []).append(labels[evaluation.methods[method].name])
+    where = f" on {selection.set_title}" if selection.is_named else ""
+    return [
+        f"{words.listed(names, 8)} {'is' if len(names) == 1 else 'are'} not ranked{where}: {why}."
+        for why, names in absent.items()
+    ]
+
+
+def _no_subset(evaluation: Evaluation) -> Verdict:
+    category, scored = evaluation.category, evaluation.scorable.predictions
+    target, targets = category.target, category.targets
+    if not len(evaluation.snapshot.chains):
+        return Verdict(f"There are no {targets} yet.", "Add observed structures, then each method's predictions.")
     if not evaluation.predicted.any():
-        return Verdict("There are no predictions yet.", "The ranking appears once a method has predicted some chains.")
+        return Verdict(
+            "There are no predictions yet.", f"The ranking appears once a method has predicted some {targets}."
+        )
     if not scored.any():
-        return Verdict("No prediction can be scored yet.", "The chains lack the observations to score them against.")
+        return Verdict(
+            "No prediction can be scored yet.", f"The {targets} lack the observations to score them against."
+        )
+    if not evaluation.ranked and (reasons := why_absent(evaluation)):
+        return Verdict("No method can be ranked yet.", " ".join(reasons))
     if not scored[evaluation.ranked].any():
         return Verdict("No method is entered for the ranking.", "Those with predictions all have ranked = false.")
     if not evaluation.eligible.any():
-        detail = f"The ranked methods predicted only chains {kind.others}, which never count."
+        detail = f"The ranked methods predicted only {targets} {category.ranks.others}, or copies, which never count."
         if evaluation.rankable.any():
-            return Verdict("No chain that counts for the ranking has been predicted yet.", detail)
-        return Verdict(f"There is no {kind.noun} to rank the methods on.", detail)
-    detail = "A fair comparison needs the same chains for every method."
-    return Verdict("No two methods have a ranked chain in common, so none can be said to lead.", detail)
-
-
-def duel(report: Report, pair: Mapping[Any, Any]) -> str:
-    """A row of the head-to-head table, in words."""
-    method, opponent, measure = report.label(pair["method"]), report.label(pair["opponent"]), report.category.headline
-    if not pair["chains"]:
-        return f"There is no ranked chain that both {method} and {opponent} {report.predicted}."
-    side = "behind" if measure.sign * pair["difference"] < 0 else "ahead of"
-    gap = "level with" if abs(pair["difference"]) < TIE else f"{words.gap(pair['difference'], measure)} {side}"
-    opening = f"On their {words.counted(pair['chains'], 'common chain')}, {method} is {gap} {opponent}"
-    if pair["chains"] < FEWEST_FOR_INTERVAL:
-        return f"{opening}. That is too few chains for a test."
-    limits = words.interval(pair["difference_low"], pair["difference_high"], f"+{measure.gap_form}")
-    outcome = "finds this significant" if pair["p_holm"] < ALPHA else "does not find this significant"
-    p_value = words.p_phrase(pair["p_holm"])
-    return f"{opening} (95% interval {limits}). The paired test {outcome} ({p_value}, corrected)."
+            return Verdict(f"No {target} that counts for the ranking has been predicted yet.", detail)
+        return Verdict(f"There is no {category.ranks.adjective} {target} to rank the methods on.", detail)
+    detail = f"A fair comparison needs the same {targets} for every method."
+    return Verdict(f"No two methods have a ranked {target} in common, so none can be said to lead.", detail)
