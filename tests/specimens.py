@@ -4,11 +4,11 @@ import random
 from typing import NamedTuple
 
 from sitegen.categories.secondary.readers.reader import StatesReader
-from sitegen.categories.secondary.readers.registry import read_records
+from sitegen.categories.secondary.readers.registry import read_file
 from sitegen.common.amino_acids import ONE_LETTER
-from sitegen.importing.importer import Importer
 from sitegen.importing.matching import Matcher
-from sitegen.importing.text_file import Options, decode
+from sitegen.importing.options import Options
+from sitegen.importing.readers import Destination
 from sitegen.snapshot.editor import Editor
 
 THREE_LETTERS = {one: three for three, one in ONE_LETTER.items()}
@@ -29,7 +29,7 @@ def random_chain(seed, length=60):
 
 
 def read(text, file="1abc.txt", **options):
-    return read_records(decode(file, text.encode(), Options(**options)))
+    return read_file(file, text.encode(), Options(**options))
 
 
 def _rows(chain, order, high="0.800", low="0.100", loop="C", first=1):
@@ -225,14 +225,10 @@ def files_of(folder):
     return {path.relative_to(folder).as_posix(): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-def matched_rows(records, chains, report):
-    """The rows that a method's records give, for observed records by id."""
-    importer = Importer(
-        editor=Editor.empty(None), reader=StatesReader(), observed_reader=StatesReader(), skip_bad=True, report=report
-    )
-    matcher = Matcher(chains, importer.reader)
-    claims = matcher.claims("m", records, report)
-    importer.buried_below = 25
-    stored = importer.reader.store(importer, "m", claims)
-    matcher.count(report.methods["m"], {chain: claims[chain] for chain in stored})
-    return importer.editor.method("m").changes
+def matched_rows(records, targets, report):
+    """The rows that a method's records give, for targets by id."""
+    reader = StatesReader(Options(buried_below=25))
+    into = Destination(Editor.empty(None), report, reader.options)
+    matches, report.methods["m"] = Matcher(targets, reader).match(records, report)
+    report.methods["m"].count(set(reader.store("m", matches, into)), targets)
+    return into.editor.method("m").changes

@@ -14,8 +14,6 @@ from sitegen.ranking.scores import Scores
 from sitegen.snapshot.model import Chains, Predictions
 
 if TYPE_CHECKING:
-    from sitegen.importing.reader import Reader
-    from sitegen.importing.record import Record
     from sitegen.site.report import Report
 
 
@@ -68,14 +66,6 @@ class Accessibility(Category):
         if evaluation.has_predictions:
             list(for_each_range(evaluation.snapshot.chains, score_range))
         return scores
-
-    def reader(self) -> "Reader":
-        from sitegen.categories.secondary.readers.reader import StatesReader
-
-        return StatesReader()
-
-    def takes_without_states(self, record: "Record") -> bool:
-        return bool(record.accessibility or record.burial)
 
     def report(self) -> type["Report"]:
         from sitegen.categories.accessibility.report import AccessibilityReport

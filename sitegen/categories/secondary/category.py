@@ -15,7 +15,6 @@ from sitegen.ranking.evaluation import Evaluation
 from sitegen.snapshot.model import Chains, Predictions
 
 if TYPE_CHECKING:
-    from sitegen.importing.reader import Reader
     from sitegen.site.report import Report
 
 
@@ -51,11 +50,6 @@ class Secondary(Category):
     def pool(self, counts: Mapping[str, Floats]) -> dict[str, Floats]:
         matrix = np.array([counts[name] for name in CONFUSION_COLUMNS])
         return pooled_measures(matrix.reshape(3, 3, *matrix.shape[1:]))
-
-    def reader(self) -> "Reader":
-        from sitegen.categories.secondary.readers.reader import StatesReader
-
-        return StatesReader()
 
     def report(self) -> type["Report"]:
         from sitegen.categories.secondary.report import SecondaryReport

@@ -1,4 +1,5 @@
-"""One module for each format, with `recognises(source)` and `read(source)`, which yields a `Record` for each chain.
+"""Reading secondary structure and accessibility from other programs' files.
 
-To add a format, write such a module and list it in `names.py`. `porter.py` is a short example.
+To add a format, write a function that recognises it and one that yields `Tracks` for each chain, list them in
+`registry.py`, and add its name to `names.py`. A program's table may need only its columns, in `program_tables.py`.
 """

@@ -1,7 +1,11 @@
-"""Lists and arrays, one for each chain, as the cells of a table."""
+"""JSON and NumPy's .npz, whose lists and arrays are read as the cells of a table. Nothing is unpickled."""
 
+import io
+import json
+import math
 import re
-from collections.abc import Mapping, Sequence
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,27 +14,228 @@ from numpy.typing import NDArray
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns
 from sitegen.categories.secondary.readers.headings import KNOWN, may_name_states, says_predicted
-from sitegen.categories.secondary.readers.labels import ASK_FOR_ORDER
+from sitegen.categories.secondary.readers.table import ASK_FOR_ORDER, records_in
+from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import state_order
 from sitegen.common import limits
+from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
 from sitegen.common.tables import column_name
+from sitegen.importing.inputs import ANY_EXPANSION, FILE_SIZE
 from sitegen.importing.text_file import TextFile
 
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_BLANKS = re.compile(r"\s*")
+_EXPANSION = 1_000  # padding packs far better than text
+_MOST_STATES = 16  # eight, with a tokeniser's labels for padding and the like
+_LENGTHS = ("lengths", "length", "lens", "len")
 
-def as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int]) -> Columns:
+_ArraysByName = dict[str, NDArray[Any]]
+
+
+def is_json(source: TextFile) -> bool:
+    return bool(_JSON_START.match(source.text))
+
+
+def read_json(source: TextFile) -> Iterator[Tracks]:
+    """JSON and JSON Lines with an object for each chain, as TAPE and FLIP write them, or with states by chain id."""
+    lines, rows = [], []
+    for line, document in _json_documents(source):
+        found = _json_rows(source, line, document)
+        rows += found
+        lines += [line] * len(found)
+    names = dict.fromkeys(name for row in rows for name in row)
+    if len(names) > limits.COLUMNS or len(names) * len(rows) > len(source.text):
+        raise source.fault(None, "its objects do not have the same fields.", "Write one object for each chain.")
+    table = _as_columns(source, {name: [row.get(name) for row in rows] for name in names}, lines)
+    yield from records_in(table, may_be_by_residue=False)
+
+
+def _json_documents(source: TextFile) -> Iterator[tuple[int, Any]]:
+    """One for a JSON file, and one a line for JSON Lines."""
+    text, start, line = source.text, 0, 1
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    while (at := _BLANKS.match(text, start).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", start, at)
+        try:
+            document, start = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            raise source.fault(error.lineno, f"it is truncated, or not JSON ({error.msg}).") from None
+        except (ValueError, RecursionError) as error:
+            raise source.fault(line, f"it cannot be read as JSON ({str(error)[:100]}).") from None
+        yield line, document
+        line += text.count("\n", at, start)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("an object has one key twice")
+    return fields
+
+
+def _json_rows(source: TextFile, line: int, document: Any) -> list[dict[str, Any]]:
+    if isinstance(document, list) and all(isinstance(item, dict) for item in document):
+        return document
+    if not isinstance(document, dict):
+        raise source.fault(line, "it does not hold an object for each chain.", 'Write [{"id": ..., "states": ...}].')
+    if any(_is_heading(source, key) for key in document):
+        return [document]
+    return [{"id": key} | (item if isinstance(item, dict) else {"states": item}) for key, item in document.items()]
+
+
+def read_npz(source: TextFile, content: bytes) -> Iterator[Tracks]:
+    """An array for each chain under its id, arrays with a row for each chain, or one of NetSurfP's test sets."""
+    arrays = _arrays(source, content)
+    if "pdbids" in arrays and "data" in arrays:
+        fields = _netsurfp_set(source, arrays["pdbids"], arrays["data"])
+    elif any(_is_heading(source, key) for key in arrays):
+        fields = _by_row(source, {column_name(key): array for key, array in arrays.items()})
+    elif any(key.startswith("arr_") for key in arrays):
+        raise source.fault(None, "its arrays have no names.", "Save them as np.savez(file, ids=..., logits=...).")
+    elif others := [name for name, array in arrays.items() if not _may_be_states(array)]:
+        cause = f"its array {others[0]} has the shape {arrays[others[0]].shape}, which is not that of a chain's states."
+        raise source.fault(None, cause, "Save an array under each chain's id, or the arrays ids and logits.")
+    else:
+        fields = {"id": list(arrays), "states": list(arrays.values())}
+    rows = len(next(iter(fields.values())))
+    for record in records_in(_as_columns(source, fields, range(1, rows + 1)), may_be_by_residue=False):
+        record.line = None
+        yield record
+
+
+def _may_be_states(array: NDArray[Any]) -> bool:
+    """Letters, labels, or a score for each residue and each of a few states."""
+    return array.ndim < 2 or (array.ndim == 2 and min(array.shape) <= _MOST_STATES)
+
+
+def _netsurfp_set(source: TextFile, ids: NDArray[Any], data: NDArray[Any]) -> dict[str, list[Any]]:
+    """The columns of the same set's CSV, from an array of (chain, position, feature)."""
+    if data.shape[2:] != (68,) or ids.shape != data.shape[:1] or data.dtype.kind in "US":
+        cause = f"its pdbids and data have the shapes {ids.shape} and {data.shape}, not NetSurfP's N and N × L × 68."
+        raise source.fault(None, cause, "Give the test set as it was published.")
+    chains = [chain[chain[:, 50] == 1] for chain in data]
+    fields: dict[str, list[Any]] = {
+        "input": [_from_one_hot(chain[:, :20], "ACDEFGHIKLMNPQRSTVWY", "X") for chain in chains],
+        "dssp3": [_from_one_hot(chain[:, 57:65], "HHHEELLL", "?") for chain in chains],
+        "dssp8": [_from_one_hot(chain[:, 57:65], "GHIBESTL", "?") for chain in chains],
+        "disorder": [chain[:, 51] == 1 for chain in chains],
+        "cb513_mask": [chain[:, 52] == 1 for chain in chains],
+    }
+    # Several domains of one chain may share its id. The rows are then known by their order, as in the CSV.
+    return fields | {"id": list(ids)} if len(set(ids.tolist())) == len(ids) else fields
+
+
+def _from_one_hot(rows: NDArray[Any], letters: str, unknown: str) -> str:
+    return values.likeliest(np.vstack([np.zeros(len(rows)), rows.T]), unknown + letters)
+
+
+def _is_heading(source: TextFile, key: str) -> bool:
+    """Whether a key names a column of states or one that the user named, and so no chain."""
+    return may_name_states(column_name(key)) or column_name(key) in map(column_name, source.options.columns.values())
+
+
+def _arrays(source: TextFile, content: bytes) -> _ArraysByName:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = archive.infolist()
+            limit = min(max(ANY_EXPANSION, _EXPANSION * len(content)), FILE_SIZE)
+            if sum(member.file_size for member in members) > limit or len(members) > limits.CHAINS:
+                raise source.fault(None, f"it expands past its limit of {limit:,} bytes.", "Save only the states.")
+            for member in members:
+                check_packing(member)
+            return {
+                one.filename.removesuffix(".npy"): _array(source, one.filename, archive.read(one)) for one in members
+            }
+    except NUMPY_DAMAGE as error:
+        cause = f"it is damaged, or not NumPy's .npz ({str(error)[:100]})."
+        raise source.fault(None, cause, "Save it again.") from None
+
+
+def _array(source: TextFile, name: str, content: bytes) -> NDArray[Any]:
+    shape, _, dtype = read_npy_header(io.BytesIO(content))
+    if dtype.hasobject:
+        cause = f"{name} holds pickled objects, and reading those could run code."
+        raise source.fault(None, cause, "Save one array for each chain under its id, or pad them to one length.")
+    if not math.prod(shape):
+        raise source.fault(None, f"{name} is empty.", "Leave it out.")
+    if math.prod(shape) * max(dtype.itemsize, 1) > len(content) or dtype.kind not in "biufUS":
+        raise ValueError(f"{name} is not a whole array of numbers or text")
+    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+
+
+def _by_row(source: TextFile, arrays: _ArraysByName) -> dict[str, list[Any]]:
+    """Each chain's part of every array, without its padding."""
+    states = {name: array for name, array in arrays.items() if _is_heading(source, name)}
+    first = max(states.values(), key=lambda array: array.ndim)
+    if _is_one_chain(first):
+        arrays = {name: array[np.newaxis] for name, array in arrays.items()}
+        states = {name: arrays[name] for name in states}
+        first = first[np.newaxis]
+    arrays = {name: array for name, array in arrays.items() if array.ndim}
+    for name, array in arrays.items():
+        if len(array) != len(first):
+            cause = f"its array {name} has {len(array):,} rows, but the states have {len(first):,}."
+            raise source.fault(None, cause, "Give every array one row for each chain.")
+    size = len(source.options.choices.state_order)
+    for name, array in states.items():
+        if array.ndim == 3 and array.shape[1] == size != array.shape[2]:
+            arrays[name] = array.transpose(0, 2, 1)
+    padded = {name: array for name, array in arrays.items() if array.ndim > 1}
+    fields: dict[str, list[Any]] = {name: list(array) for name, array in arrays.items()}
+    if padded_states := {name: array for name, array in padded.items() if name in states and name not in KNOWN["id"]}:
+        lengths = _lengths(source, arrays, padded_states)
+        fields |= {name: [row[:end] for row, end in zip(array, lengths, strict=True)] for name, array in padded.items()}
+    return fields
+
+
+def _is_one_chain(array: NDArray[Any]) -> bool:
+    """Whether states have no axis for chains: one string, a row of labels, or a table of scores."""
+    if array.ndim == 2:
+        return array.dtype.kind == "f" and bool((array != np.floor(array)).any())
+    return array.ndim == 0 or (array.ndim == 1 and array.dtype.kind not in "US")
+
+
+def _lengths(source: TextFile, arrays: _ArraysByName, states: _ArraysByName) -> list[int]:
+    """As stated; else those of the sequences, if all that lies past them is padding; else up to the padding."""
+    name = min(states, key=says_predicted)  # observed labels mark their padding
+    width, filled = states[name].shape[1], _filled_lengths(states[name])
+    if stated := next((name for name in _LENGTHS if name in arrays), None):
+        lengths = arrays[stated]
+        if lengths.ndim != 1 or lengths.dtype.kind not in "iu" or not ((lengths > 0) & (lengths <= width)).all():
+            raise source.fault(None, f"its {stated} are not whole numbers from 1 to {width}.", "Give one a chain.")
+        return list(map(int, lengths))
+    texts = next((arrays[name] for name in KNOWN["sequence"] if name in arrays and arrays[name].ndim == 1), None)
+    if texts is None:
+        return filled
+    residues = [len("".join(text.split())) for text in texts.astype(str).tolist()]
+    if max(residues) != width and any(length > count for length, count in zip(filled, residues, strict=True)):
+        cause = f"its {name} has {width} positions, but the longest sequence has {max(residues)} residues."
+        raise source.fault(None, cause, "Remove any start token, and add the array `lengths` to cut the rest.")
+    return residues
+
+
+def _filled_lengths(array: NDArray[Any]) -> list[int]:
+    """Padding is a negative label, or scores that are all alike."""
+    if array.dtype.kind in "US":
+        filled = np.char.str_len(array) > 0
+    elif array.ndim == 2:
+        filled = array >= 0
+    else:
+        filled = (array != array[:, :, :1]).any(axis=2) & ~np.isnan(array).all(axis=2)
+    positions = np.arange(1, array.shape[1] + 1)
+    return [int(positions[row.reshape(len(positions), -1).any(axis=1)].max(initial=0)) for row in filled]
+
+
+def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int]) -> Columns:
     """Scores for each state become states and their reliability. Other tables of numbers are passed over."""
     if not lines or len(lines) > limits.CHAINS or len(fields) > limits.COLUMNS:
         raise source.fault(None, f"it must hold 1 to {limits.CHAINS:,} chains, with up to {limits.COLUMNS:,} fields.")
-    named = {
-        column_name(heading) for role, heading in source.options.columns.items() if role in ("observed", "predicted")
-    }
     cells: dict[str, Sequence[str]] = {}
     reliability: Sequence[str] = ()
     for heading, items in fields.items():
         name = column_name(heading)
         if not any(map(_is_nested, items)):
             cells[name] = [_cell(item) for item in items]
-        elif may_name_states(name) or name in named or name.endswith(("logits", "scores", "probs", "output")):
+        elif _is_heading(source, name) or name.endswith(("logits", "scores", "probs", "output")):
             pairs = [_from_scores(source, name, item, line) for item, line in zip(items, lines, strict=True)]
             cells[name], digits = zip(*pairs, strict=True)
             if says_predicted(name) or not any(map(says_predicted, map(column_name, fields))):
@@ -65,20 +270,22 @@ def _cell(item: Any) -> str:
 
 
 def _from_scores(source: TextFile, name: str, item: Any, line: int) -> tuple[str, str]:
+    """A chain's likeliest states, and their reliability."""
+    try:
+        scores: NDArray[np.float64] = np.asarray(item, np.float64)
+    except (ValueError, TypeError, OverflowError):
+        scores = np.empty(0)
+    if scores.ndim != 2 or not scores.size or not _may_be_states(scores) or not np.isfinite(scores).all():
+        cause = f"its {name} does not hold a finite score for each residue and state."
+        raise source.fault(line, cause, "Give each chain's states, or its scores as (residues, states).")
     if not source.options.choices.state_order:
         raise source.fault(None, f"its {name} has a score for each state, and does not name them.", ASK_FOR_ORDER)
     order = state_order(source.options.choices.state_order)
-    try:
-        scores: NDArray[np.float64] = np.asarray(item, np.float64)
-        if scores.ndim != 2 or len(order) not in scores.shape or not scores.size or not np.isfinite(scores).all():
-            raise ValueError
-        if scores.shape[1] != len(order):
-            scores = scores.T
-    except (ValueError, TypeError, OverflowError):
-        cause = f"its {name} does not have {len(order)} finite scores for each residue, as --states says."
-        raise source.fault(line, cause, ASK_FOR_ORDER) from None
-    real = [number for number, letter in enumerate(order) if letter != "?"]
-    probabilities = values.as_probabilities(scores.T[real].clip(-1e9, 1e9))
-    return values.likeliest(scores.T[real], order.replace("?", "")), values.reliability_of(
-        values.in_three_states(probabilities, order.replace("?", ""))
-    )
+    if len(order) not in scores.shape:
+        cause = f"its {name} has {min(scores.shape)} scores for each residue, but --states names {len(order)}."
+        raise source.fault(line, cause, f"Give --states {min(scores.shape)} letters, in the order of the scores.")
+    if scores.shape[1] == len(order):
+        scores = scores.T
+    scores, letters = scores[[letter != "?" for letter in order]], order.replace("?", "")
+    probabilities = values.in_three_states(values.as_probabilities(scores.clip(-1e9, 1e9)), letters)
+    return values.likeliest(scores, letters), values.reliability_of(probabilities)

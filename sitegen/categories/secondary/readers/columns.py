@@ -10,10 +10,10 @@ from operator import itemgetter
 import numpy as np
 
 from sitegen.categories.secondary.readers import values
+from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.tables import SEPARATORS, column_name, parse_table
-from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 
 UNNAMED = "(first)"  # the column with no heading in which pandas and R number their rows
@@ -82,9 +82,9 @@ class Columns:
                 if number != before + 1:
                     raise self.fault(name, row, f"residue {before + 1:.0f}")
 
-    def prediction(self, sequence: str, states: str, outputs: Mapping[str, str]) -> Record:
+    def prediction(self, sequence: str, states: str, outputs: Mapping[str, str]) -> Tracks:
         """From the columns of these names; `outputs` names the column of each state's probability."""
-        record = Record(role="predicted", line=self.lines[0])
+        record = Tracks(role="predicted", line=self.lines[0])
         record.sequence, record.states = self.letters(sequence), self.letters(states)
         if outputs and all(name in self for name in outputs.values()):
             letters = "".join(outputs)

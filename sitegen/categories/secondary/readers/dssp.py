@@ -10,8 +10,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.importing.ids import named_after_file
-from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 
 _HEADER = "  #  RESIDUE AA STRUCTURE"
@@ -26,11 +26,11 @@ _SAME_PLACE = 2.0  # Å
 _AFTER_COORDINATES = 136  # where versions 2.2 to 3.1 add CHAIN and AUTHCHAIN, for ids of several letters
 
 
-def recognises(source: TextFile) -> bool:
+def is_dssp(source: TextFile) -> bool:
     return "definition by the program dssp" in source.text[:200].lower() or source.text.find(_HEADER, 0, 8000) >= 0
 
 
-def read(source: TextFile) -> Iterator[Record]:
+def read_dssp(source: TextFile) -> Iterator[Tracks]:
     start = source.text.find(_HEADER)
     if start < 0:
         raise source.fault(None, "it is truncated, or not DSSP's: it has no table of residues.")
@@ -57,7 +57,7 @@ def read(source: TextFile) -> Iterator[Record]:
     for chain, runs in _chains(rows, block, has_long_ids="AUTHCHAIN" in header).items():
         pieces = _without_alternatives(rows, columns["number"], runs)
         ends = list(accumulate(sum(part.stop - part.start for part in piece) for piece in pieces))
-        record = Record(chain=chain, role="observed", breaks=ends[:-1], line=first_line + runs[0].start)
+        record = Tracks(chain=chain, role="observed", breaks=ends[:-1], line=first_line + runs[0].start)
         kept = [part for piece in pieces for part in piece]
         own = "".join(block[_WIDTH * part.start : _WIDTH * part.stop] for part in kept)
         record.sequence, record.states = re.sub("[a-z]", "C", own[_RESIDUE::_WIDTH]), own[_STATE::_WIDTH]

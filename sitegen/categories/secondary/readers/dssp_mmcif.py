@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.importing.ids import named_after_file
-from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 
 if TYPE_CHECKING:
@@ -45,11 +45,11 @@ class _Residue:
 _ResidueByPlace = dict[tuple[str, int], _Residue]  # by label_asym_id and label_seq_id
 
 
-def recognises(source: TextFile) -> bool:
+def is_dssp_mmcif(source: TextFile) -> bool:
     return bool(source.head and source.head[0].startswith("data_") and _BY_DSSP.search(source.text))
 
 
-def read(source: TextFile) -> Iterator[Record]:
+def read_dssp_mmcif(source: TextFile) -> Iterator[Tracks]:
     from gemmi import cif
 
     try:
@@ -61,7 +61,7 @@ def read(source: TextFile) -> Iterator[Record]:
     records, is_from_wwpdb = [], bool(block.find_values("_pdbx_audit_revision_history.ordinal"))
     for chain, run in groupby(residues.items(), lambda item: item[1].chain):
         keys, members = zip(*run, strict=True)
-        record = Record(chain=chain, role="observed")
+        record = Tracks(chain=chain, role="observed")
         record.breaks = [
             at for at in range(1, len(keys)) if keys[at][1] != keys[at - 1][1] + 1 or members[at].after_break
         ]

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.categories.secondary.readers import values
-from sitegen.categories.secondary.readers.cells import as_mask, mask_signs, share_of_states, signs_in
 from sitegen.categories.secondary.readers.headings import says_predicted
 from sitegen.categories.secondary.readers.masks import BIOTRAINER
+from sitegen.categories.secondary.readers.tracks import Tracks
+from sitegen.categories.secondary.readers.values import as_mask, mask_signs, share_of_states, signs_in
 from sitegen.categories.secondary.states import has_loop_sign, without_blanks
 from sitegen.common.alphabet import STATE_LETTERS
 from sitegen.common.fasta import fasta_entries, first_word
 from sitegen.common.tables import column_name
-from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 
 ACCPRO_BURIED_BELOW = 25
@@ -32,18 +32,18 @@ class _Entry(NamedTuple):
     attributes: dict[str, str]  # such as SET=test in its heading, by name in lower case
 
 
-def recognises(source: TextFile) -> bool:
+def is_fasta(source: TextFile) -> bool:
     head = [line for line in source.head if not line.startswith(";")]
     return bool(head) and (head[0].startswith(">") or (len(head) <= 3 and bool(_BARE_STATES.fullmatch(head[-1]))))
 
 
-def read(source: TextFile) -> Iterator[Record]:
+def read_fasta(source: TextFile) -> Iterator[Tracks]:
     entries = list(_entries(source))
     if entries and all(_is_mask(entry) for entry in entries):
         signs = mask_signs(signs_in("".join(entry.numbers + entry.letters)) for entry in entries)
         for entry in entries:
             mask = as_mask(signs_in("".join(entry.numbers + entry.letters)), signs)
-            yield Record(id=entry.id, line=entry.line, masks={column_name(source.stem): mask})
+            yield Tracks(id=entry.id, line=entry.line, masks={column_name(source.stem): mask})
         return
     masks = [_take_masks(entry, source) for entry in entries]
     for row, (entry, record) in enumerate(zip(entries, _records(entries, source), strict=True)):
@@ -58,7 +58,7 @@ def read(source: TextFile) -> Iterator[Record]:
         yield record
 
 
-def _states_in_heading(entry: _Entry, record: Record, source: TextFile) -> str:
+def _states_in_heading(entry: _Entry, record: Tracks, source: TextFile) -> str:
     """TARGET is the observation, and passes for a prediction only where nothing else could be one."""
     held = {
         name: text
@@ -100,7 +100,7 @@ def _take_masks(entry: _Entry, source: TextFile) -> dict[str, str]:
     return {name: as_mask(text, mask_signs([text]) or "10") for name, text in masks.items()}
 
 
-def _records(entries: list[_Entry], source: TextFile) -> Iterator[Record]:
+def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
     """What the rows are is decided for the whole file, since a short peptide can be spelt in states' letters."""
     paired = 2 * sum(_looks_paired(entry.letters) for entry in entries) >= len(entries)
     parts = [_split(entry.letters) if paired else ("", "".join(entry.letters)) for entry in entries]
@@ -112,7 +112,7 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Record]:
     blanks_are_loops = not any(has_loop_sign(text) for _, text in parts if _mostly_states(text))
     seen: set[str] = set()
     for entry, (sequence, text) in zip(entries, parts, strict=True):
-        record = Record(id=entry.id, sequence=sequence, line=entry.line, in_eight=".ss8" in source.file[-20:].lower())
+        record = Tracks(id=entry.id, sequence=sequence, line=entry.line, in_eight=".ss8" in source.file[-20:].lower())
         bare = "".join(text.split())
         if is_burial and bare:
             record.role, record.burial = "predicted", bare.lower().replace("-", "b")
@@ -177,7 +177,7 @@ def _split(rows: list[str]) -> tuple[str, str]:
     return "".join("".join(rows[:start]).split()), "".join(rows[start:])
 
 
-def _add_numbers(record: Record, rows: list[str], source: TextFile) -> None:
+def _add_numbers(record: Tracks, rows: list[str], source: TextFile) -> None:
     """Reliability digits, S4PRED's three rows of outputs, or ACCpro20's percentages."""
     record.role = "predicted"
     words = [row.split() for row in rows]

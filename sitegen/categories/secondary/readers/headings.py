@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from sitegen.categories.secondary.readers.cells import labels_in, share_of_states, unlisted
 from sitegen.categories.secondary.readers.columns import Columns
+from sitegen.categories.secondary.readers.values import labels_in, share_of_states, unlisted
 from sitegen.common.cells import MISSING, day_comes_first, parse_date
 from sitegen.common.errors import quoted
 from sitegen.common.tables import column_name
-from sitegen.importing.record import Role
+from sitegen.importing.records import Role
 from sitegen.snapshot.drafts import NOVELTY_HEADING
 
 # In order of preference
@@ -38,25 +38,16 @@ _OUTPUTS = {"H": ("h", "helix"), "E": ("e", "strand", "sheet"), "L": ("c", "l", 
 _OUTPUT_SPELLINGS = ("p_{}", "p{}", "p({})", "prob_{}", "{}")
 _NOT_BURIAL = re.compile("[HCLhcl]")  # burial, in B and E, is spelt in states' letters too
 _ROWS_TO_TELL = 200
-_FACTS = (
-    "released",
-    "experiment",
-    "resolution",
-    "novel",
-    "homologue",
-    "hssp_distance",
-    "identity",
-    "sets",
-    "family_size",
-    "predicted",
-    "blind",
+_FACTS = (  # columns of a snapshot
+    *("released", "experiment", "resolution", "novel", "homologue", "hssp_distance", "identity", "sets"),
+    *("family_size", "predicted", "blind"),
 )
 
 _Pair = tuple[str, str]  # a column of states and, if that has three, the column of its eight
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecordColumns:
+class Layout:
     """The names of the columns behind one kind of record; empty for those that the table lacks."""
 
     role: Role | None
@@ -82,7 +73,7 @@ def says_predicted(name: str) -> bool:
     return name in KNOWN["predicted"] or bool(_SAYS_PREDICTED.search(name))
 
 
-def choose_columns(table: Columns) -> Iterator[RecordColumns]:
+def choose_columns(table: Columns) -> Iterator[Layout]:
     """One layout for the observed states and one for the predicted, or one for states that may be either."""
     options = table.source.options
     options.headings_met.update(table.cells)
@@ -108,7 +99,7 @@ def choose_columns(table: Columns) -> Iterator[RecordColumns]:
     for role, (states, eight_states) in pairs.items():
         if options.role and options.role in pairs and role != options.role:
             continue
-        layout = RecordColumns(
+        layout = Layout(
             role=role,
             states=states,
             eight_states=eight_states,

@@ -1,14 +1,24 @@
-"""The columns of a table that mark residues, found by their content, and the forms whose masks have a known meaning."""
+"""Masks, which mark the residues to score: finding them in tables, and applying those that are known or named."""
 
+import re
 from collections.abc import Collection, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.categories.secondary.readers.cells import as_mask, labels_in, mask_signs, signs_in, unlisted
 from sitegen.categories.secondary.readers.columns import Columns
-from sitegen.categories.secondary.readers.headings import RecordColumns
+from sitegen.categories.secondary.readers.headings import Layout
+from sitegen.categories.secondary.readers.tracks import Tracks
+from sitegen.categories.secondary.readers.values import as_mask, labels_in, mask_signs, signs_in, unlisted
+from sitegen.common.errors import InputError, quoted
+from sitegen.importing.options import Options
 
 _ROWS_TO_TELL = 50
+_LEFT_OUT = {"1": re.compile("0+"), "0": re.compile("1+")}  # by the sign that is scored
+_ASK_FOR_MASK = (
+    "Pass --mask {0} to score only where it is true, --mask-out {0} for only where it is false, "
+    "or --no-mask to score every residue."
+)
 
 
 class Form(NamedTuple):
@@ -21,7 +31,7 @@ class Form(NamedTuple):
 TAPE = "TAPE's JSON"
 BIOTRAINER = "the FASTA of FLIP and biotrainer"
 FORMS = {
-    "the CSV of NetSurfP-2.0's test sets": Form(("input", "dssp3", "dssp8", "disorder"), ("disorder", "cb513_mask")),
+    "a test set of NetSurfP-2.0": Form(("input", "dssp3", "dssp8", "disorder"), ("disorder", "cb513_mask")),
     TAPE: Form(("primary", "valid_mask"), ("valid_mask",)),
     "FLIP's table": Form(("id", "sequence", "label", "resolved"), ("resolved",)),
     BIOTRAINER: Form((), ("mask",)),
@@ -32,29 +42,27 @@ def form_of(columns: Collection[str]) -> str:
     return next((name for name, form in FORMS.items() if form.columns and set(form.columns) <= set(columns)), "")
 
 
-def masks_in(table: Columns, layout: RecordColumns, *, by_residue: bool) -> dict[str, list[str]]:
+def masks_in(table: Columns, layout: Layout, *, by_residue: bool) -> dict[str, list[str]]:
     """By column, each row's mask in 1 and 0. A cell that cannot be read so keeps its signs."""
     named = table.source.options.choices.masks
-    masks = {}
+    masks, keys = {}, table.cells["KEY"]
     for name in (name for name in table.cells if name in layout.others or name in named):
         cells = table.cells[name]
-        if by_residue:
+        if by_residue:  # two words of its own make a mask only if they vary within a chain
             spellings = {cell: signs_in(cell) for cell in set(cells)}
             texts = [spellings[cell] for cell in cells]
             signs = mask_signs(spellings.values()) if max(map(len, spellings.values())) == 1 else ""
-            is_mask = bool(signs) or (_has_two_words(cells) and _varies_in_a_chain(table, name))
+            is_mask = bool(signs) or (
+                _has_two_words(cells) and len(set(zip(keys, cells, strict=True))) > len(set(keys))
+            )
         else:
             signs, is_mask = _look_at(cells, table.cells.get(layout.states, cells))
             texts = []
         if is_mask or name in named or name.endswith(("mask", "masks")):
             texts = texts or [signs_in(cell) for cell in cells]
-            masks[name] = _plain(texts, signs)
+            signs = mask_signs(texts) or signs or "10"
+            masks[name] = [as_mask(text, signs) for text in texts]
     return masks
-
-
-def _plain(texts: list[str], signs: str) -> list[str]:
-    signs = mask_signs(texts) or signs or "10"
-    return [as_mask(text, signs) for text in texts]
 
 
 def _look_at(cells: Sequence[str], states: Sequence[str]) -> tuple[str, bool]:
@@ -71,10 +79,97 @@ def _look_at(cells: Sequence[str], states: Sequence[str]) -> tuple[str, bool]:
 
 
 def _has_two_words(words: Sequence[str]) -> bool:
-    """Other than those for burial or for states."""
+    """Whether just two words are used, other than those for burial or for states."""
     used = {word.strip().lower() for word in set(words)}
     return len(words) > 20 and len(used) == 2 and not {word[:1] for word in used} <= set("behcl-")
 
 
-def _varies_in_a_chain(table: Columns, name: str) -> bool:
-    return len(set(zip(table.cells["KEY"], table.cells[name], strict=True))) > len(set(table.cells["KEY"]))
+def with_masks_joined(records: list[Tracks]) -> list[Tracks]:
+    """A file of masks gives them to the records with its ids."""
+    masks: dict[str, dict[str, str]] = {}
+    for record in records:
+        if record.masks and not record.states:
+            masks.setdefault(record.id, {}).update(record.masks)
+    if not masks:
+        return records
+    names = {name for found in masks.values() for name in found}
+    for record in records:
+        if record.states:  # one that the file lacks gets an empty mask, which is refused if it is used
+            record.masks = {**dict.fromkeys(names, ""), **masks.get(record.id, {}), **record.masks}
+    return [record for record in records if record.states or not record.masks]
+
+
+def varying_masks(records: Sequence[Tracks]) -> list[str]:
+    """The masks that tell some residues from others."""
+    signs: dict[str, set[str]] = {}
+    for record in records:
+        for name, mask in record.masks.items():
+            if len(signs.setdefault(name, set())) < 2:
+                signs[name].update(mask)
+    return [name for name, used in signs.items() if len(used) > 1]
+
+
+def masked(records: list[Tracks], options: Options) -> list[Tracks]:
+    """The observed records, with ? wherever a mask leaves a residue out. Raises InputError for an unclear mask."""
+    asked = options.choices.masks
+    forms: dict[str, list[Tracks]] = {}
+    for record in records:
+        forms.setdefault(record.form, []).append(record)
+    present = {name for record in records for name in record.masks}
+    for name in sorted(asked.keys() - present)[:1]:
+        remedy = f"Name one of: {', '.join(sorted(present))}." if present else "Check its name, and the files given."
+        raise InputError.at(records[0].file, None, f"it has no mask called {quoted(name)}.", remedy)
+    for form, group in forms.items():
+        used = _masks_to_use(form, group, asked, options)
+        for record in group:
+            for name in (name for name in used if name in record.masks):
+                _apply(record, name, used[name])
+    if empty := [record.id for record in records if record.masks and not record.states.strip("?")]:
+        options.notes.append(f"The masks leave no residue of {', '.join(empty)}, so they are left out.")
+    return [record for record in records if not record.masks or record.states.strip("?")]
+
+
+def _masks_to_use(form: str, records: list[Tracks], asked: dict[str, str], options: Options) -> dict[str, str]:
+    """By name, the sign of the residues to score."""
+    file, varying = records[0].file, varying_masks(records)
+    own = [name for name in FORMS[form].masks if name in varying] if form else []
+    lacks_mask = form == BIOTRAINER and not (records[0].masks or options.choices.no_mask)
+    if lacks_mask and Path(file).with_name("mask.fasta").exists():
+        cause = "its mask is in mask.fasta beside it, which was not given."
+        raise InputError.at(file, None, cause, "Give the whole folder, or pass --no-mask to score every residue.")
+    if own and 2 * sum(one.masks.get(own[0], "").count("1") for one in records) < sum(one.length for one in records):
+        form, own = "", []  # most residues of a test set are resolved, so this one means something else
+    used = dict(asked)
+    if not options.choices.no_mask and asked.keys().isdisjoint(own):
+        used = dict.fromkeys(own, "1") | asked
+    unused = [name for name in varying if name not in used]
+    is_unknown = form in ("", BIOTRAINER)  # a FASTA heading may hold any mask
+    if unused and is_unknown and not (asked or options.choices.no_mask):
+        cause = f"its column {unused[0]} seems to mark residues that are not to be scored, and may do so either way."
+        raise InputError.at(file, None, cause, _ASK_FOR_MASK.format(unused[0]))
+    said = [f"Read as {form}."] if form else []
+    if used:
+        conditions = (f"{name} is {'true' if sign == '1' else 'false'}" for name, sign in used.items())
+        said.append(f"Residues are scored where {' and '.join(conditions)}.")
+    if unused:
+        said.append(f"Not used as a mask: {', '.join(unused)}.")
+    if said:
+        options.notes.append(f"{file}: {' '.join(said)}")
+    return used
+
+
+def _apply(record: Tracks, name: str, scored: str) -> None:
+    mask = record.masks[name]
+    if len(mask) != record.length or mask.strip("01"):
+        cause = f"has {quoted(mask)} as its {name}, not true or false for each of its {record.length} residues."
+        raise record.fault(cause, "Write the mask as one 1 or 0 for each residue.")
+
+    def hidden(states: str) -> str:
+        letters = list(states)
+        for run in _LEFT_OUT[scored].finditer(mask):
+            letters[run.start() : run.end()] = "?" * len(run[0])
+        return "".join(letters)
+
+    record.states = hidden(record.states)
+    if own := record.cells.get("states"):
+        record.cells["states"] = hidden(own)

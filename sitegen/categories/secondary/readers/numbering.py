@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sitegen.categories.secondary.readers.columns import UNNAMED, Columns
-from sitegen.categories.secondary.readers.headings import RecordColumns
+from sitegen.categories.secondary.readers.headings import Layout
 from sitegen.common.errors import quoted
 
 _HEADING = re.compile(
@@ -18,7 +18,7 @@ _ENOUGH_TO_TELL = 8  # rows, whose numbers would not all differ by chance
 _Number = tuple[int, str]
 
 
-def chains_in_order(table: Columns, layout: RecordColumns) -> Iterator[tuple[Columns, list[int]]]:
+def chains_in_order(table: Columns, layout: Layout) -> Iterator[tuple[Columns, list[int]]]:
     """Each chain's rows in the order of their numbers, and its breaks."""
     chains: dict[str, list[int]] = {}
     for row, key in enumerate(table.cells["KEY"]):

@@ -1,41 +1,53 @@
-"""A row for each residue with its number, letter, state and outputs: PSIPRED, S4PRED and RaptorX."""
+"""The vertical and the horizontal layout of PSIPRED, which S4PRED and RaptorX write too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from string import ascii_uppercase, digits
 
 import numpy as np
 
 from sitegen.categories.secondary.readers import values
+from sitegen.categories.secondary.readers.tracks import Tracks
+from sitegen.categories.secondary.states import has_loop_sign
 from sitegen.common import limits
 from sitegen.common.errors import InputError, quoted
-from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 
-_START = re.compile(r"(?:[#>].*\n|[ \t]*\n){0,50}+[ \t]*[0-9]+[ \t]+[A-Za-z][ \t]+[-A-Za-z](?:[ \t]+[-0-9.,e]+)*+\s*\n")
+_VERTICAL_START = re.compile(
+    r"(?:[#>].*\n|[ \t]*\n){0,50}+[ \t]*[0-9]+[ \t]+[A-Za-z][ \t]+[-A-Za-z](?:[ \t]+[-0-9.,e]+)*+\s*\n"
+)
 _COLUMN_NAMES = re.compile(r"#\s+(AA|SEQ)\s")  # Porter and SPIDER name theirs
 _RAPTORX_EIGHT = "HGIEBTSL"
-_WIDTHS = (3, 6, 11)
-_SHAPE = b"   0 A A   0.000  0.000  0.000\n"
+_WIDTHS = (3, 6, 11)  # words in a row: with no outputs, three or eight
+_SHAPE = b"   0 A A   0.000  0.000  0.000\n"  # of PSIPRED's rows, with 0 for any digit and A for any letter
 _KINDS = bytes.maketrans((digits + ascii_uppercase).encode(), b"0" * 10 + b"A" * 26)
-_DIGITS = np.array([[start, start + 2, start + 3, start + 4] for start in (11, 18, 25)])
+_DIGITS = np.array([[start, start + 2, start + 3, start + 4] for start in (11, 18, 25)])  # of each output
 _PLACES = np.array([1000.0, 100, 10, 1])
 
 _Residues = tuple[str, str, values.Numbers]  # sequence, states and a row for each output
+_HORIZONTAL_ROW = re.compile(r"^ {0,8}(Conf|Pred|AA):(?: (.*))?$", re.MULTILINE)
+_OTHER_CONFIDENCE = re.compile("S4PRED|RaptorX")  # theirs is not the gap between the two largest outputs
+_HORIZONTAL_KEY = re.compile(r"Conf: Confidence|Pred: Predicted|AA: Target")  # the server's mail explains its rows
+_RAPTORX_OWN = re.compile(r"(.*)\.ss[38]_simp(\.txt)?(\.gz)?")
+# Membrane topology is spelt in H and E too, so only the name tells these from secondary structure.
+_RAPTORX_TOPOLOGY = re.compile(r".*\.(tm[28]|diso)([._]simp)?(\.txt|\.rtf)?(\.gz)?")
+_RAPTORX_BESIDE = re.compile(r"(.*?)\.(acc|acc_simp|cn|all|summary|tgt2?|a3m|seq|fasta)(\.txt)?(\.gz)?")
+_RAPTORX_MANUAL = re.compile(r".*[/\\](0README[^/\\]*|Windows[/\\][^/\\]*\.rtf|Profile_data[/\\][^/\\]*)")
 
 
-def recognises(source: TextFile) -> bool:
-    start = _START.match(source.text)
+def is_vertical(source: TextFile) -> bool:
+    start = _VERTICAL_START.match(source.text)
     return bool(start and not _COLUMN_NAMES.search(start[0]))
 
 
-def read(source: TextFile) -> Iterator[Record]:
+def read_vertical(source: TextFile) -> Iterator[Tracks]:
+    """A row for each residue, with its number, letter, state and outputs."""
     if re.match(r"#.*(accessib|disorder)", source.text[:200], re.IGNORECASE):
         raise source.fault(1, "it predicts accessibility or disorder, not secondary structure.", "Leave it out.")
     for name, line, text in source.sections():
         sequence, states, outputs = _aligned(text) or _spaced(source, line, text)
-        record = Record(id=name, role="predicted", sequence=sequence, states=states, line=line)
+        record = Tracks(id=name, role="predicted", sequence=sequence, states=states, line=line)
         if len(outputs):  # the order of three, which differs by program, does not change their reliability
             three = outputs if len(outputs) == 3 else values.in_three_states(outputs, _RAPTORX_EIGHT)
             record.reliability = values.reliability_of(three)
@@ -51,22 +63,19 @@ def _aligned(text: str) -> _Residues | None:
     if len(content) % len(_SHAPE) or count > 9999:
         return None
     rows = np.frombuffer(content, np.uint8).reshape(count, -1)
-    if (
-        not _numbered().startswith(rows[:, :4].tobytes())
-        or rows[:, 4:].tobytes().translate(_KINDS) != _SHAPE[4:] * count
-    ):
+    numbers, rest = rows[:, :4].tobytes(), rows[:, 4:].tobytes()
+    if not _numbered().startswith(numbers) or rest.translate(_KINDS) != _SHAPE[4:] * count:
         return None
-    outputs = (_PLACES @ (rows.T[_DIGITS] & 15)) / 1000
+    outputs = (_PLACES @ (rows.T[_DIGITS] & 15)) / 1000  # a digit's value is its last four bits
     if outputs.max() > 1:
         return None
     return content[5 :: len(_SHAPE)].decode(), content[7 :: len(_SHAPE)].decode(), outputs
 
 
 def _spaced(source: TextFile, line: int, text: str) -> _Residues:
+    """Rows with any spacing."""
     if text.count("\n") > 2 * limits.CHAIN_LENGTH:
-        raise source.fault(
-            line, f"the chain is longer than the limit of {limits.CHAIN_LENGTH:,} residues.", "Split it."
-        )
+        raise source.fault(line, f"the chain is over the limit of {limits.CHAIN_LENGTH:,} residues.", "Split it.")
     words = text.replace(",", ".").split()
     width = len(text.lstrip().partition("\n")[0].split())
     first = int(words[0]) if words[0].isdecimal() and len(words[0]) < 6 else 1
@@ -95,3 +104,41 @@ def _faulty_row(source: TextFile, first_line: int, text: str, width: int, first:
         if width > 3 and not values.are_probabilities(values.parse(words[3:])):
             return source.fault(line, f"the outputs in {quoted(row.strip())} are not all numbers from 0 to 1.")
     return source.fault(first_line, "its rows are not residues'.")
+
+
+def is_horizontal(source: TextFile) -> bool:
+    return {"Pred", "AA"} <= {row[1] for line in source.head if (row := _HORIZONTAL_ROW.match(line))}
+
+
+def read_horizontal(source: TextFile) -> Iterator[Tracks]:
+    """Blocks of Conf, Pred and AA."""
+    other = _OTHER_CONFIDENCE.search(source.text, 0, 200)
+    if other:
+        source.options.notes.append(f"{other[0]}'s Conf row is not on the scale of EVA's reliability, so is not read.")
+    for name, line, text in source.sections():
+        rows: dict[str, list[str]] = {"Conf": [], "Pred": [], "AA": []}
+        for row in _HORIZONTAL_ROW.finditer(text):
+            if not _HORIZONTAL_KEY.match(row[0].lstrip()):
+                rows[row[1]].append(row[2] or "")
+        if not any(rows.values()):
+            continue
+        if len(rows["Pred"]) != len(rows["AA"]) or len(rows["Conf"]) not in (0, len(rows["AA"])):
+            raise source.fault(line, "it is truncated: a block lacks its Pred or AA row.")
+        sequence, reliability = (["".join(row.split()) for row in rows[kind]] for kind in ("AA", "Conf"))
+        if not any(map(has_loop_sign, rows["Pred"])):
+            states = [row.rstrip().ljust(len(residues)) for row, residues in zip(rows["Pred"], sequence, strict=True)]
+        else:
+            states = [row.strip() for row in rows["Pred"]]
+        record = Tracks(id=name, role="predicted", sequence="".join(sequence), states="".join(states), line=line)
+        record.reliability = "" if other else "".join(reliability)
+        yield record
+
+
+def other_raptorx_outputs(files: Sequence[str]) -> set[str]:
+    """The files of RaptorX-Property that hold something else, such as disorder, or all its outputs over again."""
+    stems = {match[1] for file in files if (match := _RAPTORX_OWN.fullmatch(file))}
+    others = {file for file in files if _RAPTORX_TOPOLOGY.fullmatch(file)}
+    if stems:
+        others.update(file for file in files if (match := _RAPTORX_BESIDE.fullmatch(file)) and match[1] in stems)
+        others.update(filter(_RAPTORX_MANUAL.fullmatch, files))
+    return others

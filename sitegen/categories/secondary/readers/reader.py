@@ -1,134 +1,164 @@
-"""Files of states and accessibility, as the rows of a method's table."""
+"""Files of states and accessibility, as a snapshot's chains and as the rows of a method's table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from sitegen.categories.secondary.readers import npz
-from sitegen.categories.secondary.readers.raptorx import other_outputs
-from sitegen.categories.secondary.readers.registry import read_records
-from sitegen.categories.secondary.readers.rows import paired_by_row
-from sitegen.categories.secondary.readers.settling import settled
-from sitegen.common.errors import InputError, SitegenError
+from sitegen.categories.secondary.readers.masks import masked, varying_masks, with_masks_joined
+from sitegen.categories.secondary.readers.method_rows import best_first, prediction_row, store_rows
+from sitegen.categories.secondary.readers.psipred import other_raptorx_outputs
+from sitegen.categories.secondary.readers.registry import read_file
+from sitegen.categories.secondary.readers.test_sets import in_split, name_test_set, paired_by_row
+from sitegen.categories.secondary.readers.tracks import Tracks
+from sitegen.categories.secondary.states import has_eight, s_may_be_strand, state_order
+from sitegen.common.errors import InputError, Problem
 from sitegen.common.plurals import counted
-from sitegen.importing.gather import best_first
-from sitegen.importing.importer import REPLACE, Importer
-from sitegen.importing.placing import prediction_row
-from sitegen.importing.reader import Claim, Reader
-from sitegen.importing.record import Record
+from sitegen.importing.ids import parse_id
+from sitegen.importing.inputs import Files
+from sitegen.importing.options import Options
+from sitegen.importing.readers import Destination, Match, Reader, Source
+from sitegen.importing.records import Record, Role, Target
 from sitegen.importing.report import ImportReport
-from sitegen.importing.text_file import Options, TextFile, decode
-from sitegen.snapshot.columns import PREDICTION_TABLE
-from sitegen.snapshot.editor import Cells, EditedTable
-from sitegen.snapshot.model import Predictions
+from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE
+from sitegen.snapshot.kinds import TRACKS
 
-Thresholds = set[float | None]  # those of the files' b and e; None where a file's is unknown
+_SURELY_STRANDS = 30  # so many bends never come without a turn or a strand
+_SURELY_NOT_EIGHT = 200  # nor so many without a bridge or a 3-10 helix
 
 
-class StatesReader(Reader):
-    chooses = True
-
-    def choose(self, files: list[str], report: ImportReport) -> list[str]:
-        if others := other_outputs(files):
-            cause = "hold RaptorX-Property's other outputs"
-            report.notes.append(f"Passed over {counted(len(others), 'file')} like {min(others)}, which {cause}.")
-        return [file for file in files if file not in others]
+class StatesReader(Reader[Tracks]):
+    holds = "secondary structure"
+    kind = TRACKS
+    reads_observed = True
 
     def recognises(self, file: str, content: bytes) -> bool:
-        try:
-            return any(record.states for record in self.read(file, content, Options(role="predicted")))
+        try:  # with these options, coordinates are refused
+            return any(record.states for record in read_file(file, content, Options(role="predicted")))
         except InputError:
             return False
 
-    def read(self, file: str, content: bytes, options: Options) -> list[Record]:
-        if file.lower().endswith(".npz"):
-            source = TextFile(file, "", options)
-            return read_records(source, npz.read(source, content))
-        return read_records(decode(file, content, options))
+    def choose(self, files: Files, report: ImportReport) -> Mapping[str, Source]:
+        if others := other_raptorx_outputs(files.names):
+            cause = "hold RaptorX-Property's other outputs"
+            report.notes.append(f"Passed over {counted(len(others), 'file')} like {min(others)}, which {cause}.")
+        return {file: Source() for file in files.names if file not in others}
 
-    def settle(self, records: list[Record], options: Options) -> list[Record]:
-        return settled(records, options)
+    def read(self, file: str, content: bytes) -> list[Tracks]:
+        return read_file(file, content, self.options)
 
-    def identify(self, records: list[Record], chains: Mapping[str, Record]) -> list[Record]:
-        return paired_by_row(records, chains)
-
-    def place(self, record: Record, chain: Record) -> Cells:
-        return prediction_row(record, chain)
-
-    def store(self, importer: Importer, method: str, claims: Mapping[str, list[Claim]]) -> Iterable[str]:
-        table, records = importer.editor.method(method), [claim.record for some in claims.values() for claim in some]
-        in_states8 = _for_states8(records, table)
-        any_states = any(record.states for record in records)
-        rows: dict[str, Cells] = {}
-        thresholds: Thresholds = set()
-        for chain, rivals in claims.items():
+    def targets(self, records: list[Tracks], report: ImportReport) -> Iterator[Record]:
+        if not (records := self._in_role("observed", records, report)):
+            return
+        options = self.options
+        records = in_split(records, options)
+        _settle_s([record for record in records if record.role is None or record.row], options, is_predicted=False)
+        records = masked(records, options)
+        if own := sum(record.cells.get("states", record.states) != record.states for record in records):
+            note = f"The files' own three states are used; they differ from EVA's in {counted(own, 'chain')}."
+            options.notes.append(note)
+        if options.choices.names_test_set:
+            name_test_set(records, options.choices.test_set)
+        by_id: dict[str, list[Tracks]] = {}
+        for record in records:
+            by_id.setdefault(record.id, []).append(record)
+        for versions in by_id.values():
             try:
-                row = merged(rivals, in_states8, thresholds)
-                if any_states and not {"states", "states8"} & row.keys() and chain not in table:
-                    remedy = "Give the file that holds its states too, or add all the accessibility on its own."
-                    raise rivals[0].record.fault("has accessibility but no secondary structure.", remedy)
-                rows[chain] = row
+                yield from _as_target(versions)
             except InputError as error:
-                importer.report.skip(error)
-        _settle_threshold(importer, method, rows.values(), thresholds)
-        for chain, row in rows.items():
-            importer.put_row(method, chain, row, whole="states" in row)
-        return rows
+                report.skip(error)
+
+    def predictions(self, records: list[Tracks], targets: Mapping[str, Target], report: ImportReport) -> list[Tracks]:
+        records = self._in_role("predicted", records, report)
+        if unused := ", ".join(varying_masks(records)):
+            self.options.notes.append(f"{records[0].file}: {unused} is not used, as only observed files mask residues.")
+        for method in dict.fromkeys(record.method for record in records):
+            _settle_s([record for record in records if record.method == method], self.options, is_predicted=True)
+        return paired_by_row(records, targets)
+
+    def place(self, record: Tracks, target: Target) -> dict[str, str]:
+        return prediction_row(record, target)
+
+    def store(self, method: str, matches: Mapping[str, list[Match]], into: Destination) -> Iterable[str]:
+        return store_rows(method, matches, into)
+
+    def _in_role(self, role: Role, records: list[Tracks], report: ImportReport) -> list[Tracks]:
+        """The observed or the predicted records, with the masks and sequences that other files give them."""
+        records = _with_sequences(with_masks_joined(records), report)
+        return [record for record in records if (record.role or self.options.role) == role]
 
 
-def _for_states8(records: list[Record], table: EditedTable) -> set[int]:
-    """The identities of the records whose states belong in `states8`. What the method has so far decides first."""
-    records = [record for record in records if record.states]
-    files = {record.file for record in records if record.has_eight_states and not record.in_eight}
-    eight = {id(record): record for record in records if record.in_eight or record.file in files}
-    three = {(record.stem, record.id) for record in records if id(record) not in eight}
-    stored = table.stored if isinstance(table.stored, Predictions) else None
-    has_states, has_states8 = (bool(stored and len(stored.tracks[name].values)) for name in ("states", "states8"))
-    states_are_eight = stored is not None and stored.eight_states is stored.tracks["states"]
-    if any((record.stem, record.id) in three for record in eight.values()):
-        if states_are_eight:
-            for row in table.values():
-                row["states8"] = row["states"]
-        return set(eight)
-    if states_are_eight or (not has_states and not has_states8 and any(one.shows_eight_states for one in records)):
-        return set()
-    return set(map(id, records)) if eight or (has_states8 and not has_states) else set()
+def _as_target(versions: list[Tracks]) -> list[Tracks]:
+    """One chain's best record, with its cells of chains.tsv; then the others that bring a structure."""
+    best, *others = best_first(versions)
+    if not best.states and not best.structure:
+        raise best.fault("has accessibility but no secondary structure.", "Give the file of its states too.")
+    best.sequence = next(
+        (one.sequence for one in (best, *others) if len(one.sequence) == best.length), "X" * best.length
+    )
+    of_predictions = PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys()
+    cells = {
+        "dssp": best.states,
+        "breaks": " ".join(map(str, best.breaks)),
+        "accessibility": " ".join(best.accessibility),
+    }
+    best.cells = cells | {name: cell for name, cell in best.cells.items() if name not in of_predictions}
+    return [best, *(other for other in others if other.structure)]
 
 
-def merged(claims: list[Claim], in_states8: set[int], thresholds: Thresholds) -> Cells:
-    """The best record's states, three and eight, with what its companions add."""
-    row: Cells = {}
-    for column in ("states", "states8"):
-        some = {id(one.record): one for one in claims if (id(one.record) in in_states8) == (column == "states8")}
-        ordered = [some[id(record)] for record in best_first([claim.record for claim in some.values()])]
-        if ordered and ordered[0].record.states:
-            row[column] = ordered[0].placed["states"]
-        for _, record, cells in ordered:
-            if cells["reliability"] and cells["states"] == row.get("states", row.get("states8")):
-                row.setdefault("reliability", cells["reliability"])
-            if cells["accessibility"] and "accessibility" not in row:
-                row["accessibility"] = cells["accessibility"]
-                if not record.accessibility:
-                    thresholds.add(record.buried_below)
-            row = {name: cell for name, cell in record.facts.items() if name in PREDICTION_TABLE.columns} | row
-    return row
+def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]:
+    """A file of sequences alone gives them to the records that have none."""
 
+    def keys(record: Tracks) -> list[object]:
+        return [(record.stem, record.id), *filter(None, [record.alias]), (record.id,), parse_id(record.id)]
 
-def _settle_threshold(importer: Importer, method: str, rows: Iterable[Cells], documented: Thresholds) -> None:
-    about, given = importer.editor.settings.methods.get(method), importer.buried_below
-    recorded = about.buried_below if about else None
-    if recorded and given not in (None, recorded) and not importer.replace:
-        raise SitegenError(f"{method} already has the threshold {recorded:g}%, for all its rows. {REPLACE}")
-    if given is None and documented:
-        known = {threshold or recorded for threshold in documented} | ({recorded} - {None})
-        is_clear = None not in known and len(known) == 1
-        if importer.only_scoring and (not is_clear or any(row.get("accessibility", "")[:1].isdigit() for row in rows)):
-            importer.report.notes.append(f"{method}: accessibility is not scored, since it has no one known threshold.")
-            for row in rows:
-                row.pop("accessibility", None)
-        elif is_clear:
-            given = known.pop()
+    bare = [record for record in records if not (record.values or record.structure)]
+    if not bare:
+        return records
+    if len(bare) == len(records):
+        cause, remedy = "it holds only sequences, not secondary structure.", "Give the files that hold the states too."
+        raise InputError(
+            [*report.skipped, *dict.fromkeys(Problem(record.file, None, cause, remedy) for record in bare)]
+        )
+    sequences: dict[object, set[str]] = {}
+    for record in bare:
+        for key in keys(record):
+            sequences.setdefault(key, set()).add(record.sequence)
+    kept, known = [], set()
+    for record in (record for record in records if record.values or record.structure):
+        known.update(own := keys(record))
+        if not record.sequence:
+            record.sequence = next((min(sequences[key]) for key in own if len(sequences.get(key, ())) == 1), "")
+        if len(record.sequence) in (0, record.length):
+            kept.append(record)
         else:
-            cause = "comes with no threshold" if None in known else "has two thresholds"
-            remedy = "Give its percent with --buried-below."
-            raise SitegenError(f"The two-state accessibility of {method} {cause}. {remedy}")
-    if given:
-        importer.editor.describe({"buried_below": int(given) if given % 1 == 0 else given}, method)
+            cause = f"is not as long as its sequence in another file, which has {len(record.sequence)} residues."
+            report.skip(record.fault(cause, "Check that both files are whole."))
+    report.notes += [
+        f"{record.file}: {record.id} has a sequence but no states, so it is left out."
+        for record in bare
+        if known.isdisjoint(keys(record))
+    ]
+    return kept
+
+
+def _settle_s(records: list[Tracks], options: Options, *, is_predicted: bool) -> None:
+    """Some programs write helix, strand and coil as H, S and C. In DSSP's letters S is a bend, and so loop."""
+    records = [record for record in records if not record.in_eight]
+    letters = " ".join(record.states for record in records)
+    if "S" not in letters or "E" in letters:
+        return
+    count = letters.count("S")
+    if "S" in options.choices.state_order.upper():
+        is_strand = "S" not in state_order(options.choices.state_order)
+    elif count >= _SURELY_STRANDS and not has_eight(letters.replace("S", "")):
+        is_strand = True
+    elif s_may_be_strand(letters, is_predicted=is_predicted) or (
+        count >= _SURELY_NOT_EIGHT and not has_eight(letters.replace("S", "").replace("T", ""))
+    ):
+        record = next(record for record in records if "S" in record.states)
+        remedy = "Pass --states HSC if S is strand, or --states HGIEBTSC if it is DSSP's bend."
+        raise record.fault("has the state S, and no chain has E, so S may be strand or bend.", remedy)
+    else:
+        return
+    if is_strand:
+        options.notes.append(f"{records[0].file}: S is read as strand, since no chain has E.")
+        for record in records:
+            record.states = record.states.replace("S", "E").replace("T", "L")

@@ -7,51 +7,57 @@ from itertools import islice
 import numpy as np
 
 from sitegen.categories.secondary.readers import values
-from sitegen.categories.secondary.readers.cells import labels_in, share_of_states, unlisted
 from sitegen.categories.secondary.readers.columns import Columns, HeaderLine, cells_of, possible_headers, read_under
 from sitegen.categories.secondary.readers.headings import (
     KNOWN,
-    RecordColumns,
+    Layout,
     choose_columns,
     facts_of,
     may_name_states,
 )
-from sitegen.categories.secondary.readers.labels import in_letters
-from sitegen.categories.secondary.readers.masks import form_of, masks_in
+from sitegen.categories.secondary.readers.masks import TAPE, form_of, masks_in
 from sitegen.categories.secondary.readers.numbering import chains_in_order
-from sitegen.categories.secondary.states import EVA_REDUCTION, STATES, has_loop_sign, without_blanks
-from sitegen.common.alphabet import STATE_LETTERS, plain_states
+from sitegen.categories.secondary.readers.tracks import Tracks
+from sitegen.categories.secondary.readers.values import labels_in, share_of_states, unlisted
+from sitegen.categories.secondary.states import (
+    has_eight,
+    has_loop_sign,
+    state_order,
+    without_blanks,
+)
+from sitegen.common.alphabet import TO_THREE_STATES, plain_states
 from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.errors import quoted
 from sitegen.common.tables import column_name
-from sitegen.importing.record import Record
 from sitegen.importing.text_file import TextFile
 
 _NEXT_ROW = re.compile(r"\n(?!#)(.*\w.*)")
-_REDUCED = {ord(letter): STATES[EVA_REDUCTION[ord(letter)]] for letter in STATE_LETTERS}
 _SAMPLE = 20_000  # values from which a column's unit is told
 _ENOUGH_TO_TELL = 50  # residues, among which a real chain has a well exposed one
 _HIGHEST_PERCENT = 160  # a chain's end can exceed its residue's maximum, but not by more
+ASK_FOR_ORDER = "Say which state each number stands for, such as --states HEC or --states GHIBESTC."
+_TAPE_ORDERS = {"ss3": "HEL", "ss8": "GHIBESTL"}  # NetSurfP-2.0's, from whose data TAPE's were made
 
 
-def recognises(source: TextFile) -> bool:
+def is_table(source: TextFile) -> bool:
     return _header(source) is not None
 
 
-def read(source: TextFile) -> Iterator[Record]:
+def read_table(source: TextFile) -> Iterator[Tracks]:
     if (header := _header(source)) is None:
         remedy = "Name the column with --observed-column or --predicted-column."
         raise source.fault(None, "no header row has a column of states, such as dssp, states or predicted.", remedy)
     yield from records_in(read_under(header, source, [name for name in header.names if name][:2]))
 
 
-def records_in(table: Columns, *, may_be_by_residue: bool = True) -> Iterator[Record]:
+def records_in(table: Columns, *, may_be_by_residue: bool = True) -> Iterator[Tracks]:
+    """The observed and the predicted records of a table, in whichever columns hold them."""
     if not (layouts := list(choose_columns(table))):
         cause = f"none of its fields ({', '.join(table.cells)[:200]}) is known to hold states."
         raise table.source.fault(None, cause, "Name it with --observed-column or --predicted-column.")
     form = form_of(table.cells)
     for layout in layouts:
-        rows = _with_ids(in_letters(table, layout), layout)
+        rows = _with_ids(_in_letters(table, layout), layout)
         read_rows = _by_residue if may_be_by_residue and _has_a_row_for_each_residue(rows, layout) else _by_chain
         for record, eight_states in read_rows(rows, layout):
             record.form = form
@@ -62,7 +68,7 @@ def records_in(table: Columns, *, may_be_by_residue: bool = True) -> Iterator[Re
                 yield from record.with_eight(eight_states)
 
 
-def _has_a_row_for_each_residue(table: Columns, layout: RecordColumns) -> bool:
+def _has_a_row_for_each_residue(table: Columns, layout: Layout) -> bool:
     filled = (cell.strip() for cell in table.cells.get(layout.states, ()) if cell.strip())
     return len(table.lines) > 1 and set(map(len, islice(filled, 50))) == {1}
 
@@ -99,8 +105,8 @@ def _looks_like_states(cell: str) -> bool:
     return bool(labels_in(cell) or (cell and share_of_states(cell) > 0.9))
 
 
-def _with_ids(table: Columns, layout: RecordColumns) -> Columns:
-    """Under names that no heading can have, the method, and the id joined to its chain's letter."""
+def _with_ids(table: Columns, layout: Layout) -> Columns:
+    """The table with the column KEY, a name that no heading can have: each row's method, and its chain's full id."""
     blank = [""] * len(table.lines)
     names, letters, methods = (table.cells.get(name, blank) for name in (layout.id, layout.letter, layout.method))
     ids = [
@@ -112,9 +118,9 @@ def _with_ids(table: Columns, layout: RecordColumns) -> Columns:
     return Columns(table.source, table.lines, {**table.cells, "KEY": keys})
 
 
-def _record(table: Columns, row: int, layout: RecordColumns) -> Record:
+def _record(table: Columns, row: int, layout: Layout) -> Tracks:
     method, _, name = table.cells["KEY"][row].partition("\0")
-    record = Record(id=name.removeprefix(">"), method=method, role=layout.role, line=table.lines[row])
+    record = Tracks(id=name.removeprefix(">"), method=method, role=layout.role, line=table.lines[row])
     record.file = table.source.file
     record.in_eight = "8" in layout.states and not layout.eight_states
     if layout.split:
@@ -123,7 +129,7 @@ def _record(table: Columns, row: int, layout: RecordColumns) -> Record:
     return record
 
 
-def _keep_own_three(record: Record, eight_states: str) -> None:
+def _keep_own_three(record: Tracks, eight_states: str) -> None:
     """A source may reduce its eight states otherwise than EVA did."""
     three, record.states, record.in_eight = plain_states(record.states), eight_states, True
     if three and len(three) != len(eight_states):
@@ -135,11 +141,11 @@ def _keep_own_three(record: Record, eight_states: str) -> None:
     if any("?" in pair for pair in pairs):
         three = "".join("?" if "?" in pair else pair[0] for pair in pairs)
         record.states = eight = "".join("?" if "?" in pair else pair[1] for pair in pairs)
-    if three and three != eight.translate(_REDUCED):
-        record.facts["states"] = three
+    if three and three != eight.translate(TO_THREE_STATES):
+        record.cells["states"] = three
 
 
-def _by_chain(table: Columns, layout: RecordColumns) -> Iterator[tuple[Record, str]]:
+def _by_chain(table: Columns, layout: Layout) -> Iterator[tuple[Tracks, str]]:
     """Each record, with the eight states that stand beside its three."""
     scale, masks = _accessibility_scale(table, layout), masks_in(table, layout, by_residue=False)
     columns = [name for name in (layout.states, layout.eight_states) if name]
@@ -157,7 +163,7 @@ def _by_chain(table: Columns, layout: RecordColumns) -> Iterator[tuple[Record, s
         record.row, record.is_numbered = row + 1, not record.id and len(table.lines) > 1
         if record.is_numbered:
             record.id = f"{table.source.stem}#{record.row}"
-        record.sequence, record.facts = "".join(unlisted(cell(layout.sequence)).split()), facts
+        record.sequence, record.cells = "".join(unlisted(cell(layout.sequence)).split()), facts
         record.states, eight_states = states(layout.states), states(layout.eight_states)
         if eight_states and not record.states and not _is_observed(table, layout):
             record.states, record.in_eight, eight_states = eight_states, True, ""
@@ -170,12 +176,12 @@ def _by_chain(table: Columns, layout: RecordColumns) -> Iterator[tuple[Record, s
         if not all(word.isdecimal() and len(word) < 9 for word in cell("breaks").split()):
             raise table.fault("breaks", row, "a list of positions")
         record.breaks = sorted({int(word) for word in cell("breaks").split()} - {0})
-        if words := cell(layout.accessibility).strip("[]").replace(", ", " ").split():
+        if words := _words(cell(layout.accessibility)):
             _add_accessibility(record, words, scale, table, layout)
         yield record, eight_states
 
 
-def _by_residue(table: Columns, layout: RecordColumns) -> Iterator[tuple[Record, str]]:
+def _by_residue(table: Columns, layout: Layout) -> Iterator[tuple[Tracks, str]]:
     scale, in_fractions = _accessibility_scale(table, layout), _are_fractions(table, layout.reliability)
     masks = masks_in(table, layout, by_residue=True)
     table = Columns(table.source, table.lines, {**table.cells, **{f"MASK {name}": masks[name] for name in masks}})
@@ -190,9 +196,8 @@ def _by_residue(table: Columns, layout: RecordColumns) -> Iterator[tuple[Record,
         record.masks = {name: "".join(rows.cells[f"MASK {name}"]) for name in masks}
         names = [cell.strip().upper() for cell in rows.cells.get(layout.sequence, ())]
         in_three_letters = any(name in ONE_LETTER for name in names)
-        record.sequence = (
-            "".join(ONE_LETTER.get(name, "X") for name in names) if in_three_letters else rows.letters(layout.sequence)
-        )
+        letters = (ONE_LETTER.get(name, "X") for name in names)
+        record.sequence = "".join(letters) if in_three_letters else rows.letters(layout.sequence)
         if in_fractions:
             record.reliability = values.tenths(rows.numbers(layout.reliability))
         elif layout.reliability:
@@ -202,11 +207,11 @@ def _by_residue(table: Columns, layout: RecordColumns) -> Iterator[tuple[Record,
         yield record, rows.letters(layout.eight_states)
 
 
-def _refuse_other_states(rows: Columns, layout: RecordColumns, states: str) -> None:
+def _refuse_other_states(rows: Columns, layout: Layout, states: str) -> None:
     """Beside a method's outputs, a column with a vague heading may be the observation."""
     if "predicted" not in rows.source.options.columns and len(states) >= _ENOUGH_TO_TELL:
         likeliest = rows.prediction("", "", layout.outputs).states
-        if sum(map(str.__eq__, states.translate(_REDUCED), likeliest)) < 0.95 * len(states):
+        if sum(map(str.__eq__, states.translate(TO_THREE_STATES), likeliest)) < 0.95 * len(states):
             cause = f"its column {layout.states} is not what its probabilities predict, so it may be the observation."
             raise rows.source.fault(rows.lines[0], cause, "Add a column `predicted`, or pass --predicted-column.")
 
@@ -221,16 +226,19 @@ def _are_fractions(table: Columns, name: str) -> bool:
     return True
 
 
-def _is_observed(table: Columns, layout: RecordColumns) -> bool:
+def _is_observed(table: Columns, layout: Layout) -> bool:
     return (layout.role or table.source.options.role) == "observed"
 
 
-def _accessibility_scale(table: Columns, layout: RecordColumns) -> int:
+def _words(cell: str) -> list[str]:
+    """The items of a list, which may have decimal commas."""
+    return cell.strip("[] ").replace(", ", " ").split()
+
+
+def _accessibility_scale(table: Columns, layout: Layout) -> int:
     """100 for a column of fractions, else 1. One in another unit is refused, since its scores would be wrong."""
     cells = table.cells[layout.accessibility] if layout.accessibility else ()
-    numbers = values.parse(
-        list(islice((word for cell in cells for word in cell.strip("[] ").replace(", ", " ").split()), _SAMPLE))
-    )
+    numbers = values.parse(list(islice((word for cell in cells for word in _words(cell)), _SAMPLE)))
     numbers = numbers[~np.isnan(numbers)]
     highest, are_whole = numbers.max(initial=0), not (numbers % 1).any()
     in_area = _is_observed(table, layout) or layout.accessibility == "asa"
@@ -244,7 +252,7 @@ def _accessibility_scale(table: Columns, layout: RecordColumns) -> int:
     return 100 if not in_area and highest < 2 and (layout.accessibility == "rsa" or not are_whole) else 1
 
 
-def _add_accessibility(record: Record, words: Sequence[str], scale: int, table: Columns, layout: RecordColumns) -> None:
+def _add_accessibility(record: Tracks, words: Sequence[str], scale: int, table: Columns, layout: Layout) -> None:
     is_observed = _is_observed(table, layout)
     if words[0].isalpha() and not is_observed:
         record.burial = "".join(words).lower()
@@ -260,3 +268,40 @@ def _add_accessibility(record: Record, words: Sequence[str], scale: int, table: 
         record.accessibility = values.percentages(numbers * scale)
     elif len(record.sequence) == len(numbers):
         record.accessibility = values.percentages(values.relative(numbers, record.sequence))
+
+
+def _in_letters(table: Columns, layout: Layout) -> Columns:
+    """The table, with letters for the numbers in its columns of states. A negative number becomes ?."""
+    numbered = [name for name in (layout.states, layout.eight_states) if name and _is_numbered(table, name)]
+    if not numbered:
+        return table
+    if form_of(table.cells) == TAPE and numbered == list(_TAPE_ORDERS):
+        cells = {name: _spelled(table, name, order) for name, order in _TAPE_ORDERS.items()}
+        if [cell.translate(TO_THREE_STATES) for cell in cells["ss8"]] == cells["ss3"]:
+            table.source.options.notes.append(f"{table.source.file}: ss3 is read as HEC, and ss8 as GHIBESTC.")
+            return Columns(table.source, table.lines, {**table.cells, **cells})
+    if not table.source.options.choices.state_order:
+        raise table.source.fault(None, f"its {numbered[0]} holds numbers, not letters.", ASK_FOR_ORDER)
+    order = state_order(table.source.options.choices.state_order)
+    cells = {}
+    for name in numbered:
+        if not layout.eight_states or has_eight(order) == (name == layout.eight_states):
+            cells[name] = _spelled(table, name, order)
+        else:
+            cells[name] = [""] * len(table.lines)
+            table.source.options.notes.append(f"{table.source.file}: {name} is not read, as --states is not its order.")
+    return Columns(table.source, table.lines, {**table.cells, **cells})
+
+
+def _is_numbered(table: Columns, name: str) -> bool:
+    return labels_in(next((cell for cell in table.cells[name] if cell.strip()), "")) is not None
+
+
+def _spelled(table: Columns, name: str, order: str) -> list[str]:
+    cells = []
+    for row, cell in enumerate(table.cells[name]):
+        labels = labels_in(cell) if cell.strip() else []
+        if labels is None or max(labels, default=0) >= len(order):
+            raise table.fault(name, row, f"a number from 0 to {len(order) - 1} for each residue")
+        cells.append("".join([order[label] if label >= 0 else "?" for label in labels]))
+    return cells

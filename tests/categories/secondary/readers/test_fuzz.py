@@ -11,12 +11,13 @@ import pytest
 import specimens
 from sitegen.api.score_files import score_files
 from sitegen.categories.secondary.readers.names import NAMES
-from sitegen.categories.secondary.readers.registry import read_records
+from sitegen.categories.secondary.readers.registry import read_file
+from sitegen.categories.secondary.readers.tracks import TRACKS
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.importing.inputs import contents_of
-from sitegen.importing.record import TRACKS, Record
+from sitegen.importing.options import Options
+from sitegen.importing.records import Target
 from sitegen.importing.report import ImportReport
-from sitegen.importing.text_file import Options, decode
 from specimens import CHAIN, matched_rows, write_files
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -50,11 +51,11 @@ def damaged(content, draw):
 @pytest.mark.parametrize("writer", WRITERS, ids=lambda writer: writer.__name__)
 def test_readers(writer):
     draw = random.Random(writer.__name__)
-    known = {"1abc_A": Record(id="1abc_A", sequence=CHAIN.sequence, states=CHAIN.states, breaks=[9])}
+    known = {"1abc_A": Target(id="1abc_A", sequence=CHAIN.sequence, states=CHAIN.states, breaks=[9])}
     for _ in range(ROUNDS):
         options = Options(format=draw.choice([None, None, draw.choice(NAMES)]))
         try:
-            records = read_records(decode("1abc", damaged(writer(CHAIN).encode(), draw), options))
+            records = read_file("1abc", damaged(writer(CHAIN).encode(), draw), options)
         except InputError as error:
             assert str(error).startswith("1abc")
             continue

@@ -1,6 +1,8 @@
 import pytest
 
 import specimens
+from sitegen.categories.secondary.readers.names import NAMES
+from sitegen.categories.secondary.readers.registry import FORMATS
 from sitegen.common.errors import InputError, SitegenError
 from specimens import CHAIN, Chain, read
 
@@ -223,7 +225,7 @@ def test_of_two_columns_of_states_none_is_guessed(headings):
 
 def test_a_snapshots_own_tables_are_read():
     (chain,) = read("chain\tsequence\tdssp\tstates\tsets\na\tMKV\tHIT\tHLL\tA\n", "chains.tsv")
-    assert (chain.role, chain.states, chain.facts) == ("observed", "HIT", {"states": "HLL", "sets": "A"})
+    assert (chain.role, chain.states, chain.cells) == ("observed", "HIT", {"states": "HLL", "sets": "A"})
     records = read("chain\tstates\tstates8\na\tHLL\tHIT\nb\t\tHHH\n", role="predicted")
     assert [(one.states, one.in_eight) for one in records] == [("HLL", False), ("HIT", True), ("HHH", True)]
     (alone,) = read("chain\taccessibility\tpredicted\na\t10 90\t2001-02-03\n", role="predicted")
@@ -233,7 +235,7 @@ def test_a_snapshots_own_tables_are_read():
 def test_a_table_keeps_breaks_and_facts():
     assert read("pos,aa,dssp\n1,M,H\n2,K,H\n7,V,E\n")[0].breaks == [2]
     records = read("chain,sequence,dssp,breaks,released\na,MKV,HHE,2,3.4.2001\nb,MKV,HH?,,\n")
-    assert [(one.breaks, one.facts) for one in records] == [([2], {"released": "2001-04-03"}), ([], {})]
+    assert [(one.breaks, one.cells) for one in records] == [([2], {"released": "2001-04-03"}), ([], {})]
 
 
 def _without_line(text, number):
@@ -245,8 +247,9 @@ def _without_line(text, number):
     ("text", "message"),
     [
         ("", "empty"),
-        ("\x89PNG\0\0", "binary"),
-        ("<html><body>Not found</body></html>", "not secondary structure in any format"),
+        ("\x01\0\0", "binary"),
+        ("<html><body>Not found</body></html>", "this is a web page"),
+        ("Not found", "not secondary structure in any format"),
         (specimens.ss2(CHAIN)[:-12], "line 20: the row .* is truncated"),
         (_without_line(specimens.ss2(CHAIN), 5), "line 5: residue '4' stands where residue 3"),
         (specimens.ss2(CHAIN).replace("0.800", "8.000"), "line 3: the outputs"),
@@ -287,6 +290,10 @@ def test_the_wrong_kind_of_file_is_refused():
         read(specimens.ss2(CHAIN), role="observed")
     with pytest.raises(InputError, match="holds an observed structure"):
         read(specimens.dssp(CHAIN), role="predicted")
+
+
+def test_the_command_knows_the_names_of_all_formats():
+    assert sorted({name for one in FORMATS for name in one.names.split()}) == NAMES
 
 
 def test_a_named_format_overrides():

@@ -8,9 +8,9 @@ from functools import cache
 import pytest
 from Bio.PDB.DSSP import make_dssp_dict
 
-from sitegen.categories.secondary.readers.registry import read_records
+from sitegen.categories.secondary.readers.registry import read_file
 from sitegen.common.errors import InputError
-from sitegen.importing.text_file import Options, decode
+from sitegen.importing.options import Options
 from specimens import random_chain, read
 from support import needs, shared
 
@@ -18,7 +18,7 @@ from support import needs, shared
 @cache
 def records_of(file, role=None, column=None):
     options = Options(role=role, columns={role: column} if column else {})
-    return read_records(decode(file, shared(f"samples/{file}").read_bytes(), options))
+    return read_file(file, shared(f"samples/{file}").read_bytes(), options)
 
 
 def test_every_sample_gives_its_expected_states():

@@ -7,7 +7,7 @@ import pytest
 import sitegen
 import specimens
 from sitegen.common.errors import InputError
-from sitegen.importing.choices import Choices
+from sitegen.importing.options import Choices
 from specimens import random_chain, read, write_files
 
 CHAINS = {f"c{n}": random_chain(n, 60 + n) for n in range(6)}

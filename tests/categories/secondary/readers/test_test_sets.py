@@ -192,17 +192,27 @@ def test_npz_of_labels_or_logits(tmp_path, arrays):
         ({"ids": IDS, "logits": LOGITS}, None, "--states"),
         ({"ids": IDS, "labels": padded()}, None, "--states"),
         ({"ids": IDS, "labels": padded()}, "CH", "a number from 0 to 1"),
-        ({"ids": IDS, "logits": LOGITS}, "GHIBESTC", "8 finite scores"),
+        ({"ids": IDS, "logits": LOGITS}, "GHIBESTC", "3 scores for each residue, but --states names 8"),
         ({"ids": IDS[:2], "labels": padded()}, "CEH", "has 2 rows"),
         ({"ids": IDS.astype(object), "labels": padded()}, "CEH", "pickled"),
         ({"sequences": SEQUENCES, "labels": padded(36, 0)}, "CEH", "start token"),
         ({"arr_0": padded()}, "CEH", "no names"),
+        *(
+            (arrays, states, message)
+            for states in (None, "CEH")
+            for arrays, message in [
+                ({"dist": np.ones((30, 30, 37))}, r"(?s)dist has the shape \(30, 30, 37\)(?!.*--states)"),
+                ({"c0": np.ones((30, 30))}, r"(?s)c0 has the shape(?!.*--states)"),
+                ({"ids": IDS, "logits": np.ones((5, 34, 20))}, r"(?s)not hold a finite score(?!.*--states)"),
+                ({"pdbids": IDS, "data": np.ones((5, 34, 57))}, r"(?s)N × L × 68(?!.*--states)"),
+            ]
+        ),
     ],
 )
 def test_faulty_npz(tmp_path, arrays, states, message):
     np.savez(tmp_path / "mine.npz", **arrays)
     with pytest.raises(InputError, match=message):
-        scored(tmp_path, json_lines(), tmp_path / "mine.npz", states=states)
+        scored(tmp_path, json_lines(), tmp_path / "mine.npz", states=states, category="secondary")
 
 
 @pytest.mark.parametrize(
@@ -215,6 +225,23 @@ def test_faulty_npz(tmp_path, arrays, states, message):
 )
 def test_predictions_in_json(tmp_path, document):
     assert_expected(scored(tmp_path, flip(), json.dumps(document), states="HEC"))
+
+
+@pytest.mark.parametrize("ids", [IDS, np.array(["c0", "c0", "c2", "c3", "c4"])], ids=["own ids", "domains of one id"])
+def test_netsurfps_npz_is_read_under_both_its_masks(tmp_path, ids):
+    data = np.zeros((len(CHAINS), 40, 68), np.float32)
+    for rows, chain in zip(data, CHAINS.values(), strict=True):
+        rows = rows[: len(chain.states)]
+        rows[:, :20] = np.eye(20)[labels(chain.sequence, "ACDEFGHIKLMNPQRSTVWY")]
+        rows[:, 57:65] = np.eye(8)[labels(chain.states.replace("H", "G").replace("L", "T"), "GHIBESTC")]
+        rows[:, 50] = rows[2:, 51] = rows[:, 52] = 1
+        rows[2, 52] = 0
+    data[4, 10, :20] = 0  # an unknown residue
+    np.savez_compressed(tmp_path / "set.npz", pdbids=ids, data=data)
+    mine = write_files(tmp_path, {"mine.fa": MINE}) / "mine.fa"
+    assert_expected(sitegen.score_files(tmp_path / "set.npz", mine))
+    whole = sitegen.score_files(tmp_path / "set.npz", mine, mask="disorder")
+    assert whole.per_chain.residues.tolist() == [count + 1 for count, _ in EXPECTED]
 
 
 def test_damaged_sets_give_a_result_or_our_error(tmp_path):
