@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sitegen.categories import categories as declared
 from sitegen.common.errors import InputError
 from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
@@ -35,8 +34,8 @@ class Column(NamedTuple):
 class Glossary:
     """The columns of all categories. With `own`, in that category's words and with its measures before others'."""
 
-    def __init__(self, theme: Theme, categories: Iterable[Category] = (), own: Category | None = None) -> None:
-        self._theme, self._categories, self._own = theme, list(categories or declared().values()), own
+    def __init__(self, theme: Theme, categories: Iterable[Category], own: Category | None = None) -> None:
+        self._theme, self._categories, self._own = theme, list(categories), own
         in_order = [*self._categories, *filter(None, [own])]
         self.measures = {measure.name: measure for category in in_order for measure in category.measures}
         self._unworded = {name: Column(*entry, name in _LOW_FIRST) for name, entry in theme.columns.items()}

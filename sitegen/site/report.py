@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from numpy.typing import NDArray
@@ -18,31 +18,23 @@ from sitegen.site import words
 from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, Table
 from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.outputs import file_names
-from sitegen.site.part_files import index_path
 from sitegen.site.release import Release
 from sitegen.snapshot.model import Predictions
 
-_MOST_PLAIN_ROWS = 50_000  # about 10 MB
 _SHARED_PAGES = {"index.html", "chain.html", "about.html", "evaluation.html", "download.html", "cite.html"}
 
 ViewTrack = tuple[str, NDArray[Any], Integers]  # a name; bytes or whole numbers, chain after chain; how many for each
 
 
-class Profile(NamedTuple):
-    name: str
-    caption: str
-    of_method: Callable[[int], pd.DataFrame]
-
-
 class Report:
     view = ""  # names templates/views/NAME.html and templates/assets/views/NAME.js, if it draws in the viewer
     view_bytes = 1  # about what its tracks take for each residue and method
-    counts_file = "counts"
 
     def __init__(self, release: Release, evaluation: Evaluation) -> None:
         self.release, self.evaluation, self.category = release, evaluation, evaluation.category
         self.snapshot, self.settings, self.styles = release.snapshot, release.settings, release.styles
         self.target, self.targets = self.category.target, self.category.targets
+        self.folder = self.category.folder  # of its pages, of its files under data/, and of its words under content/
         self.glossary = release.glossary.of(self.category)
         self.weeks = Weeks(evaluation)
         files = file_names(self.snapshot.methods)
@@ -50,7 +42,7 @@ class Report:
             name: f"{self.folder}methods/{files[name]}.html" for name in evaluation.names(evaluation.entered)
         }
         self.tables = TableRenderer(
-            self.glossary, self.styles, self.method_pages, self.category, self.folder, release.store.address
+            self.glossary, self.styles, self.method_pages, self.category, self.folder, release.address
         )
         self._method_tables: dict[str, tuple[str, dict[int, pd.DataFrame]]] = {}
 
@@ -65,9 +57,6 @@ class Report:
         return ()
 
     def sections(self) -> Iterable[MenuSection]:
-        return ()
-
-    def profiles(self) -> Iterable[Any]:
         return ()
 
     def front_notes(self) -> Iterable[Block]:
@@ -98,11 +87,6 @@ class Report:
         return ()
 
     # Where its pages are
-
-    @cached_property
-    def folder(self) -> str:
-        """Of its pages, of its files under data/, and of its words under content/."""
-        return self.category.folder
 
     @property
     def front(self) -> str:
@@ -164,19 +148,12 @@ class Report:
         """Each pair from both sides."""
         return from_both_sides(self.pairs)
 
-    @cached_property
-    def scores_path(self) -> str:
-        if self.release.store.used:
-            return index_path(self.csv("scores"))
-        suffix = ".gz" if self.evaluation.scores.covered.sum() > _MOST_PLAIN_ROWS else ""
-        return self.csv("scores") + suffix
-
     @property
-    def subsets_path(self) -> str:
-        is_long = self.release.store.used or self.scores_path.endswith(".gz")
-        return self.csv("subsets") + (".gz" if is_long else "")
+    def scores_path(self) -> str:
+        return self.csv("scores")
 
     def csv(self, name: str) -> str:
+        """The path of one of its published tables."""
         return self.release.path_of(f"data/{self.folder}{name}.csv")
 
     def file_of(self, name: str) -> str:

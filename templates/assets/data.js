@@ -4,7 +4,6 @@
 (() => {
   const UNDEFINED = -(2 ** 31);
   const config = JSON.parse(document.getElementById("config").textContent);
-  const inParts = "inParts" in document.currentScript.dataset;
   const received = new Map();
   const loaded = new Map();
   window.sitegenData = (name, text) => received.set(name, text);
@@ -25,7 +24,7 @@
 
   async function unpack(name) {
     const path = `chains/${name}.js`;
-    await sitegen.script((inParts && (await partsIndex()).files[path]) || path);
+    await sitegen.script((await partsIndex()).files[path] ?? path);
     const stream = new Response(decode(received.get(name))).body.pipeThrough(new DecompressionStream("gzip"));
     received.delete(name);
     const buffer = await new Response(stream).arrayBuffer();
@@ -39,8 +38,7 @@
   }
 
   async function pieces(name) {
-    const names = inParts ? (await partsIndex()).parts.map((part) => `${part}/${name}`) : [name];
-    return Promise.all(names.map(unpack));
+    return Promise.all((await partsIndex()).parts.map((part) => unpack(`${part}/${name}`)));
   }
 
   /** Arrays of the pieces as one. A piece may have none, and its rows then get `fill`. */
@@ -59,7 +57,7 @@
 
   /** Each part has codes of its own, so they are given anew. `rows` tells where each chain stands among the parts'. */
   function joinedList(pieces) {
-    if (!inParts) return pieces[0];
+    if (pieces.length === 1) return pieces[0];
     const [facts, arrays, sizes] = [{}, {}, pieces.map((piece) => piece.arrays.chain.length)];
     for (const name of new Set(pieces.flatMap((piece) => Object.keys(piece.facts)))) {
       facts[name] = sorted(name, [...new Set(pieces.flatMap((piece) => piece.facts[name] ?? []))]);
@@ -104,13 +102,15 @@
 
     /** The block that would hold a chain, or null. */
     async blockOf(id) {
-      if (!inParts) {
-        const number = sitegen.config.firstChains.findLastIndex((first) => sortable(first) <= sortable(id));
-        return number < 0 ? null : sitegen.data(String(number));
+      const { parts, blocks } = await partsIndex();
+      if (parts.length === 1) {
+        // Its chains are in order, so the long list of them all is not needed.
+        const block = blocks.findLast(([, , first]) => sortable(first) <= sortable(id));
+        return block ? sitegen.data(block[0]) : null;
       }
       const { facts, rows } = await sitegen.list();
       const row = rows[facts.chain.indexOf(id)] ?? -1;
-      return row < 0 ? null : sitegen.data((await partsIndex()).blocks.findLast(([, first]) => first <= row)[0]);
+      return row < 0 ? null : sitegen.data(blocks.findLast(([, first]) => first <= row)[0]);
     },
 
     UNDEFINED,
@@ -156,8 +156,6 @@
       }
       history.replaceState(null, "", location.hash.split("?")[0] + (String(options) && `?${options}`));
     },
-
-    setOption: (name, values) => sitegen.remember({ [name]: values }),
 
     unavailable: "The data could not be loaded. Reload the page, or use the CSV files on the download page.",
   });

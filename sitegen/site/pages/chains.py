@@ -59,9 +59,7 @@ def listing(report: Report, data: ChainData) -> Page:
 
 
 def viewer(release: Release, data: ChainData) -> Page:
-    ids = release.snapshot.chains.ids
     config = {
-        "firstChains": [] if release.store.used else [ids[start] for start, _ in data.bounds(np.arange(len(ids)))],
         "scale": SCALE,
         "methodNames": list(release.snapshot.methods),
         "headings": {name: release.glossary[name].heading for name in data.filled if name in release.glossary},

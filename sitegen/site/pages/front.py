@@ -230,7 +230,7 @@ def _subsets(report: Report) -> Iterator[Block]:
         "have more of those."
     )
     yield report.table("sets", caption, table)
-    link = f"the {targets} of each subset", report.subsets_path
+    link = f"the {targets} of each subset", report.csv("subsets")
     yield Text(f"To check a mean, take the scores of just its {targets}:", link)
 
 

@@ -159,8 +159,6 @@ def _results(report: Report, number: int) -> Iterator[Block]:
     caption = f"The best and worst {targets} by {headline.plain}."
     extremes = report.method_table("extremes", caption, partial(method_profiles.best_and_worst, evaluation), number)
     yield replace(extremes, grouped_by="among")
-    for profile in report.profiles():
-        yield report.method_table(profile.name, profile.caption, profile.of_method, number)
     yield from report.method_blocks(number)
     duels = report.duels[report.duels["method"] == name].sort_values("difference", kind="stable")
     if duels["chains"].any():

@@ -124,7 +124,7 @@ class _WeekPages:
         if not len(chains):
             return
         yield Heading(f"The new {report.targets}", "chains")
-        if not report.release.store.used or end == self.weeks.ends[-1]:
+        if report.release.lists_week(end):
             yield self._scores(end, chains)
         link = f"Sort, filter or export this week's {report.targets}", f"{report.folder}chains.html#week={end}"
         yield Text("", link)
