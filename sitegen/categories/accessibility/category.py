@@ -1,7 +1,5 @@
 """What is particular to solvent accessibility."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from sitegen.categories.accessibility.measures import BURIED_BELOW, Exposure, relative_accessibility
@@ -12,9 +10,6 @@ from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.model import Chains, Predictions
-
-if TYPE_CHECKING:
-    from sitegen.site.report import Report
 
 
 class Accessibility(Category):
@@ -66,11 +61,6 @@ class Accessibility(Category):
         if evaluation.has_predictions:
             list(for_each_range(evaluation.snapshot.chains, score_range))
         return scores
-
-    def report(self) -> type["Report"]:
-        from sitegen.categories.accessibility.report import AccessibilityReport
-
-        return AccessibilityReport
 
 
 def buried_below(method: Predictions) -> float:

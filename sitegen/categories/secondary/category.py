@@ -1,7 +1,6 @@
 """What is particular to secondary structure."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from sitegen.common.arrays import Flags, Floats
 from sitegen.ranking.category import Category, Scorable
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.snapshot.model import Chains, Predictions
-
-if TYPE_CHECKING:
-    from sitegen.site.report import Report
 
 
 class Secondary(Category):
@@ -50,8 +46,3 @@ class Secondary(Category):
     def pool(self, counts: Mapping[str, Floats]) -> dict[str, Floats]:
         matrix = np.array([counts[name] for name in CONFUSION_COLUMNS])
         return pooled_measures(matrix.reshape(3, 3, *matrix.shape[1:]))
-
-    def report(self) -> type["Report"]:
-        from sitegen.categories.secondary.report import SecondaryReport
-
-        return SecondaryReport

@@ -26,7 +26,6 @@ _PREDICTED = "LLLHHHHLHHHHHLLLEEEEELLLEEELLL"
 class SecondaryReport(Report):
     view = "secondary"
     view_bytes = 2
-    counts_file = "confusion"
 
     def pages(self) -> Iterator[Page]:
         yield from overview.pages(self)

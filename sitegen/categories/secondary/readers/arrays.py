@@ -140,11 +140,13 @@ def _arrays(source: TextFile, content: bytes) -> _ArraysByName:
             limit = min(max(ANY_EXPANSION, _EXPANSION * len(content)), FILE_SIZE)
             if sum(member.file_size for member in members) > limit or len(members) > limits.CHAINS:
                 raise source.fault(None, f"it expands past its limit of {limit:,} bytes.", "Save only the states.")
+            arrays = {}
             for member in members:
                 check_packing(member)
-            return {
-                one.filename.removesuffix(".npy"): _array(source, one.filename, archive.read(one)) for one in members
-            }
+                with archive.open(member) as stream:
+                    stored = stream.read(member.file_size)  # with no size, up to 2 GB is unpacked, whatever was stated
+                arrays[member.filename.removesuffix(".npy")] = _array(source, member.filename, stored)
+            return arrays
     except NUMPY_DAMAGE as error:
         cause = f"it is damaged, or not NumPy's .npz ({str(error)[:100]})."
         raise source.fault(None, cause, "Save it again.") from None

@@ -2,13 +2,16 @@
 
 import json
 import random
+import tracemalloc
 from contextlib import suppress
 
 import numpy as np
 import pytest
 
 import sitegen
+from sitegen.categories.secondary.readers.registry import read_file
 from sitegen.common.errors import InputError
+from sitegen.importing.options import Options
 from specimens import random_chain, write_files
 from support import shared
 
@@ -242,6 +245,19 @@ def test_netsurfps_npz_is_read_under_both_its_masks(tmp_path, ids):
     assert_expected(sitegen.score_files(tmp_path / "set.npz", mine))
     whole = sitegen.score_files(tmp_path / "set.npz", mine, mask="disorder")
     assert whole.per_chain.residues.tolist() == [count + 1 for count, _ in EXPECTED]
+
+
+def test_an_npz_is_unpacked_no_further_than_it_says(tmp_path):
+    np.savez_compressed(tmp_path / "mine.npz", c0=np.zeros(40_000_000, np.uint8))
+    content = bytearray((tmp_path / "mine.npz").read_bytes())
+    size = content.rindex(b"PK\x01\x02") + 24  # the unpacked size, in the archive's directory
+    content[size : size + 4] = (1000).to_bytes(4, "little")
+    tracemalloc.start()
+    with pytest.raises(InputError, match="damaged"):
+        read_file("mine.npz", bytes(content), Options())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 5_000_000
 
 
 def test_damaged_sets_give_a_result_or_our_error(tmp_path):
