@@ -10,6 +10,7 @@ import numpy as np
 from sitegen.homology.words import LONGEST_WORD, word_places, words_in
 
 _SHORTEST_OVERLAP = LONGEST_WORD
+_MOST_BREAKS = 0.1  # for each residue; more show poor geometry, and not missing residues
 _LONGEST_LOOP = 25  # residues
 _NEIGHBOURS = 12  # pieces on each side in the alphabet; the bound keeps the time linear among thousands of mutants
 
@@ -41,11 +42,12 @@ def find_originals(targets: Sequence[Target]) -> list[int]:
 
 def _chains(target: Target) -> list[str]:
     """The sequence of each, with a space at each break."""
-    if not (target.subunits or target.breaks):
+    breaks = target.breaks if len(target.breaks) <= _MOST_BREAKS * len(target.sequence) else ()
+    if not (target.subunits or breaks):
         return [target.sequence]
     chains = []
     for start, stop in pairwise(accumulate(target.subunits or [len(target.sequence)], initial=0)):
-        cuts = [start, *(at for at in target.breaks if start < at < stop), stop]
+        cuts = [start, *(at for at in breaks if start < at < stop), stop]
         chains.append(" ".join(target.sequence[before:after] for before, after in pairwise(cuts)))
     return chains
 

@@ -62,20 +62,42 @@ def test_the_map_shows_what_was_scored(release, visit):
     scores = pd.read_csv(release / "data/contacts/scores.csv").query("chain == 'T0031_A'").set_index("method")
     contacts = pd.read_csv(release / "data/chains.csv").set_index("chain")["long_contacts"]["T0031_A"]
     page.select_option("[name=range]", label="Long")
-    page.select_option("[name=below]", label=WARY)
+    page.select_option("[name=opponent]", label=WARY)
     assert marks(page, "contact") == (contacts, contacts)
     for label, measure, length in (("Top L/5", "long_l5", 17), ("Top L", "long_l", 87)):
         page.select_option("[name=list]", label=label)
         right = tuple(round(scores[measure][method] * length / 100) for method in ("sharp", "weak"))
         assert marks(page, "hit") == right
         assert marks(page, "miss") == (length - right[0], length - right[1])
-    page.select_option("[name=above]", label=WARY)
-    page.select_option("[name=below]", label="No method")
+    page.select_option("[name=method]", label=WARY)
+    page.select_option("[name=opponent]", label="No method")
     assert marks(page, "hit") == (right[1], 0)
     x, y = map(float, re.match(r"M([\d.]+) ([\d.]+)", page.get_attribute(".map .hit", "d")).groups())
     page.locator(".map").hover(position={"x": x, "y": y})
     expect(page.locator(".pointed")).to_contain_text("are in contact.")
     expect(page.locator(".pointed")).to_contain_text(f"in the long-range list of {WARY}.")
+
+
+def test_the_map_is_read_and_zoomed_by_keyboard_and_its_address_gives_the_same_view(release, visit):
+    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T0031_A?method=weak&range=0", 1280)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.wait_for_selector(".map .hit")
+    whole = sum(marks(page, "contact"))
+    page.locator(".contact-map .key").evaluate("key => key.scrollIntoView()")
+    for part in (".pointed", ".map"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    for key in ("PageDown", "PageDown"):
+        page.locator(".map").press(key)
+    expect(page.locator(".pointed")).to_contain_text(f"Number 2 in the long-range list of {WARY}.")
+    first, second = map(int, re.findall(r"[A-Z]([0-9]+)", page.inner_text(".pointed")))
+    for key in ("ArrowLeft", "+", "+"):
+        page.locator(".map").press(key)
+    expect(page.locator(".pointed")).to_contain_text(re.compile(f"[A-Z]{first} and [A-Z]{second - 1} "))
+    assert page.input_value("[name=zoom]") == "4" and sum(marks(page, "contact")) < whole / 2
+    again = visit(release.parent.as_uri(), page.url.removeprefix(f"{release.parent.as_uri()}/"), 1280)
+    again.set_viewport_size({"width": 1280, "height": 800})
+    expect(again.locator(".map .contact")).to_have_attribute("d", page.get_attribute(".map .contact", "d"))
+    assert again.inner_text(".pointed") == page.inner_text(".pointed")
 
 
 def test_the_pages_fit_a_phone_and_are_accessible(release, visit):
@@ -100,4 +122,4 @@ def test_a_link_to_a_chain_opens_at_the_section_of_its_pages_category(tmp_path, 
     assert page.evaluate("sitegen.chainLink('T0001_A')") == link
     page.get_by_role("link", name="T0001_A").click()
     expect(page.locator("#category-folds h2")).to_be_in_viewport()
-    expect(page.locator("#category-contacts h2")).not_to_be_in_viewport()
+    expect(page.locator("#category-contacts h2")).to_be_hidden()

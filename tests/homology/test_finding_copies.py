@@ -58,6 +58,10 @@ def test_other_proteins_are_not(other):
     assert find_originals([observed(), other]) == [0, 1]
 
 
+def test_breaks_all_along_a_chain_hide_no_copy():
+    assert find_originals([Target(WHOLE[3:], 117, range(1, 117, 2)), Target(WHOLE, 120, range(1, 120))]) == [1, 1]
+
+
 def test_which_copy_is_ranked():
     targets = [Target(WHOLE, 100), Target(WHOLE, 110), Target(WHOLE, 110, [30])]
     assert find_originals(targets) == [1, 1, 1]

@@ -1,21 +1,69 @@
-"""What is particular to contact prediction."""
+"""Contact prediction as a category: its measures, and their values for a snapshot."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sitegen.categories.contacts.catalogue import MEASURES
-from sitegen.categories.contacts.pairs import RANGES
+from sitegen.categories.contacts.measures import (
+    NAMES,
+    TENTHS,
+    ContactMap,
+    check_structure,
+    distances_between,
+    residue_points,
+)
+from sitegen.categories.contacts.pairs import RANGES, Pairs, best_by_range
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.ranking.category import Category
 from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
+from sitegen.snapshot.kinds import PAIRS, StoredPairs
+from sitegen.snapshot.layout import STRUCTURES
 from sitegen.snapshot.model import Chains, Predictions
 
-if TYPE_CHECKING:
-    from sitegen.importing.reader import Reader
-    from sitegen.site.report import Report
+SEPARATIONS = {"long": "24 or more", "medium": "12 to 23", "short": "6 to 11"}
+_LISTS = {"l5": "L/5", "l2": "L/2", "l": "L"}
+
+
+def _precision(name: str, suffix: str) -> Measure:
+    length = _LISTS[suffix]
+    return Measure(
+        f"{name}_{suffix}",
+        f"{name.title()} {length}",
+        f"The share of a method's {length} surest pairs of residues that do touch, L being the chain's length. "
+        f"Only pairs that lie {SEPARATIONS[name]} positions apart in the sequence count.",
+        rf"100 \frac{{\text{{contacts among the top }} {length}}}{{{length}}}",
+        sparse=name != "long",
+    )
+
+
+MEASURES = (
+    *(_precision(name, suffix) for name in SEPARATIONS for suffix in _LISTS),
+    Measure(
+        "long_cov",
+        "Contacts found",
+        "Coverage: of the structure's long-range contacts, those among the method's L/5 surest pairs. "
+        "Most chains have far more than L/5, so even a perfect method stays low.",
+        r"100 \frac{\text{contacts among the top } L/5}{\text{all long-range contacts}}",
+    ),
+    Measure(
+        "long_imp",
+        "Times chance",
+        "Improvement: how many times as precise the L/5 surest long-range pairs are as pairs picked at random.",
+        r"\frac{\text{contacts among the top } L/5}{L/5} "
+        r"\Big/ \frac{\text{long-range contacts}}{\text{long-range pairs}}",
+        unit="",
+    ),
+    Measure(
+        "long_xd",
+        "X_d",
+        "How much nearer in space the L/5 surest long-range pairs are than all long-range pairs. "
+        "A near miss earns some credit, and chance gets 0.",
+        r"\sum_{b=1}^{15} \frac{P_b - A_b}{b}",
+        unit="",
+    ),
+)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -37,14 +85,9 @@ class Contacts(Category):
     rank_rule = "paired"
 
     def predicted(self, chains: Chains, method: Predictions) -> Flags:
-        flags = np.zeros(len(chains), bool)
-        flags[[chains.numbers[chain] for chain in method.contacts]] = True
-        return flags
+        return method.has(PAIRS)
 
     def score(self, evaluation: Evaluation) -> ContactScores:
-        from sitegen.categories.contacts.measures import NAMES, TENTHS
-        from sitegen.categories.contacts.stored import contact_map, stored_best
-
         chains = evaluation.snapshot.chains
         scores = ContactScores(
             **vars(evaluation.blank_scores(np.zeros(len(chains), np.int64))),
@@ -59,18 +102,25 @@ class Contacts(Category):
             scores.residues[chain], scores.list_lengths[:, chain] = truth.residues, truth.list_lengths
             scores.pairs[:, chain], scores.contacts[:, chain] = truth.pairs, truth.contacts
             for method in np.flatnonzero(evaluation.predicted[:, chain]).tolist():
-                best = stored_best(evaluation.methods[method].contacts[chains.ids[chain]], truth)
+                best = stored_best(evaluation.methods[method].of(PAIRS)[chains.ids[chain]], truth)
                 values, scores.precision[:, :, method, chain] = truth.score(best)
                 for name, value in zip(NAMES, values, strict=True):
                     scores.values[name][method, chain] = value
         return scores
 
-    def reader(self) -> "Reader":
-        from sitegen.categories.contacts.reader import ContactReader
 
-        return ContactReader()
+def contact_map(chains: Chains, number: int) -> ContactMap | None:
+    from sitegen.structures.write import chain_in  # gemmi loads only once it is needed
 
-    def report(self) -> type["Report"]:
-        from sitegen.categories.contacts.report import ContactReport
+    name = chains.ids[number]
+    if name not in chains.structures:
+        return None
+    structure = chain_in(chains.structures[name], chains.sequence.text(number))
+    check_structure(STRUCTURES, name, structure)
+    return ContactMap(structure.observed, distances_between(residue_points(structure)))
 
-        return ContactReport
+
+def stored_best(stored: StoredPairs, truth: ContactMap) -> list[Pairs]:
+    """A table that was written by hand may be unsorted, and may hold any pairs."""
+    pairs = Pairs(stored["i"] - 1, stored["j"] - 1, stored["score"].astype(np.float64))
+    return best_by_range(pairs, truth.observed)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from sitegen.categories.contacts.geometry import distances_between
-from sitegen.categories.contacts.measures import CONTACT, NAMES, ContactMap
+from sitegen.categories.contacts.measures import CONTACT, NAMES, ContactMap, distances_between
 from sitegen.categories.contacts.pairs import Pairs, best_by_range
 from sitegen.site.blocks import Block, Html
 from sitegen.site.markup import label_html

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.contacts.catalogue import SEPARATIONS
+from sitegen.categories.contacts.category import SEPARATIONS
 from sitegen.categories.contacts.pairs import RANGES
 from sitegen.figures.methods import by_method, lines
 from sitegen.figures.theme import INK, MUTED, Figure, Style, Styles, axis, error_bars, figure, numbers, series, text

@@ -1,14 +1,21 @@
-"""The measures of EVA's contact pages, for one chain."""
+"""The measures of EVA's contact pages, for one chain, and the distances between its residues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import nan
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.contacts.geometry import Distances
 from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, RANGES, Pairs, range_of
 from sitegen.common.arrays import Flags, Floats, Integers
+from sitegen.common.errors import InputError
+
+if TYPE_CHECKING:  # arrays are scored without gemmi
+    from sitegen.structures.chain import ProteinChain
+
+# Takes two arrays of positions that broadcast against each other.
+Distances: TypeAlias = Callable[[Integers, Integers], Floats]
 
 CONTACT = 8.0  # Å
 LONGEST_CHAIN = 10_000  # residues; the work grows with the square
@@ -74,3 +81,47 @@ def _bins(distances: Floats) -> NDArray[np.int8]:
     """Bin b holds the distances above 4(b − 1) and at most 4b Å."""
     bins = np.minimum(distances / _BIN_WIDTH, len(_BIN_WEIGHTS) - 1)
     return np.ceil(bins, out=bins).astype(np.int8)
+
+
+def check_structure(file: str, name: str, chain: "ProteinChain") -> None:
+    if len(chain.sequence) > LONGEST_CHAIN:
+        cause = f"chain {name} has {len(chain.sequence):,} residues; the limit for contacts is {LONGEST_CHAIN:,}."
+        raise InputError.at(file, None, cause, "Split its structure into domains.")
+    if len(chain.xyz) < 2 * np.count_nonzero(chain.observed):
+        cause = f"the structure of {name} has little but Cα atoms, and contacts are between Cβ atoms."
+        raise InputError.at(file, None, cause, "Give a structure with its backbone.")
+
+
+def residue_points(chain: "ProteinChain") -> Floats:
+    """By position; NaN where the residue was not observed."""
+    is_glycine = np.frombuffer(chain.sequence.encode(), np.uint8) == ord("G")
+    return beta_carbons(chain.atom("N"), chain.atom("CA"), chain.atom("C"), chain.atom("CB"), is_glycine)
+
+
+def beta_carbons(n: Floats, ca: Floats, c: Floats, cb: Floats, is_glycine: Flags) -> Floats:
+    """Each residue's Cβ, from atoms that are NaN where absent. Cα stands in for glycine's, and with no backbone."""
+    points = np.where((is_glycine | np.isnan(ca[:, 0]))[:, None], ca, cb)
+    missing = np.isnan(points[:, 0]) & ~np.isnan(ca[:, 0])
+    if missing.any():
+        built = _ideal_beta_carbons(n[missing], ca[missing], c[missing])
+        points[missing] = np.where(np.isnan(built), ca[missing], built)
+    return points
+
+
+def _ideal_beta_carbons(n: Floats, ca: Floats, c: Floats) -> Floats:
+    """The weights are trRosetta's (Yang et al. 2020), which most contact predictors were trained with."""
+    into, out_of = ca - n, c - ca
+    return ca - 0.58273431 * np.cross(into, out_of) + 0.56802827 * into - 0.54067466 * out_of
+
+
+def distances_between(points: Floats) -> Distances:
+    x, y, z = np.ascontiguousarray(points.T)
+
+    def distances(i: Integers, j: Integers) -> Floats:
+        squares = np.square(x[i] - x[j])
+        squares += np.square(y[i] - y[j])
+        squares += np.square(z[i] - z[j])
+        lengths: Floats = np.sqrt(squares, out=squares)
+        return lengths
+
+    return distances

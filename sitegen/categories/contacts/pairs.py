@@ -22,7 +22,7 @@ class Pairs(NamedTuple):
     j: NDArray[np.signedinteger[Any]]
     score: Floats
 
-    def take(self, which: NDArray[np.signedinteger[Any]] | Flags) -> "Pairs":
+    def take(self, which: NDArray[np.signedinteger[Any]] | Flags | slice) -> "Pairs":
         return Pairs(self.i[which], self.j[which], self.score[which])
 
 

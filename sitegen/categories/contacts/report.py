@@ -10,18 +10,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sitegen.categories.contacts import figures
-from sitegen.categories.contacts.category import ContactScores
+from sitegen.categories.contacts.category import ContactScores, contact_map, stored_best
 from sitegen.categories.contacts.example import worked_example
 from sitegen.categories.contacts.measures import CONTACT, LISTS, TENTHS
 from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, RANGES, joined
-from sitegen.categories.contacts.stored import contact_map, stored_best
 from sitegen.common.arrays import Floats, Integers, ratio
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Pair, Plot, Text, needs
-from sitegen.site.navigation import MenuSection
 from sitegen.site.report import Report, ViewTrack
-from sitegen.snapshot.model import Predictions
+from sitegen.snapshot.kinds import PAIRS
 
 _HOW_TO_READ = (
     "Further right, a method must name more pairs, and so less certain ones. The upper dotted line is a perfect "
@@ -52,13 +50,12 @@ class ContactReport(Report):
             )
             yield self._curve("long", f"Long-range precision against the length of the list. {_HOW_TO_READ}")
 
-    def sections(self) -> list[MenuSection]:
-        return [MenuSection("Ranges", {self._ranges_page: "Ranges and lists"})]
-
     def pages(self) -> Iterator[Page]:
         lead = "The farther apart two touching residues lie in the sequence, the more they say about the fold."
         blocks = self._ranges() if self.evaluation.headline else [needs("a prediction for at least one ranked chain")]
-        yield Page(self._ranges_page, "Long, medium and short range", list(blocks), lead)
+        yield Page(
+            self._ranges_page, "Long, medium and short range", list(blocks), lead, menu=("Ranges", "Ranges and lists")
+        )
 
     def _ranges(self) -> Iterator[Block]:
         fifths = self._curves[self._curves["list_length"] == LISTS["l5"] / 10]
@@ -159,9 +156,6 @@ class ContactReport(Report):
     def view_config(self) -> Mapping[str, object]:
         return {"ranges": RANGES, "leastSeparations": LEAST_SEPARATIONS}
 
-    def view_method(self, method: Predictions) -> Mapping[str, object]:
-        return {"standing": [*self._by_standing, method.name].index(method.name)}
-
     def view_tracks(self, chains: ChainRange) -> Iterator[ViewTrack]:
         tracks: dict[str, dict[int, NDArray[Any]]] = defaultdict(dict)
         for chain in chains.numbers:
@@ -185,6 +179,6 @@ class ContactReport(Report):
         yield "contacts", coded(*truth.contact_pairs())
         for number in methods:
             pairs = joined(
-                stored_best(self.evaluation.methods[number].contacts[self.snapshot.chains.ids[chain]], truth)
+                stored_best(self.evaluation.methods[number].of(PAIRS)[self.snapshot.chains.ids[chain]], truth)
             )
             yield f"pairs{number}", coded(pairs.i, pairs.j)

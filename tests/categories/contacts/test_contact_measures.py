@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from categories.contacts import brute_force
 from categories.contacts.brute_force import distance_matrix, globule, noisy_scores, pairs_of
 from sitegen import SitegenError, score_contacts
-from sitegen.categories.contacts.geometry import beta_carbons, distances_between
-from sitegen.categories.contacts.measures import NAMES, ContactMap
+from sitegen.categories.contacts.measures import NAMES, ContactMap, beta_carbons, distances_between
 from sitegen.categories.contacts.pairs import Pairs, best_by_range
 from sitegen.categories.contacts.shortlist import best_of
 

@@ -1,4 +1,5 @@
 import io
+import json
 import random
 import zipfile
 
@@ -10,8 +11,8 @@ from hypothesis import strategies as st
 
 from categories.contacts.brute_force import distance_matrix, globule, noisy_scores, pairs_of
 from sitegen import InputError
+from sitegen.categories.contacts.formats import read_predictions, recognises
 from sitegen.categories.contacts.pairs import joined
-from sitegen.categories.contacts.readers.registry import read_predictions, recognises
 from sitegen.categories.contacts.shortlist import best_of
 
 RNG = np.random.default_rng(2)
@@ -72,6 +73,7 @@ WITH_SEQUENCE = {
     "a row for each bin": casp(rows("{i} {j} 0 4 {third}\n{i} {j} 4 8 {rest}\n{i} {j} 8 20 {q}")),
     "casp with no headers": f"{SEQUENCE}\n" + rows("{i} {j} 0 8 {p}") + "END\n",
     "freecontact": rows("{i} {a} {j} {b} {q} {p}"),
+    "evcouplings' mean field": rows("{i} {a} {j} {b} {q} {q} {q} {p}"),
     "evcouplings": f"{EVCOUPLINGS}\n" + rows("{i},{a},{j},{b},{q},{p},A,A,0"),
     "evcouplings rescored": f"{EVCOUPLINGS},score,dist\n" + rows("{i},{a},{j},{b},0,{q},A,A,1,{p},"),
 }
@@ -93,6 +95,9 @@ WITHOUT_SEQUENCE = {
     "ccmpred": "".join("".join(f"{p:.20e}\t" for p in row) + "\n" for row in SCORES) + '#>META> {"a": [1, 2]}\n',
     "pandas matrix": pd.DataFrame(SCORES).to_csv(),
     "pandas matrix with no index": pd.DataFrame(SCORES).to_csv(index=False, sep="\t"),
+    "alphafold 3": json.dumps(
+        {"contact_probs": SCORES.tolist(), "token_chain_ids": ["A"] * SIZE, "token_res_ids": [*range(1, SIZE + 1)]}
+    ),
     "npy": saved(np.save, SCORES),
     "npy of a batch of one": saved(np.save, SCORES[None].astype(">f4")),
     "npy by columns": saved(np.save, np.asfortranarray(np.triu(SCORES) + np.tril(1 - SCORES, -1))),
@@ -116,8 +121,8 @@ def test_every_format_gives_the_same_ranking(name):
 
 @pytest.mark.parametrize("name", ["freecontact", "a row for each bin", "casp", "ccmpred", "trrosetta"])
 def test_a_file_of_many_blocks_reads_as_one(name, monkeypatch):
-    monkeypatch.setattr("sitegen.categories.contacts.readers.rows._CELLS", 200)
-    monkeypatch.setattr("sitegen.categories.contacts.readers.arrays.BLOCK", 200)
+    monkeypatch.setattr("sitegen.categories.contacts.text_rows._BLOCK_BYTES", 2000)
+    monkeypatch.setattr("sitegen.categories.contacts.matrices.BLOCK", 200)
     assert ranking(read(FILES[name])[0]) == expected()
 
 
@@ -137,6 +142,23 @@ def test_distances_rank_nearest_first(content):
 def test_the_top_of_a_list_of_high_scores_is_not_taken_for_distances():
     top = sorted(((i, j, 3 + 20 * p) for i, j, p in PAIRS), key=lambda pair: -pair[2])[:300]
     assert ranking(read(rows("{i} {j} 0 8 {p}", top))[0]) == expected(top)
+
+
+def test_alphafolds_tokens_become_the_residues_of_each_chain():
+    residues = [*range(10), 9, 9, *range(10, SIZE)]  # the tenth is modified, and has three atoms
+    tokens = [*residues, *range(SIZE), 0, 0]
+    matrix = SCORES[np.ix_(tokens, tokens)]
+    matrix[[9, 11]] = matrix[:, [9, 11]] = 0
+    chains = ["A"] * len(residues) + ["B"] * SIZE + ["LIG"] * 2
+    stated = {"contact_probs": matrix.tolist(), "token_chain_ids": chains, "token_res_ids": [at + 1 for at in tokens]}
+    found = read_predictions("fold_t1_full_data_0.json", json.dumps(stated).encode())
+    assert [(one.id, one.chain, ranking(one)) for one in found] == [("t1", name, expected()) for name in "AB"]
+
+
+def test_a_distogram_with_its_bins_first_is_known_for_contacts_and_refused():
+    assert recognises(content := saved(np.savez, dist=np.zeros((64, SIZE, SIZE))))
+    with pytest.raises(InputError, match="64, 40, 40"):
+        read(content)
 
 
 def test_a_file_may_hold_several_chains():
@@ -198,7 +220,7 @@ FAULTS = {
     "truncated": saved(np.save, SCORES)[:-8],
     "the limit is 10,000": announced((10**6, 10**6)),
     "limit of 4,000,000,000 bytes": announced((9000, 9000, 37)),
-    "binary file": "1 9 0.5\n".encode("utf-16"),
+    "text in UTF-16": "1 9 0.5\n".encode("utf-16"),
     "no contacts in any format": ">1abc\nACDEF\n",
 }
 
@@ -210,7 +232,7 @@ def test_a_fault_is_named(message):
 
 
 def test_too_many_pairs_are_refused(monkeypatch):
-    monkeypatch.setattr("sitegen.categories.contacts.readers.lists.MOST_PAIRS", 100)
+    monkeypatch.setattr("sitegen.categories.contacts.lists.MOST_PAIRS", 100)
     with pytest.raises(InputError, match="limit of 100 pairs"):
         read(FILES["plain"])
 

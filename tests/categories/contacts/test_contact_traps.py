@@ -74,6 +74,57 @@ def test_a_list_that_counts_from_0_is_refused_though_it_holds_no_0(precision):
         precision(list_text((i - 1, j - 1, score) for i, j, score in top).encode(), "x.txt")
 
 
+EDGES = [(i, j, 0.5) for i, j in PAIRS if i > 0 and j < SIZE - 1 and DISTANCES[i, j] < 8 < DISTANCES[i - 1, j - 1]]
+
+
+def test_lists_that_are_too_short_to_tell_alone_are_judged_together(tmp_path):
+    def score(shift, count):
+        folder = tmp_path / f"{shift}{count}"
+        for name in ("natives", "mine"):
+            (folder / name).mkdir(parents=True)
+        for number in range(count):
+            sequence = random_sequence(np.random.default_rng(number), SIZE)
+            (folder / f"natives/t{number}.pdb").write_text(pdb_text(sequence, POINTS))
+            top = [(i + shift, j + shift, score) for i, j, score in EDGES[number::10][:4]]
+            (folder / f"mine/t{number}.txt").write_text(f"{sequence}\n{list_text(top)}")
+        return sitegen.score_files(folder / "natives", folder / "mine").per_chain
+
+    assert (len(score(0, 8)), len(score(-1, 1))) == (8, 1)
+    with pytest.raises(sitegen.InputError, match="seem to count from 0"):
+        score(-1, 8)
+
+
+def test_ccmpreds_list_is_refused_unless_it_plainly_counts_from_1(precision):
+    with pytest.raises(sitegen.InputError, match="CCMpred's lists, whose positions count from 0"):
+        precision(f"#i\tj\tconfidence\n{list_text(EDGES[:3]).replace(' ', chr(9))}".encode(), "x.txt")
+    assert precision(f"#i\tj\tconfidence\n{list_text(EDGES).replace(' ', chr(9))}".encode(), "x.txt") == 100
+
+
+def test_a_matrix_may_have_a_row_for_each_gap_of_its_query(precision, tmp_path):
+    plain = precision(SCORES)
+    (tmp_path / "x.fasta").write_text(f">x\n--{SEQUENCE[:50]}-{SEQUENCE[50:]}\n")
+    gapped = np.insert(np.insert(SCORES, [0, 0, 50], 1, axis=0), [0, 0, 50], 1, axis=1)
+    assert precision(gapped) == precision(SCORES) == plain
+    with pytest.raises(sitegen.InputError, match="its sequence has gaps"):
+        precision(list_text(EDGES).encode(), "x.txt")
+
+
+@pytest.mark.parametrize(
+    "observed", [100 * POINTS, POINTS / 10, 255 * (DISTANCES < 8).astype(np.uint8)], ids=["pm", "nm", "image"]
+)
+def test_observed_arrays_must_be_in_angstroms(observed):
+    with pytest.raises(sitegen.SitegenError, match="in Å"):
+        sitegen.score_contacts(observed, SCORES)
+
+
+@pytest.mark.parametrize("observed", [POINTS, DISTANCES], ids=["points", "distances"])
+def test_a_chain_that_is_wholly_masked_gets_nan_and_its_batch_goes_on(observed):
+    mask = np.array([[False], [True]]).repeat(SIZE, axis=1)
+    table = sitegen.score_contacts([observed * 0, observed], [SCORES * 0, SCORES], mask=mask)
+    assert table["residues"].tolist() == [0, SIZE]
+    assert table.iloc[0, 2:].isna().all() and table["long_l5"][1] > 90
+
+
 @pytest.mark.parametrize(
     ("header", "message"),
     [

@@ -1,0 +1,114 @@
+"""Tells the formats of contact predictions apart by their content, and reads any of them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from sitegen.categories.contacts import lists, matrices
+from sitegen.categories.contacts.prediction import Prediction
+from sitegen.categories.contacts.text_rows import Line, RawText, is_number
+from sitegen.importing.text_file import what_it_is
+
+_HEAD = 200_000  # bytes within which a format must show itself
+_CASP = re.compile(r"\s*PFRMAT\s+RR\b")
+_CASP_KEYWORDS = frozenset({"PFRMAT", "TARGET", "AUTHOR", "REMARK", "METHOD", "RMODE", "MODEL", "END"})
+
+
+def recognises(content: bytes) -> bool:
+    if content.startswith((matrices.NPY, matrices.NPZ)):
+        return matrices.holds_square_array(content)
+    return matrices.is_confidences(content) or _text_reader(RawText("", content), sure=True) is not None
+
+
+def read_predictions(file: str, content: bytes) -> list[Prediction]:
+    if content.startswith((matrices.NPY, matrices.NPZ)):
+        return [matrices.read_array(file, content)]
+    if matrices.is_confidences(content):
+        return list(matrices.read_confidences(file, content))
+    text = RawText(file, content)
+    if b"\0" in content[:4096]:
+        remedy = "Save it as UTF-8 text (not UTF-16 or a workbook), or with numpy.save. Pickles are never opened."
+        raise text.fault(None, f"this is {what_it_is(file, content) or 'a binary file'}, not .npy or .npz.", remedy)
+    if (read := _text_reader(text, sure=False)) is None:
+        cause = "holds no contacts in any format that sitegen knows."
+        other = what_it_is(file, content)
+        remedy = "Give rows of `i j score`, a square matrix, or the output of a program that the manual lists."
+        raise text.fault(None, f"this is {other}, and {cause}" if other else f"it {cause}", remedy)
+    return list(read())
+
+
+def _text_reader(text: RawText, *, sure: bool) -> Callable[[], Iterable[Prediction]] | None:
+    """Decided by the first line that is a header or a row. Unless `sure`, a row of any shape is taken for a pair."""
+    above: list[Line] = []
+    for line in text.lines():
+        if sure and line.start > _HEAD:
+            return None
+        if _CASP.match(line.text):
+            return lambda: _read_casp(text)
+        if lists.is_header(line):
+            return lambda: lists.read_with_header(text, line)
+        if _is_row(line):
+            break
+        above.append(line)
+    else:
+        return None
+    if sure and not _starts_rows(text, line):
+        return None
+    if lists.columns_of(line) is None and matrices.is_row(line):
+        return lambda: [matrices.read_text(text, line)]
+    return lambda: lists.read_plain(text, above, line, _end_of_rows(text))
+
+
+def _starts_rows(text: RawText, first: Line) -> bool:
+    """Formats of other categories have lines of numbers too, such as a ruler, but not many in a row."""
+    rows = (line for line in text.lines(first.start) if not line.text.startswith(("#", "END")))
+    sample = list(islice(rows, matrices.LEAST_SIZE))
+    is_list = 2 * sum(lists.columns_of(line) is not None for line in sample) > len(sample)
+    return is_list or sum(map(matrices.is_row, sample)) == matrices.LEAST_SIZE
+
+
+def _is_row(line: Line) -> bool:
+    """A title may start with a number, but is mostly words."""
+    cells = [cell for cell in line.cells()[:20] if cell]
+    numbers = sum(map(is_number, cells))
+    return numbers >= 2 and is_number(cells[0]) and 2 * numbers >= len(cells)
+
+
+def _end_of_rows(text: RawText) -> int:
+    """CASP's END is often there without its headers."""
+    tail = text.content[-100:]
+    if tail.rstrip().endswith(b"END"):
+        return len(text.content) - len(tail) + tail.rindex(b"END")
+    return len(text.content)
+
+
+def _read_casp(text: RawText) -> Iterator[Prediction]:
+    """Headers, MODEL, perhaps the sequence, the rows, and END. Only each target's first model was assessed."""
+    start, target = 0, ""
+    targets: set[str] = set()
+    while True:
+        sequence: list[Line] = []
+        for line in text.lines(start):
+            keyword, *rest = line.text.split(maxsplit=2) or ["REMARK"]
+            if keyword[0].isdigit():
+                break
+            if keyword == "TARGET":
+                target = "".join(rest[:1])
+            elif keyword == "MODEL":
+                sequence = []
+            elif keyword not in _CASP_KEYWORDS:
+                sequence.append(line)
+        else:
+            if not targets:
+                raise text.fault(None, *lists.NO_PAIRS)
+            return
+        # One letter is found far faster than three, and no row of numbers holds a D.
+        if (start := text.content.find(b"D", line.start) - 2) < 0 or text.content[start : start + 3] != b"END":
+            start = text.content.find(b"END", line.start)
+        if start < 0:
+            raise text.fault(None, "it is truncated: its model has no END.", "If it is whole, add the line END.")
+        if target not in targets:
+            targets.add(target)
+            for prediction in lists.read_plain(text, sequence, line, start):
+                yield replace(prediction, id=target)

@@ -1,0 +1,264 @@
+"""Lists of pairs: with a header row, as EVcouplings writes, or with none, as PSICOV, FreeContact, plmc and CASP do."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sitegen.categories.contacts.measures import CONTACT
+from sitegen.categories.contacts.pairs import Pairs, joined
+from sitegen.categories.contacts.prediction import Prediction
+from sitegen.categories.contacts.score_direction import lists_lowest_first, may_list_distances
+from sitegen.categories.contacts.text_rows import LETTER, NAME, NUMBER, WHOLE_NUMBER, Line, RawText, RowBlock, is_number
+from sitegen.common import limits
+from sitegen.common.arrays import Floats
+from sitegen.common.tables import column_name
+
+MOST_PAIRS = 20_000_000  # in one file; all pairs of 5,000 residues are 12.5 million
+NO_PAIRS = "it lists no pairs.", "Run its program again, or leave the file out."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnRoles:
+    """Which column holds what, counted from 0."""
+
+    width: int
+    i: int = 0
+    j: int = 1
+    score: int
+    is_distance: bool = False  # so the lowest is the best
+    is_named: bool = False  # a header says which end is the best
+    letters: tuple[int, ...] = ()  # the amino acids at i and j
+    bounds: tuple[int, ...] = ()  # the range of distance that the score is for
+    segments: tuple[int, ...] = ()  # the proteins that i and j are in
+    chain: tuple[int, ...] = ()
+
+
+# A row's cells are spelled p for a position, n for another number, a for a letter and ? for anything else.
+_LAYOUTS = {
+    "pp[pn]": ColumnRoles(width=3, score=2),
+    "pp[pn]{3}": ColumnRoles(width=5, bounds=(2, 3), score=4),  # i j 0 8 score
+    "pp[pn]{11}": ColumnRoles(width=13, score=2),  # CASP14: the probability of contact, then of ten bins
+    "papa[pn]{2}": ColumnRoles(width=6, j=2, letters=(1, 3), score=5),  # the fifth is mutual information, or 0
+    "papa[pn]": ColumnRoles(width=5, j=2, letters=(1, 3), score=4),
+    "papa[pn]{4}": ColumnRoles(width=8, j=2, letters=(1, 3), score=7),  # EVcouplings' mean field: MI twice, DI, CN
+}
+_POSITION = re.compile(r"[0-9]+|[0-9][0-9.,]*[.,]0*|[0-9]\.[0-9]+e\+0[0-4]")  # as numpy.savetxt writes them too
+_SEQUENCE = re.compile(r"[A-Z]+\*?")
+
+_PREFIX = "(res|resi|resid|residue|pos|position|site|index)_?"
+_FIRST, _SECOND = re.compile(f"i|{_PREFIX}[i1a]"), re.compile(f"j|{_PREFIX}[j2b]")
+# In order of preference. EVcouplings ranks by `score` where it has one, and else by `cn`.
+_SCORES = ("score", "cn", "probability", "prob", "p", "confidence")
+_DISTANCES = ("distance", "dist", "d")  # only without a score: beside one, EVcouplings' `dist` is the observed one
+_CHAINS = ("chain", "id", "target")
+_CCMPRED_HEADER = "#i\tj\tconfidence"
+
+
+def columns_of(row: Line) -> ColumnRoles | None:
+    cells = row.cells()
+    if len(cells) > 13 or (len(cells) == 13 and not all(re.fullmatch("[1-9][0-9]*", cell) for cell in cells[:2])):
+        return None  # the first row of a matrix
+    spelled = "".join(map(_kind, cells))
+    return next((columns for layout, columns in _LAYOUTS.items() if re.fullmatch(layout, spelled)), None)
+
+
+def _kind(cell: str) -> str:
+    if is_number(cell):
+        return "p" if _POSITION.fullmatch(cell) else "n"
+    return "a" if len(cell) == 1 else "?"
+
+
+def read_plain(text: RawText, above: Iterable[Line], first: Line, stop: int) -> Iterator[Prediction]:
+    """Lines of capitals above the rows are the sequence."""
+    if (columns := columns_of(first)) is None:
+        remedy = "Write each as `i j score` or `i j 0 8 score`, or name the columns i, j and score in a header."
+        raise text.fault(first.start, "the row is not a pair of positions with a score.", remedy)
+    words = (line.text.strip(" \t,;") for line in above)
+    sequence = "".join(word.rstrip("*") for word in words if _SEQUENCE.fullmatch(word))
+    for prediction in _read_rows(text, first.start, stop, first.separator, columns):
+        prediction.sequence = sequence or prediction.sequence
+        yield prediction
+
+
+def _headings(line: Line) -> tuple[str, list[str]]:
+    line = replace(line, text=line.text.lstrip("# "))
+    return line.separator, [column_name(cell) for cell in line.cells()]
+
+
+def is_header(line: Line) -> bool:
+    _, names = _headings(line)
+    return any(map(_FIRST.fullmatch, names)) and any(map(_SECOND.fullmatch, names))
+
+
+def read_with_header(text: RawText, header: Line) -> Iterator[Prediction]:
+    separator, names = _headings(header)
+
+    def found(*wanted: str) -> tuple[int, ...]:
+        indices = tuple(names.index(name) for name in wanted if name in names)
+        if any(names.count(names[index]) > 1 for index in indices):
+            raise text.fault(header.start, "two columns have the same name.", "Rename or remove one.")
+        return indices
+
+    def both(first: str, second: str) -> tuple[int, ...]:
+        return found(first, second) if first in names and second in names else ()
+
+    if not (values := found(*_SCORES, *_DISTANCES)):
+        remedy = "Call the column `score` if the highest is the best, or `distance` if the lowest is."
+        raise text.fault(header.start, "no column is known to hold the score.", remedy)
+    columns = ColumnRoles(
+        width=len(names),
+        i=found(*filter(_FIRST.fullmatch, names))[0],
+        j=found(*filter(_SECOND.fullmatch, names))[0],
+        score=values[0],
+        is_distance=names[values[0]] in _DISTANCES,
+        is_named=names[values[0]] != "p",
+        letters=both("a_i", "a_j"),
+        bounds=both("d1", "d2"),
+        segments=both("segment_i", "segment_j"),
+        chain=found(*_CHAINS)[:1],
+    )
+    for prediction in _read_rows(text, header.end, len(text.content), separator, columns):
+        yield replace(prediction, may_count_from_zero=header.text.strip() == _CCMPRED_HEADER)
+
+
+@dataclass
+class _Chain:
+    """One chain's rows, as they are read."""
+
+    blocks: list[Pairs] = field(default_factory=list)
+    bounds: list[Floats] = field(default_factory=list)  # for each block, by bound and row; one row if all are alike
+    letters: NDArray[np.uint8] | None = None  # by position; 0 where no row gives one
+    length: int = 0
+    last_row: tuple[int, int] = 0, 0  # that with the highest position: its block's offset, and its number there
+
+    def add(self, block: RowBlock, rows: Any, pairs: Pairs, columns: ColumnRoles) -> None:
+        """Take these of the block's rows and pairs."""
+        self.blocks.append(pairs := pairs.take(rows))
+        for positions in (pairs.i, pairs.j):
+            if positions[row := positions.argmax()] >= self.length:
+                self.length, self.last_row = (
+                    int(positions[row]) + 1,
+                    (block.start, int(row if isinstance(rows, slice) else rows[row])),
+                )
+        for positions, column in zip((pairs.i, pairs.j), columns.letters, strict=False):
+            self._add_letters(block, rows, positions, np.strings.strip(block[column]))
+        if columns.bounds:
+            bounds = [block[column][rows] for column in columns.bounds]
+            are_alike = all((bound == bound[0]).all() for bound in bounds)
+            self.bounds.append(np.array([bound[:1] if are_alike else bound for bound in bounds], np.float64))
+
+    def _add_letters(self, block: RowBlock, rows: Any, positions: NDArray[Any], words: NDArray[np.bytes_]) -> None:
+        if self.letters is None:
+            self.letters = np.zeros(limits.CHAIN_LENGTH, np.uint8)
+        block.refuse(np.strings.str_len(words) != 1, "the residue is not given as one letter.")
+        letters, before = words[rows].astype("S1").view(np.uint8), self.letters.take(positions)
+        self.letters.put(positions, letters)
+        differs = np.zeros(len(words), np.bool_)
+        differs[rows] = (self.letters.take(positions) != letters) | ((before != 0) & (before != letters))
+        block.refuse(differs, "another row gives this position another residue.", "Give each chain a file of its own.")
+
+    @property
+    def sequence(self) -> str:
+        if self.letters is None:
+            return ""
+        sequence = re.sub(b"[^A-Z]", b"X", self.letters[: self.length].tobytes().upper()).decode()
+        return sequence if sequence.strip("X") else ""
+
+
+def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: ColumnRoles) -> Iterator[Prediction]:
+    """One prediction for each chain that the rows name, or one with no id."""
+    if (first := next(text.rows(start, stop), None)) is None:
+        raise text.fault(None, *NO_PAIRS)
+    whole = {column for column, cell in enumerate(first.cells(separator)) if cell.isdigit()}  # they are read faster
+    kinds = {column: WHOLE_NUMBER if column in whole else NUMBER for column in (columns.i, columns.j, *columns.bounds)}
+    kinds |= dict.fromkeys(columns.letters, LETTER) | dict.fromkeys((*columns.segments, *columns.chain), NAME)
+    chains: dict[str, _Chain] = {}
+    count = 0
+    for block in text.blocks(start, stop, separator, columns.width, kinds | {columns.score: NUMBER}):
+        if (count := count + len(block.table)) > MOST_PAIRS:
+            raise text.fault(None, f"it has more than the limit of {MOST_PAIRS:,} pairs.", "Keep only the best pairs.")
+        if columns.segments:
+            one, other = (np.strings.strip(block[column]) for column in columns.segments)
+            block.refuse(one != other, "the pair joins two proteins.", "Give the pairs within one chain.")
+        scores = -block[columns.score] if columns.is_distance else block[columns.score].copy()
+        pairs = Pairs(_positions(block, columns.i), _positions(block, columns.j), scores)
+        block.refuse(np.isnan(scores), "the pair has no score.", "Give it a number, or remove the row.")
+        for name, rows in _by_chain(block, columns):
+            chains.setdefault(name, _Chain()).add(block, rows, pairs, columns)
+    for name, chain in chains.items():
+        yield _prediction(text, name, chain, columns)
+
+
+def _positions(block: RowBlock, column: int) -> NDArray[np.int32]:
+    """Counted from 0."""
+    values = np.ascontiguousarray(block[column])
+    if not (values.min() >= 1 and values.max() <= limits.CHAIN_LENGTH):
+        remedy = "Positions count from 1. If this file counts from 0, add 1 to all of them."
+        block.refuse(values == 0, "the pair has the position 0.", remedy)
+        is_outside = ~((values >= 1) & (values <= limits.CHAIN_LENGTH))
+        block.refuse(is_outside, f"a position is not a number from 1 to {limits.CHAIN_LENGTH:,}.")
+    positions = values.astype(np.int32)
+    block.refuse(positions != values, "a position is not a whole number.")
+    positions -= 1
+    return positions
+
+
+def _by_chain(block: RowBlock, columns: ColumnRoles) -> Iterator[tuple[str, Any]]:
+    """Each chain's name, with an index of its rows."""
+    if not columns.chain:
+        yield "", slice(None)
+        return
+    names = np.strings.strip(block[columns.chain[0]])
+    block.refuse(names == "", "the row names no chain.", "Give each row its chain's id.")
+    order = np.argsort(names, kind="stable")
+    groups = np.split(order, np.flatnonzero(names[order][1:] != names[order][:-1]) + 1)
+    for rows in sorted(groups, key=lambda rows: rows[0]):
+        yield str(names[rows[0]]), rows
+
+
+def _prediction(text: RawText, name: str, chain: _Chain, columns: ColumnRoles) -> Prediction:
+    blocks = _within_contact(text, chain) if columns.bounds else chain.blocks
+    if not columns.is_distance and may_list_distances(blocks[0]):
+        cause = "its values may be distances, of which the lowest is the best, rather than scores."
+        remedy = (
+            "If they are distances, give three columns under the header `i j distance`. If not, list the best first."
+        )
+        raise text.fault(None, cause, remedy)
+    if not columns.is_named and lists_lowest_first(blocks[0]):
+        cause = "it lists its lowest values first, so they may be ranks, energies or p-values rather than scores."
+        raise text.fault(None, cause, "If the lowest is the best, negate them. If not, list the best first.")
+    return Prediction(
+        file=text.file,
+        id=name,
+        sequence=chain.sequence,
+        has_some_letters=bool(columns.letters),
+        listed=blocks,
+        length=chain.length,
+        fault_at_end=partial(text.row_fault, *chain.last_row),
+    )
+
+
+def _within_contact(text: RawText, chain: _Chain) -> list[Pairs]:
+    """Rows for ranges beyond 8 Å claim no contact. A pair's ranges within it add up, if they do not overlap."""
+    first = chain.bounds[0]
+    if all(np.array_equal(bounds, first[:, :1]) for bounds in chain.bounds) and first[0, 0] < first[1, 0] <= CONTACT:
+        return chain.blocks
+    sizes = [len(block.i) for block in chain.blocks]
+    low, high = np.hstack([np.broadcast_to(one, (2, size)) for one, size in zip(chain.bounds, sizes, strict=True)])
+    remedy = "Give each pair its probability of contact, as `i j 0 8 probability`."
+    if not (low < high).all() or ((low < CONTACT) & (high > CONTACT)).any() or not (high <= CONTACT).any():
+        raise text.fault(None, "its third and fourth columns are not ranges that end at the 8 Å of a contact.", remedy)
+    within = high <= CONTACT
+    pairs, low, high = joined(chain.blocks).take(within), low[within], high[within]
+    keys = np.minimum(pairs.i, pairs.j).astype(np.int64) * chain.length + np.maximum(pairs.i, pairs.j)
+    order = np.lexsort((low, keys))
+    if ((np.diff(keys[order]) == 0) & (low[order][1:] < high[order][:-1])).any():
+        raise text.fault(None, "it gives one pair several ranges of distance that overlap.", remedy)
+    _, first_rows, pair_of_row = np.unique(keys, return_index=True, return_inverse=True)
+    summed = Pairs(pairs.i[first_rows], pairs.j[first_rows], np.bincount(pair_of_row, pairs.score).astype(float))
+    return [summed.take(np.argsort(first_rows))]
