@@ -13,14 +13,13 @@ from sitegen.categories.contacts.measures import (
     residue_points,
 )
 from sitegen.categories.contacts.pairs import RANGES, Pairs, best_by_range
-from sitegen.common.arrays import Flags, Floats, Integers
-from sitegen.ranking.category import Category
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.common.arrays import Floats, Integers
+from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import PAIRS, StoredPairs
 from sitegen.snapshot.layout import STRUCTURES
-from sitegen.snapshot.model import Chains, Predictions
+from sitegen.snapshot.model import Chains
 
 SEPARATIONS = {"long": "24 or more", "medium": "12 to 23", "short": "6 to 11"}
 _LISTS = {"l5": "L/5", "l2": "L/2", "l": "L"}
@@ -76,6 +75,7 @@ class ContactScores(Scores):
 
 class Contacts(Category):
     name = "contacts"
+    kind = PAIRS
     title = "Contacts"
     question = "Which residues touch each other in the folded protein?"
     achievement = "{} of its surest long-range contacts right"
@@ -83,9 +83,6 @@ class Contacts(Category):
     in_tables = ("long_l5", "long_l2", "long_l", "medium_l5", "short_l5", "long_cov", "long_imp", "long_xd")
     in_brief = ("long_l5", "long_l", "long_xd")
     rank_rule = "paired"
-
-    def predicted(self, chains: Chains, method: Predictions) -> Flags:
-        return method.has(PAIRS)
 
     def score(self, evaluation: Evaluation) -> ContactScores:
         chains = evaluation.snapshot.chains

@@ -130,7 +130,7 @@ class ContactReport(Report):
         rows = self._own_curves[self._own_curves["method"] == name]
         yield Heading("By range and length of list", "lists")
         caption = (
-            f"Precision in each range, on its own {words.counted(rows['chains'].max(), self.evaluation.chain_noun)}. "
+            f"Precision in each range, on its own {words.counted(rows['chains'].max(), self.evaluation.noun)}. "
             "L is the chain's length. Further right, the method must name more pairs, and so less certain ones."
         )
         yield self.plot("precision", caption, figures.one_method(rows, self.styles[name]), self._own_curves_csv)

@@ -156,7 +156,8 @@ def test_alphafolds_tokens_become_the_residues_of_each_chain():
 
 
 def test_a_distogram_with_its_bins_first_is_known_for_contacts_and_refused():
-    assert recognises(content := saved(np.savez, dist=np.zeros((64, SIZE, SIZE))))
+    content = saved(np.savez, dist=np.zeros((64, SIZE, SIZE)))
+    assert recognises(content)
     with pytest.raises(InputError, match="64, 40, 40"):
         read(content)
 

@@ -95,9 +95,11 @@ def test_lists_that_are_too_short_to_tell_alone_are_judged_together(tmp_path):
 
 
 def test_ccmpreds_list_is_refused_unless_it_plainly_counts_from_1(precision):
+    top = [(i, j, 0.5) for i, j in PAIRS if j < SIZE - 1 and DISTANCES[i, j] < 8 < DISTANCES[i + 1, j + 1]]
+    lines = ["#i j confidence\n", *list_text(top).splitlines(keepends=True)]
     with pytest.raises(sitegen.InputError, match="CCMpred's lists, whose positions count from 0"):
-        precision(f"#i\tj\tconfidence\n{list_text(EDGES[:3]).replace(' ', chr(9))}".encode(), "x.txt")
-    assert precision(f"#i\tj\tconfidence\n{list_text(EDGES).replace(' ', chr(9))}".encode(), "x.txt") == 100
+        precision("".join(lines[:4]).replace(" ", "\t").encode(), "x.txt")
+    assert precision("".join(lines).replace(" ", "\t").encode(), "x.txt") == 100
 
 
 def test_a_matrix_may_have_a_row_for_each_gap_of_its_query(precision, tmp_path):
