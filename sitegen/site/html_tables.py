@@ -12,7 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from sitegen.figures.theme import Styles
-from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Category
 from sitegen.site import latex, words
 from sitegen.site.blocks import CellsByColumn, Table
 from sitegen.site.columns import Column, Glossary
@@ -120,6 +120,8 @@ class TableRenderer:
         return f' data-order="{" ".join(map(str, rows))}"'
 
     def _cells(self, table: Table, name: str, root: str) -> Sequence[str]:
+        if name in table.spelled:
+            return list(map(escape, table.spelled[name]))
         columns, form = table.columns, self._column(name).shown_as
         if self.category:
             form = form.replace("gap", self.category.headline.gap_form)
@@ -145,7 +147,7 @@ class TableRenderer:
             case "flag":
                 return lambda cell: "yes" if cell else "no"
             case "count":
-                return lambda cell: escape(cell) if isinstance(cell, str) else f"{int(cell):,}"
+                return lambda cell: f"{int(cell):,}"
             case "p":
                 return lambda cell: escape(words.p_value(cell))
             case "method":

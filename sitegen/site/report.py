@@ -11,7 +11,6 @@ from sitegen.common.arrays import Floats, Integers
 from sitegen.figures.theme import MOST_POINTS, Figure
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.ranking.evaluation import Evaluation
-from sitegen.ranking.paired import from_both_sides
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
@@ -19,6 +18,7 @@ from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, T
 from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.outputs import file_names
 from sitegen.site.release import Release
+from sitegen.site.verdicts import targets_in
 from sitegen.snapshot.model import Predictions
 
 _SHARED_PAGES = {"index.html", "chain.html", "about.html", "evaluation.html", "download.html", "cite.html"}
@@ -139,14 +139,9 @@ class Report:
         sparse = (measure for measure in self.category.measures if measure.sparse)
         return list(dict.fromkeys(measure.name for measure in (*self.category.shown, *sparse)))
 
-    @cached_property
+    @property
     def pairs(self) -> pd.DataFrame:
         return self.evaluation.pairs(self.category.headline)
-
-    @cached_property
-    def duels(self) -> pd.DataFrame:
-        """Each pair from both sides."""
-        return from_both_sides(self.pairs)
 
     @property
     def scores_path(self) -> str:
@@ -167,40 +162,20 @@ class Report:
         return self.styles[method].label
 
     def chains(self, count: float) -> str:
-        """A number of ranked chains, in words."""
-        return words.counted(count, self.evaluation.chain_noun)
+        """A number of ranked targets in words, such as: 40 novel chains."""
+        return words.counted(count, self.evaluation.noun)
 
     @property
     def predicted(self) -> str:
         """The verb for a prediction that counts in the headline."""
-        return "predicted blind" if self.evaluation.is_blind else "predicted"
-
-    @property
-    def lacks(self) -> str:
-        """And for one that is missing there."""
-        return "has no blind prediction for" if self.evaluation.is_blind else "left out"
-
-    def evaluation_of(self, ranking: Ranking) -> Evaluation:
-        return next((one for one in self.evaluation.beside if ranking in one.rankings), self.evaluation)
+        return "predicted blind" if self.evaluation.selection.is_blind else "predicted"
 
     def chains_in(self, ranking: Ranking) -> str:
         """Such as: the 159 novel chains that all six predicted."""
-        evaluation = self.evaluation_of(ranking)
-        test_set, chains = evaluation.test_set, words.counted(ranking.size, evaluation.chain_noun)
-        if test_set.given is not None:
-            return f"the {chains} of {test_set.title or test_set.name}"
-        return f"the {chains} that {words.all_of(len(ranking.names))} predicted {test_set.qualifier}".rstrip()
-
-    def condition_of(self, ranking: Ranking) -> str:
-        """Such as: buried below 25%. Empty for a measure that has no condition."""
-        measure = ranking.measure
-        if not measure.condition:
-            return ""
-        value = ranking.summary[measure.condition][0]
-        return f"{self.release.glossary[measure.condition].heading.lower()} {value:g}{measure.unit}"
+        return targets_in(self.evaluation, ranking)
 
     def rows_of(self, ranking: Ranking) -> CellsByColumn:
-        """By rank, and within a rank by the labels that the reader sees."""
+        """A ranking's columns, sorted by rank, and within a rank by the labels that the reader sees."""
         columns = ranking.columns
         keys = [
             (rank or 0, self.label(name).casefold())

@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 from datetime import date
 
-from sitegen.common.csv_text import DECIMALS
 from sitegen.common.plurals import counted as counted
 from sitegen.common.plurals import plural as plural
+from sitegen.ranking.columns import UNDEFINED as UNDEFINED
+from sitegen.ranking.columns import spell
 from sitegen.ranking.measure import Measure
 
-UNDEFINED = "–"
-_UNITS = 10**DECIMALS
 TEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_"}
     | {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}", "|": r"\textbar{}"}
@@ -20,13 +19,8 @@ _MONTHS = "January February March April May June July August September October N
 
 
 def number(value: float, form: str = ".1f") -> str:
-    """What a reader gets by rounding the CSV's value by hand: halves go away from zero."""
-    if math.isnan(value):
-        return UNDEFINED
-    text = format(round(value * _UNITS) / _UNITS + math.copysign(1e-7, value), form)
-    if text[0].isdigit():
-        return text
-    return text.lstrip("+-") if not text.strip("+-0.") else text.replace("-", "−")
+    """A number as the ranked tables round it, with a true minus sign."""
+    return spell(value, form).replace("-", "−")
 
 
 def p_value(value: float) -> str:

@@ -24,7 +24,7 @@ def listing(report: Report, data: ChainData) -> Page:
     evaluation, headline, targets = report.evaluation, report.category.headline.name, report.targets
     ranked = [method for method in _methods(report) if method["ranked"]]
     listed = [name for name in _LISTED if name in data.filled]
-    about, scored = report.category.about(report.snapshot.chains), evaluation.scorable.predictions.any(axis=0)
+    about, scored = evaluation.about, evaluation.scorable.predictions.any(axis=0)
     # The first rows are in the page, so that it shows something before its script has run, or with none.
     rows = np.concatenate([np.flatnonzero(about & scored), np.flatnonzero(about & ~scored)])[:_ROWS]
     first = data.table.take(rows)
@@ -98,7 +98,7 @@ def _methods(report: Report) -> list[dict[str, Any]]:
 
 
 def _as_drawn(report: Report, method: dict[str, Any]) -> dict[str, Any]:
-    if report.view and method["number"] in report.evaluation.evaluations.runs:
+    if report.view and method["number"] in report.evaluation.runs:
         return method | {"label": f"{method['label']} (mean scores, first run drawn)"}
     return method
 

@@ -10,7 +10,8 @@ from markupsafe import Markup
 
 from sitegen.figures.methods import chain_against_chain
 from sitegen.figures.theme import MOST_POINTS, axis_title, text
-from sitegen.ranking.significance import ALPHA, POWER, TIE
+from sitegen.ranking.bootstrap import ALPHA
+from sitegen.ranking.paired import POWER, TIE
 from sitegen.site import words
 from sitegen.site.blocks import Page, Table, needs, script_json
 from sitegen.site.chain_data import packed, score_lists, whole
@@ -34,6 +35,8 @@ def pairs_table(report: Report, caption: str, pairs: pd.DataFrame, page: str, le
         for method, opponent in zip(pairs["method"], pairs["opponent"], strict=True)
     ]
     show = [*leading, "chains", "difference", "difference_interval", "p_holm", "wins", "ties", "losses"]
+    if (pairs["p_holm"] < ALPHA).sum() > pairs["winner"].fillna("").astype(bool).sum():  # a lead that does not hold
+        show.insert(show.index("wins"), "winner")
     columns = {**columns_of(pairs), "scatter": links}
     return Table(caption, columns, [*show, "chains_needed", "scatter"], report.csv("pairs"), grouped_by="method")
 
@@ -50,7 +53,7 @@ def _duels(report: Report) -> dict[str, dict[str, object]]:
         chains = won[np.argsort(-lead[won], kind="stable")][:_EXTREMES]
         return list(zip(chains.tolist(), whole(measure.sign * lead[chains]).tolist(), strict=True))
 
-    pairs = report.duels.to_dict("records")
+    pairs = report.evaluation.duels.to_dict("records")
     wins = {
         (pair["method"], pair["opponent"]): largest(pair["method"], pair["opponent"])
         for pair in pairs
@@ -58,7 +61,7 @@ def _duels(report: Report) -> dict[str, dict[str, object]]:
     }
     return {
         f"{pair['method']}/{pair['opponent']}": {
-            "words": duel(report, pair),
+            "words": duel(report.evaluation, pair),
             "wins": wins.get((pair["method"], pair["opponent"]), []),
             "losses": [(chain, -gap) for chain, gap in wins.get((pair["opponent"], pair["method"]), [])],
         }
@@ -80,11 +83,11 @@ def pages(report: Report) -> Iterator[Page]:
             f"{target.capitalize()} by {target}, {significant:,} of {words.counted(tested, 'tested pair')} of methods "
             f"differ significantly in {measure.plain}."
         )
-    if evaluation.is_blind:
+    if evaluation.selection.is_blind:
         lead += " Only blind predictions count here."
     places = (-measure.sign * evaluation.own_means.set_index("method")[measure.name]).rank(method="first")
-    duels = report.duels.assign(
-        place=report.duels["method"].map(places), lead=measure.sign * report.duels["difference"]
+    duels = report.evaluation.duels.assign(
+        place=report.evaluation.duels["method"].map(places), lead=measure.sign * report.evaluation.duels["difference"]
     )
     ahead = duels[(duels["lead"] > 0) | (~(duels["lead"].abs() > 0) & (duels.index < len(pairs)))]
     caption = (

@@ -15,26 +15,32 @@ from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import description_html, explaining
 from sitegen.site.pages.compare import pair_path
 from sitegen.site.pages.rankings import key_to, means_plot, plain_table, publish_latex, ranked_table, with_error
+from sitegen.site.paper_table import paper_table
 from sitegen.site.release import Release
 from sitegen.site.report import Report
 from sitegen.site.theme import CLOSING_TEXT
-from sitegen.site.verdicts import duel, headline_verdict, second_opinion, who_leads
+from sitegen.site.verdicts import condition_of, duel, headline_verdict, second_opinion, who_leads, why_absent
 
 _QUESTION = "Which method should I use?"
 
 
 def pages(report: Report) -> Iterator[Page]:
     """A category's front page and its subsets' pages. An only category's front page is the release's too."""
-    release, verdict = report.release, headline_verdict(report)
-    blocks = [*_headline(report), *_how_sure(report), *_other_methods(report), *_test_sets(report)]
-    blocks += [*_subsets(report), *_chains_apart(report), *_linking_from(report.folder, report.front_blocks())]
+    release, verdict = report.release, headline_verdict(report.evaluation)
+    blocks = [*_headline(report), *_paper_table(report), *_how_sure(report), *_other_methods(report)]
+    blocks += [
+        *_test_sets(report),
+        *_subsets(report),
+        *_chains_apart(report),
+        *_linking_from(report.folder, report.front_blocks()),
+    ]
     blocks += _closing(release)
-    context = {"counts": _counts(report), "leads": []}
+    context = {"verdict": verdict, "counts": _counts(report), "leads": []}
     front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", context)
     yield front
     if release.reports == [report]:
         yield replace(front, path="index.html")
-    for evaluation in (report.evaluation, *report.evaluation.beside):
+    for evaluation in (report.evaluation, *report.evaluation.others):
         for ranking in evaluation.rankings:
             yield _subset_page(report, ranking)
 
@@ -45,9 +51,16 @@ def overview(release: Release) -> Iterator[Page]:
     blocks = [Html(description_html(release.settings.description)), Html(what_this_is)]
     yield Page("about.html", "About this release", blocks)
     if len(release.reports) > 1:
-        leads = [(report, headline_verdict(report).sentence, _short_table(report)) for report in release.reports]
+        leads = [(report, headline_verdict(report.evaluation), _short_table(report)) for report in release.reports]
         notes = [*_notes(release, terms_of(release)), *_closing(release)]
-        yield Page("index.html", _QUESTION, notes, leads[0][1], "front.html", {"leads": leads})
+        yield Page(
+            "index.html",
+            _QUESTION,
+            notes,
+            headline_verdict(release.main.evaluation).sentence,
+            "front.html",
+            {"leads": leads},
+        )
 
 
 def _short_table(report: Report) -> Table | None:
@@ -92,7 +105,7 @@ def _counts(report: Report) -> list[tuple[str, str]]:
     methods, ranked, weeks = len(evaluation.ranked), int(evaluation.rankable.sum()), len(report.weeks.ends)
     counts = [
         (len(headline.names) if headline else methods, methods, "method"),
-        (headline.size if headline else ranked, ranked, evaluation.chain_noun),
+        (headline.size if headline else ranked, ranked, evaluation.noun),
         (weeks, weeks, "week"),
     ]
     return [
@@ -110,8 +123,8 @@ def _headline(report: Report) -> Iterator[Block]:
             yield Text(" ".join(caveats), look="notice")
         yield means_plot(report, evaluation.headline, "means")
         yield Text(key_to(report.category), ("All the measures", f"{report.folder}measures.html"))
-        if evaluation.test_set.description:
-            yield Html(description_html(evaluation.test_set.description))
+        if evaluation.selection.description:
+            yield Html(description_html(evaluation.selection.description))
         yield from _about_seen(report)
     labels = map(report.label, evaluation.names(evaluation.headline_methods))
     yield from _notes(report.release, explaining(report.settings.description, labels))
@@ -120,17 +133,21 @@ def _headline(report: Report) -> Iterator[Block]:
 def _how_sure(report: Report) -> Iterator[Block]:
     headline = report.evaluation.headline
     if not headline or len(headline.names) == 1:
-        yield Text(headline_verdict(report).detail)
+        yield Text(headline_verdict(report.evaluation).detail)
         return
     yield Heading("How sure is this?", "how-sure")
-    yield Text(headline_verdict(report).detail)
+    yield Text(headline_verdict(report.evaluation).detail)
     if headline.is_ranked and report.category.rank_rule == "gaps":
-        yield Text(second_opinion(report, headline))
+        yield Text(second_opinion(report.evaluation, headline))
     (first, _), (second, _) = headline.best_first[:2]
-    [pair] = report.duels[(report.duels["method"] == first) & (report.duels["opponent"] == second)].to_dict("records")
-    text = f"Take the two best means. {duel(report, pair)}"
+    [pair] = report.evaluation.duels[
+        (report.evaluation.duels["method"] == first) & (report.evaluation.duels["opponent"] == second)
+    ].to_dict("records")
+    text = f"Take the two best means. {duel(report.evaluation, pair)}"
     if pair["chains"] > headline.size:
         text += f" These two have more {report.targets} in common than the table has."
+    if max(headline.summary.get("runs", [1])) > 1 and report.release.evaluations.rules == 1:
+        yield Text("Ranks and tests take a method's runs as given, so other runs could change them.")
     yield Text(text, ("See them head to head", pair_path(report, first, second)))
 
 
@@ -139,11 +156,9 @@ def _other_methods(report: Report) -> Iterator[Block]:
     evaluation, shown = report.evaluation, report.evaluation.leading
     for ranking in shown[1:]:
         yield from _further_ranking(report, ranking, "all-methods" if ranking is shown[1] else ranking.name)
+    yield from map(Text, why_absent(evaluation))
     apart = [name for name in evaluation.names(evaluation.ranked) if all(name not in one.names for one in shown)]
-    if apart and evaluation.is_blind:
-        labels = words.listed([report.label(name) for name in apart], 8)
-        yield Text(f"Not ranked above, for want of blind predictions: {labels}. See “All predictions” below.")
-    elif apart and evaluation.eligible.any():
+    if apart and evaluation.eligible.any() and not evaluation.selection.is_blind:
         targets = report.targets
         yield Heading("Methods not in the tables above" if shown else f"Each method on its own {targets}", "apart")
         caption = f"Each method on its own ranked {targets}. The {targets} differ, so these rows cannot be compared."
@@ -157,12 +172,9 @@ def _other_methods(report: Report) -> Iterator[Block]:
 def _about_seen(report: Report) -> Iterator[Block]:
     if report.evaluation.seen:
         text = f"Seen counts the {report.targets} that are in a method's training set, or have a homologue there."
-        unseen = [one for one in report.evaluation.beside if one.test_set.within is not None and one.headline]
-        if unseen and (ranking := unseen[0].headline):
-            yield Text(
-                f"{text} They flatter it, so compare",
-                (f"the ranking on unseen {report.targets}", report.set_page(ranking)),
-            )
+        if (unseen := report.evaluation.unseen) and unseen.headline:
+            link = f"the ranking on unseen {report.targets}", report.set_page(unseen.headline)
+            yield Text(f"{text} They flatter it, so compare", link)
         else:
             yield Text(text)
 
@@ -173,19 +185,19 @@ def _further_ranking(report: Report, ranking: Ranking, anchor: str) -> Iterator[
     labels = {number: report.label(evaluation.methods[number].name) for number in added}
     everyone = len(ranking.names) == len(evaluation.ranked)
     title = "All methods" if everyone else f"With {words.listed(list(labels.values()))}"
-    if evaluation.headline and report.condition_of(ranking) != report.condition_of(evaluation.headline):
-        title = f"Scored with {report.condition_of(ranking)}"
+    if evaluation.headline and condition_of(ranking) != condition_of(evaluation.headline):
+        title = f"Scored with {condition_of(ranking)}"
     yield Heading(title, anchor)
     yield from _about_partial(report, ranking)
-    yield Text(who_leads(report, ranking).sentence)
+    yield Text(who_leads(report.evaluation, ranking).sentence)
     yield ranked_table(report, ranking)
 
 
 def _about_partial(report: Report, ranking: Ranking) -> Iterator[Block]:
-    evaluation = report.evaluation_of(ranking)
+    evaluation = report.evaluation.of(ranking)
     added = [number for number in ranking.subset.methods if number not in evaluation.headline_methods]
     if partial := evaluation.names([number for number in added if evaluation.partial[number]]):
-        fault = "lacking a blind prediction for" if evaluation.is_blind else "leaving out"
+        fault = "lacking a blind prediction for" if evaluation.selection.is_blind else "leaving out"
         yield Text(
             f"Partial, for {fault} more than {MOST_LACKING}% of the {report.targets}: "
             f"{words.listed([report.label(name) for name in partial])}. A partial method has no say in the headline, "
@@ -194,18 +206,38 @@ def _about_partial(report: Report, ranking: Ranking) -> Iterator[Block]:
 
 
 def _test_sets(report: Report) -> Iterator[Block]:
-    for evaluation in report.evaluation.beside:
-        test_set = evaluation.test_set
-        yield Heading(test_set.title or test_set.name, f"set-{report.file_of(test_set.name)}")
-        yield Html(description_html(test_set.description))
+    for evaluation in report.evaluation.others:
+        selection = evaluation.selection
+        yield Heading(selection.title or selection.name, f"set-{report.file_of(selection.name)}")
+        yield Html(description_html(selection.description))
         for ranking in evaluation.leading:
             yield from _about_partial(report, ranking)
-            yield Text(who_leads(report, ranking).sentence, ("All measures", report.set_page(ranking)))
+            yield Text(who_leads(report.evaluation, ranking).sentence, ("All measures", report.set_page(ranking)))
             yield ranked_table(report, ranking)
-        placed = {name for ranking in evaluation.leading for name in ranking.names}
-        if absent := [report.label(name) for name in evaluation.names(evaluation.ranked) if name not in placed]:
-            why = f"every {report.target} of this set" if test_set.given is not None else "those that the others share"
-            yield Text(f"Not ranked here, for want of a prediction for {why}: {words.listed(absent, 8)}.")
+        yield from map(Text, why_absent(evaluation))
+
+
+def _paper_table(report: Report) -> Iterator[Block]:
+    """All named sets side by side, as `sitegen table` prints them."""
+    if not any(other.selection.is_named and other.headline for other in report.evaluation.others):
+        return
+    paper = paper_table(report.evaluation)
+    cells = paper.cells("<b>{}</b>")
+    headings = {f"{number}:test_set": heading for number, heading in enumerate(paper.headings)}
+    columns = dict(zip(headings, zip(*([*map(Markup, row)] for row in cells.values()), strict=True), strict=True))
+    table = Table(
+        f"The methods by test set. {paper.caption()}",
+        {"method": list(cells), **columns},
+        ["method", *headings],
+        report.data("test_sets", "A row for each test set, method and measure.", paper.rows),
+        latex=f"data/{report.folder}test_sets.tex",
+        latex_text=paper.formatted("latex"),
+        headings=headings,
+        sortable=False,
+    )
+    publish_latex(report, table)
+    yield Heading("By test set", "test-sets")
+    yield table
 
 
 def _subsets(report: Report) -> Iterator[Block]:
@@ -250,7 +282,7 @@ def _chains_apart(report: Report) -> Iterator[Block]:
 
 def _subset_page(report: Report, ranking: Ranking) -> Page:
     """A ranking with all its measures. Its CSV and LaTeX are published here, since every ranking has this page."""
-    verdict, table, rows = who_leads(report, ranking), ranked_table(report, ranking), report.rows_of(ranking)
+    verdict, table, rows = who_leads(report.evaluation, ranking), ranked_table(report, ranking), report.rows_of(ranking)
     published = pd.DataFrame({**rows, "rank": pd.array(rows["rank"], "Int64")})
     published.insert(2, "label", [report.label(method) for method in rows["method"]])
     report.data(f"sets/{report.file_of(ranking.name)}", f"The ranking on {report.chains_in(ranking)}.", published)

@@ -38,7 +38,7 @@ def pages(report: Report) -> Iterator[Page]:
 
 
 def _overview(report: Report, overview: pd.DataFrame, csv: str) -> Iterator[Block]:
-    show = ["method", "predicted_chains", "coverage_percent", "blindness", "partial", "chains"]
+    show = ["method", "predicted_chains", "ranked_percent", "blindness", "partial", "chains"]
     show += with_error(report.category.brief[:2])
     caveat = f"Means are over each method's own ranked {report.targets}, so they cannot be compared."
     overview = overview.assign(
@@ -80,7 +80,8 @@ def _predicted(report: Report, row: Mapping[Any, Any]) -> str:
 def _partial(report: Report, number: int) -> str:
     if not report.evaluation.partial[number]:
         return ""
-    text = f"Yes: it {report.lacks} more than {MOST_LACKING}% of the ranked {report.targets}"
+    lacks = "has no blind prediction for" if report.evaluation.selection.is_blind else "left out"
+    text = f"Yes: it {lacks} more than {MOST_LACKING}% of the ranked {report.targets}"
     if number in report.evaluation.headline_methods:
         return f"{text}. It is in the headline ranking all the same, since too few methods are complete."
     return f"{text}, too many to have a say in the headline."
@@ -91,7 +92,7 @@ def _method_page(report: Report, number: int, row: Mapping[Any, Any]) -> Page:
     about, style = report.snapshot.methods[name].about, report.styles[name]
     facts = {
         "Name in the data": name,
-        "Runs": words.listed(evaluation.names(report.release.evaluations.runs.get(number, ())), 20),
+        "Runs": words.listed(evaluation.names(evaluation.runs.get(number, ())), 20),
         "A run of": about.runs_of,
         "Version": str(about.version),
         "Citation": about.citation,
@@ -128,7 +129,7 @@ def _method_page(report: Report, number: int, row: Mapping[Any, Any]) -> Page:
 
 def _standings(report: Report, name: str) -> Iterator[Block]:
     """A method's row in each ranking that the front page shows."""
-    evaluations = report.evaluation, *report.evaluation.beside
+    evaluations = report.evaluation, *report.evaluation.others
     rankings = [ranking for one in evaluations for ranking in one.leading if name in ranking.names]
     if not rankings:
         return
@@ -160,7 +161,7 @@ def _results(report: Report, number: int) -> Iterator[Block]:
     extremes = report.method_table("extremes", caption, partial(method_profiles.best_and_worst, evaluation), number)
     yield replace(extremes, grouped_by="among")
     yield from report.method_blocks(number)
-    duels = report.duels[report.duels["method"] == name].sort_values("difference", kind="stable")
+    duels = report.evaluation.duels[report.evaluation.duels["method"] == name].sort_values("difference", kind="stable")
     if duels["chains"].any():
         yield Heading("Against the others", "head-to-head")
         caption = f"This method minus each other, in {headline.plain}, on the {targets} that both {report.predicted}."

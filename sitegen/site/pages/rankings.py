@@ -3,15 +3,14 @@
 from dataclasses import replace
 
 from sitegen.figures.methods import dots_without_script, means_with_errors
-from sitegen.ranking.blind_and_unseen import SEEN_CHAINS
-from sitegen.ranking.category import Category
+from sitegen.ranking.columns import ranked_columns
+from sitegen.ranking.evaluation import Category
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.ranks import WHY_UNRANKED
-from sitegen.site import words
 from sitegen.site.blocks import Plot, Table
 from sitegen.site.outputs import Output
 from sitegen.site.report import Report
+from sitegen.site.verdicts import condition_of, rank_rule
 
 
 def with_error(measures: list[Measure]) -> list[str]:
@@ -26,27 +25,15 @@ def ranked_table(report: Report, ranking: Ranking) -> Table:
 
 def plain_table(report: Report, ranking: Ranking, when: str = "") -> Table:
     """A ranking without LaTeX. `when` follows the words for its targets in the caption."""
-    measure, shown = ranking.measure, report.category.shown
-    columns = report.rows_of(ranking)
     caption = f"The {'methods' if len(ranking.names) > 1 else 'method'} on {report.chains_in(ranking)}{when}"
-    if measure.condition:
-        caption += f" ({report.condition_of(ranking)})"
-    if not ranking.is_ranked:
-        caption += f". {WHY_UNRANKED}"
-    elif report.category.rank_rule == "gaps":
-        delta = words.number(ranking.delta, measure.gap_form)
-        caption += f". A new rank starts at each gap in {measure.plain} wider than ΔQ\u00a0=\u00a0{delta}."
-    else:
-        caption += f". A rank is 1 plus the number of methods that are better in {measure.plain} by the paired test."
-    show = [*(["rank", "method"] if ranking.is_ranked else ["method"]), *with_error(shown)]
-    if max(columns.get("runs", [1])) > 1:
-        at = show.index(f"{measure.name}_se") + 1
-        show[at:at] = [f"{measure.name}_interval", "runs", "run_sd"]
-    if SEEN_CHAINS in columns:
-        columns = {**columns, SEEN_CHAINS: ["unknown" if count != count else count for count in columns[SEEN_CHAINS]]}
-        show.insert(show.index("method") + 1, SEEN_CHAINS)
+    if ranking.measure.condition:
+        caption += f" ({condition_of(ranking)})"
+    caption += f". {rank_rule(report.evaluation, ranking)}"
+    rows, shown = report.rows_of(ranking), ranked_columns(ranking, report.category.shown)
+    spelled = {one.name: [cell.replace("-", "−") for cell in one.cells(rows)] for one in shown if one.form}
     csv = report.csv(f"sets/{report.file_of(ranking.name)}")
-    return Table(caption, columns, show, csv, grouped_by="rank", whole=True, ranking=ranking.name)
+    show = [column.name for column in shown]
+    return Table(caption, rows, show, csv, spelled=spelled, grouped_by="rank", whole=True, ranking=ranking.name)
 
 
 def with_latex(report: Report, table: Table, name: str) -> Table:

@@ -3,7 +3,7 @@
 import pandas as pd
 from markupsafe import Markup
 
-from sitegen.ranking.ranks import eva_ranks, significant_difference
+from sitegen.ranking.rankings import eva_ranks, significant_difference
 from sitegen.site import words
 from sitegen.site.blocks import Block, Html, Page, Table, Text
 from sitegen.site.html_tables import columns_of

@@ -7,7 +7,7 @@ import numpy as np
 
 from sitegen.common.arrays import Integers
 from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_over_time
-from sitegen.ranking.ranks import FEWEST_CHAINS
+from sitegen.ranking.subsets import FEWEST_CHAINS
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Table, Text, needs
 from sitegen.site.html_tables import BLIND_MARK, columns_of
@@ -35,14 +35,14 @@ def pages(report: Report) -> Iterator[Page]:
     )
     yield Page(path, "Over time", list(_trends(report)), lead)
     writer = _WeekPages(report)
-    for number, chains in enumerate(weeks.calendar.grouped(report.category.about(report.snapshot.chains))):
+    for number, chains in enumerate(weeks.calendar.grouped(report.evaluation.about)):
         yield writer.page(number, chains)
 
 
 def _trends(report: Report) -> Iterator[Block]:
     weeks, styles, measure = report.weeks, report.styles, report.category.headline
     targets = report.targets
-    if undated := int((weeks.calendar.of_chain[report.category.about(report.snapshot.chains)] < 0).sum()):
+    if undated := int((weeks.calendar.of_chain[report.evaluation.about] < 0).sum()):
         count = words.counted(undated, report.target)
         yield Text(f"Left out here, for want of a release date up to the snapshot's: {count}.")
     table = weeks.cumulative_table
@@ -142,6 +142,7 @@ class _WeekPages:
             for row in np.flatnonzero(np.isnan(scores)).tolist():
                 absent = _NO_SCORE if evaluation.predicted[method, numbers[row]] else None
                 cells[row] = failures.get(numbers[row], absent)
+            blind[name] = np.flatnonzero(evaluation.blind[method, shown]).tolist()
             columns[name], headings[name] = cells, report.label(evaluation.scores.methods[method])
         caption = (
             f"The new {report.targets} of the week to {words.long_date(end)}, with each method's {measure.plain}. "
@@ -175,7 +176,7 @@ class _WeekPages:
         if not ranking:
             yield Text(f"No two methods had {report.predicted} the same ranked {report.target} yet.")
             return
-        yield Text(who_leads(report, ranking).sentence)
+        yield Text(who_leads(report.evaluation, ranking).sentence)
         table = plain_table(report, ranking, f", up to {words.long_date(end)}")
         table = self._with_moves(replace(table, csv=report.csv("weeks/cumulative"), whole=False), number)
         if len(self.weeks.ends) - number <= _WEEKS_WITH_LATEX:
