@@ -1,18 +1,17 @@
 """Gets answers from methods: from the cache, or by running their commands and asking their servers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import ExitStack
 
 from sitegen.collect import clock
 from sitegen.collect.commands import Job, lost_job, run_job
-from sitegen.collect.log import write_log
 from sitegen.collect.methods import Runnable
 from sitegen.collect.queries import Answer, Outcome
 from sitegen.collect.servers import Server
 from sitegen.collect.settings import Collection
 from sitegen.common.cache import Cache, fingerprint
-from sitegen.common.parallel import Workers
+from sitegen.common.parallel import Workers, thread_pool
 from sitegen.common.process import Failed
 from sitegen.common.progress import Notify, tracked
 
@@ -50,7 +49,7 @@ def ask_methods(
     def keep(method: Runnable, sequence: str, outcome: Outcome) -> None:
         if isinstance(outcome, Failed):
             chains = " ".join(missing[method.name][sequence])
-            write_log(collection.cache, f"{method.name}, {chains}: {outcome.kind}: {outcome.message}")
+            collection.log(f"{method.name}, {chains}: {outcome.kind}: {outcome.message}")
             receive(method, sequence, outcome)
         else:
             answer = Answer(clock.now(), str(method.about.version), outcome)
@@ -80,9 +79,8 @@ def _run(
     asked = []
     for method in methods:
         if method.predictor.server and missing[method.name]:
-            server, threads = Server(method.predictor), ThreadPoolExecutor(method.predictor.parallel)
-            stack.callback(server.host.close)
-            stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+            server, threads = Server(method.predictor), stack.enter_context(thread_pool(method.predictor.parallel))
+            stack.callback(server.host.close)  # which ends the threads' waiting
             asked += [threads.submit(ask, server, method, sequence) for sequence in missing[method.name]]
     commands = {method.name: method for method in methods if method.predictor.command}
     for _, outcomes in workers.run(run_job, _jobs(list(commands.values()), missing, collection), lost_job):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sitegen.collect import left_out as reasons
 from sitegen.collect.downloads import is_web_address
 from sitegen.collect.left_out import LeftOut
-from sitegen.collect.log import write_log
 from sitegen.collect.novelty import ChainRow, precedence
 from sitegen.collect.settings import Collection
 from sitegen.collect.structures.archive import Archive, has_kept_up, stopped_archive
@@ -84,7 +83,7 @@ class Intake:
         self._take(entries)
         for problem in self.skipped:
             self.notify(f"Skipped {problem}")
-            write_log(self.collection.cache, f"Skipped {problem}")
+            self.collection.log(f"Skipped {problem}")
 
     def _gather(self, entries: Iterable[str]) -> tuple[dict[str, EntryRows], dict[str, Problem]]:
         settings, since = self.collection.settings, str(self.listing.since or "")
@@ -185,7 +184,12 @@ class Intake:
 
     def store_structures(self, chains: Iterable[str]) -> None:
         """Of those that have none yet. The entries of earlier snapshots are read again."""
-        lacking = [chain for chain in chains if chain not in self.draft.structures]
+        lacking = []
+        for chain in (chain for chain in chains if chain not in self.draft.structures):
+            if chain in self.draft.private_atoms:
+                self.draft.structures[chain] = self.draft.private_atoms.pop(chain)
+            else:
+                lacking.append(chain)
         entries, _ = self._gather(self.listing.offers.keys() & set(map(entry_of_chain, lacking)))
         for entry in entries.values():
             for chain in entry.structures.keys() & lacking:
@@ -196,3 +200,9 @@ class Intake:
                 f"The structures of {len(missing):,} chains, such as {missing[0]}, are not to be had as they were "
                 "collected, so their contacts and models are not asked for."
             )
+
+    def withhold_unused_structures(self) -> None:
+        """Atoms are published only with a prediction that needs them. The others wait beside the snapshot."""
+        for chain in list(self.draft.structures.changes):
+            if not any(chain in values for values in self.draft.placed.values()):
+                self.draft.private_atoms[chain] = self.draft.structures.pop(chain)

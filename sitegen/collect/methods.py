@@ -59,6 +59,8 @@ def _problems(collection: Collection, on_this_machine: bool) -> Iterator[str]:
         token = os.environ.get(predictor.token_variable, "").strip()
         if predictor.token_variable and not (token and token.isascii() and token.isprintable()):
             yield f"[methods.{name}]: the environment variable that token_variable names holds no token. Set it."
+        if predictor.training and not collection.path(predictor.training).is_file():
+            yield f"[methods.{name}]: training names no file. Give its training sequences as FASTA."
         if predictor.server and not is_web_address(predictor.server):
             yield f"[methods.{name}]: server is not a valid URL. Write it as https://host/path."
 

@@ -1,11 +1,78 @@
 """Which chains have no homologue among the structures that came before them."""
 
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Container, Mapping, MutableMapping
+from functools import cached_property
 
+from sitegen.collect.downloads import is_web_address
+from sitegen.collect.settings import Collection
+from sitegen.common.errors import InputError
+from sitegen.common.files import sha256_of
 from sitegen.common.parallel import Workers
+from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
+from sitegen.common.progress import Notify
 from sitegen.homology.nearest import EVALUE, nearest_hits
+from sitegen.homology.proteins import read_proteins
+from sitegen.snapshot.settings import NoveltyRecord
 
 ChainRow = MutableMapping[str, str]
+
+
+class Known:
+    def __init__(self, collection: Collection) -> None:
+        self.collection, self.settings = collection, collection.settings.novelty
+        self.from_archive = is_web_address(collection.settings.structures or "")
+        known = collection.settings.known
+        self.file = collection.path(known) if isinstance(known, str) else None
+        if self.file and not self.file.is_file():
+            raise InputError.at(self.file, None, "there is no such file.", "Set known to a FASTA file.")
+        if known is True or (known is None and self.from_archive):
+            cause = "known names no file, so relatives of older structures would be called novel."
+            remedy = (
+                'Download the archive\'s derived_data/pdb_seqres.txt.gz, and set known = "pdb_seqres.txt.gz". '
+                "Since July 2027 the file may be called pdb_seqres.fasta.gz. "
+                "To compare the chains only with each other, set known = false."
+            )
+            raise InputError.at(collection.file, None, cause, remedy)
+
+    @cached_property
+    def record(self) -> NoveltyRecord:
+        """What a snapshot says of how its novelty was decided."""
+        return NoveltyRecord(
+            distance=self.settings.distance,
+            evalue=self.settings.evalue,
+            own_entries=self.settings.own_entries or "",
+            known=self.file.name if self.file else "",
+            known_sha256=sha256_of(self.file) if self.file else "",
+        )
+
+    def check(self, chains: Mapping[str, ChainRow], later: Container[str], workers: Workers, notify: Notify) -> None:
+        """Mark the novelty of the collection's `chains`. `later` are the entries released after its date."""
+        known, unchecked = self._sequences(chains, later, notify), sum(not row.get("novel") for row in chains.values())
+        notify(f"Checking the novelty of {unchecked:,} chains, with {len(known):,} known sequences.")
+        mark_novelty(chains, known, workers, threshold=self.settings.distance, evalue=self.settings.evalue)
+
+    def _sequences(self, chains: Mapping[str, ChainRow], later: Container[str], notify: Notify) -> dict[str, str]:
+        if not self.file:
+            return {}
+        proteins, entries = read_proteins(self.file), set(map(entry_of_chain, chains))
+        own = {
+            name
+            for name in proteins.sequences
+            if name in chains or (entry := entry_of_sequence(name)) in entries or entry in later
+        }
+        if not own or self.settings.own_entries == "count":
+            return proteins.sequences
+        # A list of the whole PDB holds the collection's entries, which count from their release dates instead.
+        is_whole_pdb = self.from_archive or (proteins.from_wwpdb and self.collection.settings.structures)
+        if not (self.settings.own_entries or is_whole_pdb):
+            cause = f"{len(own):,} of its sequences, such as {min(own)}, have the ids of the collection's own entries."
+            remedy = (
+                f'In {self.collection.file.name}, under [novelty], set own_entries = "count" if methods may have seen '
+                'them, as in a training set, or own_entries = "ignore" if this file merely lists the whole PDB.'
+            )
+            raise InputError.at(self.file, None, cause, remedy)
+        notify(f"{self.file.name} holds {len(own):,} sequences of the collection's own entries, which are ignored.")
+        return {name: sequence for name, sequence in proteins.sequences.items() if name not in own}
 
 
 def mark_novelty(

@@ -1,26 +1,31 @@
 """Fills in the predictions that a draft lacks: from the answers given before the release, or else by asking now."""
 
+import datetime
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
 
+from sitegen.collect.announcement import EarlyAnswers
 from sitegen.collect.answers import BURIED_BELOW
 from sitegen.collect.asking import Wanted, ask_methods, forget_answer
-from sitegen.collect.blindness import ANSWERED, blind_value
-from sitegen.collect.early_answers import EarlyAnswers
-from sitegen.collect.log import log_path, write_log
+from sitegen.collect.clock import came_before
 from sitegen.collect.methods import Runnable
 from sitegen.collect.placed_answers import place_file
 from sitegen.collect.queries import Answer
-from sitegen.collect.settings import Collection
+from sitegen.collect.settings import Collection, Predictor
 from sitegen.common.parallel import Workers
-from sitegen.common.pdb_ids import entry_of_chain
+from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
 from sitegen.common.process import Failed
 from sitegen.common.progress import Notify
+from sitegen.homology.training import training_matches
 from sitegen.snapshot.edited import EditedTable
 from sitegen.snapshot.editor import Editor
+from sitegen.snapshot.model import NOT_SEARCHED
+
+ANSWERED = "answered"  # the column that holds the time of an answer to an announcement
+SAME_PROTEIN = 95  # percent identity
 
 
 @dataclass
@@ -31,6 +36,7 @@ class Filling:
     notify: Notify
     obsolete: set[str]  # entries
     failures: Counter[str] = field(default_factory=Counter)  # chains, by method
+    predicted: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # in this run, likewise
 
     def lacking(self, method: Runnable) -> list[str]:
         """The chains that it is asked about, and has not predicted or has failed on."""
@@ -58,7 +64,7 @@ class Filling:
                     self._put(method, chain, answers[method.name, sequence], announced=False)
             self._describe(method)
         for name, count in self.failures.items():
-            self.notify(f"{name} failed on {count:,} of the chains; see {log_path(self.collection.cache)}")
+            self.notify(f"{name} failed on {count:,} of the chains; see {self.collection.log_file}")
 
     def _take_early(self, method: Runnable, chains: list[str], early: EarlyAnswers) -> Wanted:
         """Returns the chains for which it gave no answer to an announcement."""
@@ -95,7 +101,7 @@ class Filling:
             try:
                 place_file(answer.content, self.draft, method.name, chain, method.predictor)
             except Failed as failure:
-                write_log(self.collection.cache, f"{method.name}, {chain}: {failure.kind}: {failure.message}")
+                self.collection.log(f"{method.name}, {chain}: {failure.kind}: {failure.message}")
                 forget_answer(self.collection, method, self.draft.chains[chain]["sequence"])
                 answer = failure
         if isinstance(answer, Failed):
@@ -105,8 +111,31 @@ class Filling:
         table[chain] = answer.content.cells | {"predicted": str(answer.came.date()), "blind": blind}
         if answered:
             table[chain].update({ANSWERED: f"{answered:%Y-%m-%dT%H:%M:%SZ}", "version": answer.version})
-        if self.draft.trainings.pop(method.name, None) is not None:
-            self.notify(f"The new chains were not looked up in {method.name}'s training set, so its table is dropped.")
+        self.predicted[method.name].add(chain)
+
+    def look_up_training(self, methods: Sequence[Runnable], changed: Container[str]) -> None:
+        """For the new predictions, or for all those of a method whose training set has `changed`."""
+        draft, wanted = self.draft, defaultdict[str, dict[str, set[str]]](dict)  # chains, by file and method
+        for method in methods:
+            name, chains = method.name, self.predicted[method.name]
+            if method.predictor.training:
+                if name in changed or name not in draft.trainings:
+                    chains = {chain for chain, row in draft.method(name).items() if not row["failure"]}
+                waiting = {chain for chain, row in draft.training(name).items() if row["match"] == NOT_SEARCHED}
+                wanted[method.predictor.training][name] = chains | waiting
+            elif name in draft.trainings and (new := chains.difference(draft.training(name))):
+                draft.training(name).update({chain: {"match": NOT_SEARCHED} for chain in new})
+                self.notify(
+                    f"{name}'s training set is not at hand, so {len(new):,} new chains count as neither seen nor unseen. "
+                    'Set training = "FILE.fasta" among its settings.'
+                )
+        for file, by_method in wanted.items():
+            sequences = {chain: draft.chains[chain]["sequence"] for chains in by_method.values() for chain in chains}
+            matches = training_matches(sequences, self.collection.path(file)) if sequences else {}
+            for name, chains in by_method.items():
+                draft.training(name).update({chain: matches[chain] for chain in chains & matches.keys()})
+                for chain in chains - matches.keys():
+                    del draft.training(name)[chain]
 
     def _describe(self, method: Runnable) -> None:
         described = self.draft.settings.methods
@@ -130,3 +159,32 @@ def _settle_accessibility(table: EditedTable, threshold: float | None) -> float 
             else:
                 in_letters = letters
     return threshold
+
+
+def blind_value(
+    chain: Mapping[str, str],
+    predictor: Predictor,
+    answered: datetime.datetime | None,
+    obsolete: Container[str],
+    *,
+    added_later: bool,
+) -> str:
+    """Empty where nothing is known. `answered` is the time of an answer to an announcement."""
+    released = chain.get("released", "")
+    if _replaces_a_structure(chain, obsolete):
+        return "false"
+    if answered and came_before(answered, released):
+        return "true"
+    if added_later:
+        return "false"
+    if released and predictor.trained_until:
+        return "true" if predictor.trained_until.isoformat() < released else "false"
+    return ""
+
+
+def _replaces_a_structure(chain: Mapping[str, str], obsolete: Container[str]) -> bool:
+    """Then the answer was public long before, under another id."""
+    if chain.get("supersedes"):
+        return True
+    is_same = float(chain.get("identity") or 0) >= SAME_PROTEIN
+    return is_same and entry_of_sequence(chain.get("homologue", "")) in obsolete

@@ -7,14 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sitegen.collect import clock, series
-from sitegen.collect.announcement import Announcement, fetch_announcement, may_be_target
+from sitegen.collect.announcement import Announcement, EarlyAnswers, fetch_announcement, may_be_target
 from sitegen.collect.asking import Wanted, ask_methods
-from sitegen.collect.early_answers import EarlyAnswers
-from sitegen.collect.known_sequences import Known
 from sitegen.collect.left_out import LeftOut
-from sitegen.collect.log import log_path
 from sitegen.collect.methods import Runnable, prepare_methods
-from sitegen.collect.novelty import ChainRow
+from sitegen.collect.novelty import ChainRow, Known
 from sitegen.collect.queries import Answer
 from sitegen.collect.settings import Collection
 from sitegen.collect.workers import start_workers
@@ -75,7 +72,7 @@ def predict_announced(
             wanted = {method.name: _wanted(method, rows, early) for method in methods}
             ask_methods(methods, wanted, collection, workers, receive, notify)
     for name, count in result.failures.items():
-        notify(f"{name} failed on {count:,} of the sequences; see {log_path(collection.cache)}")
+        notify(f"{name} failed on {count:,} of the sequences; see {collection.log_file}")
     for name, count in result.late.items():
         notify(f"{count:,} of {name}'s answers came after the release, and so are not blind.")
     return result

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import msgspec
 
-from sitegen.collect import carry_forward, series
+from sitegen.collect import series
 from sitegen.collect.intake import Intake, open_listing
-from sitegen.collect.known_sequences import Known
 from sitegen.collect.left_out import OBSOLETE
 from sitegen.collect.methods import prepare_methods
+from sitegen.collect.novelty import Known
 from sitegen.collect.predictions import Filling
 from sitegen.collect.settings import Collection
 from sitegen.collect.structures.listing import Period
 from sitegen.collect.workers import start_workers
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, Problem, SitegenError
+from sitegen.common.files import sha256_of
 from sitegen.common.parallel import Workers
 from sitegen.common.progress import Notify
 from sitegen.snapshot.editor import Editor
@@ -45,6 +46,7 @@ class _Keys(msgspec.Struct):
 
     novelty: str
     methods: dict[str, str]
+    trainings: dict[str, str] = {}  # the checksum of each method's training set
 
 
 def run_collection(
@@ -69,10 +71,11 @@ def run_collection(
         if previous:
             _is_frozen(previous)  # for its check
         earlier, original = (series.load(path) if path else None for path in (previous, current))
-        draft = Editor(original) if original else carry_forward.carried_forward(earlier, date)
+        draft = Editor(original) if original else series.carried_forward(earlier, date)
         result = Collected(current or folder / draft.settings.name)
         if not current and result.snapshot.exists() and (result.snapshot.is_file() or not is_empty(result.snapshot)):
             raise SitegenError(f"{result.snapshot} exists, but is not the snapshot of {date}. Move it away.")
+        series.keep_corrections(draft, snapshots, notify)
         run = _Run(collection, draft, result, notify, scheduler)
         with start_workers(jobs, scheduler) as workers:
             run.fill(Editor(earlier) if earlier else None, dates, workers)
@@ -100,7 +103,7 @@ class _Run:
         self.settings = settings = collection.settings
         self.known = Known(collection)
         if settings.structures:
-            self.assigned_by = carry_forward.with_program(draft, assigned_by(settings.dssp), mix=settings.mix_dssp)
+            self.assigned_by = series.with_program(draft, assigned_by(settings.dssp), mix=settings.mix_dssp)
         draft.describe(settings.for_snapshot)
         names = {*draft.predictions, *(name for grid in collection.variants.values() for name in grid)}
         if problems := list(study_problems(draft.settings, names)):
@@ -108,9 +111,13 @@ class _Run:
         if len({name.casefold() for name in names}) < len(names):
             raise SitegenError("A method's name differs from one in the snapshot only in case. Spell both alike.")
         self.methods = prepare_methods(collection, on_this_machine=not scheduler)
+        checksums = {
+            file: sha256_of(collection.path(file)) for one in settings.methods.values() if (file := one.training)
+        }
         self.keys = _Keys(
             fingerprint(settings.novelty, self.known.record.known_sha256 or None),
             {method.name: method.key for method in self.methods},
+            {method.name: checksums[file] for method in self.methods if (file := method.predictor.training)},
         )
         self.store = Cache(collection.cache / "settings", expires=False)
         self.place = fingerprint(settings.snapshots)
@@ -124,21 +131,24 @@ class _Run:
 
     def fill(self, earlier: Editor | None, dates: list[datetime.date], workers: Workers) -> None:
         draft, result = self.draft, self.result
-        before = next((self.history[date] for date in reversed(dates) if date in self.history), self.keys)
+        assumed = _Keys(self.keys.novelty, self.keys.methods)  # if the cache is lost
+        before = next((self.history[date] for date in reversed(dates) if date in self.history), assumed)
         period = Period(draft.settings.date, self.settings.since, [day for day in dates if day < draft.settings.date])
         with open_listing(self.collection, period) as listing:
             intake = Intake(draft, self.collection, listing, workers, self.notify)
             self._take_in(intake, period)
             self._check_novelty(intake, before, workers)
             changed = [name for name, key in self.keys.methods.items() if before.methods.get(name, key) != key]
-            carry_forward.drop_outdated(draft, earlier, self.methods, changed, self.notify)
-            carry_forward.drop_unfounded_blindness(draft, self.methods, self.notify)
+            series.drop_outdated(draft, earlier, self.methods, changed, self.notify)
+            series.drop_unfounded_blindness(draft, self.methods, self.notify)
             obsolete = {entry for entry in intake.left_out.entries if intake.left_out.reason(entry) == OBSOLETE}
             filling = Filling(draft, earlier, self.collection, self.notify, obsolete | listing.obsolete)
             lacking = {method.name: filling.lacking(method) for method in self.methods}
             need_structures = [method.name for method in self.methods if method.predictor.needs_structures]
             intake.store_structures(sorted({chain for name in need_structures for chain in lacking[name]}))
         filling.fill(self.methods, lacking, workers)
+        filling.look_up_training(self.methods, dict(self.keys.trainings.items() - before.trainings.items()))
+        intake.withhold_unused_structures()
         result.failures = filling.failures
         intake.left_out.save()  # before the snapshot, from which the obsolete sequences are about to go
 

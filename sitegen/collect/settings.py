@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, field
 
 from sitegen.categories import INPUT_FORMATS, categories
+from sitegen.collect import clock
 from sitegen.collect.alignment.settings import AlignmentSettings, Variant
 from sitegen.common import limits
 from sitegen.common.cells import day_comes_first, parse_date
@@ -43,6 +44,7 @@ class Predictor(Method, frozen=True, kw_only=True):
     chains: Literal["all", "novel"] | None = None
     fill_earlier: bool = True
     trained_until: datetime.date | None = None
+    training: NonEmpty | None = None  # a FASTA file
 
     @property
     def predicts(self) -> Category:
@@ -133,6 +135,17 @@ class Collection:
     def records(self) -> Path:
         """What a collection must remember, cannot make again, and does not put into a snapshot."""
         return self.snapshots / "records"
+
+    @property
+    def log_file(self) -> Path:
+        return self.cache / "collect.log"
+
+    def log(self, message: str) -> None:
+        """Programs' messages may hold paths and secrets, so only their owner can read the log."""
+        self.cache.mkdir(parents=True, exist_ok=True)
+        self.log_file.touch(0o600)
+        with self.log_file.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"{clock.now():%Y-%m-%d %H:%M:%S} " + message.strip().replace("\n", "\n    ") + "\n")
 
 
 def read_collection(path: Path) -> Collection:

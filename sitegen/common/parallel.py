@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -52,6 +53,16 @@ def submitted(
             future.cancel()
 
 
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """For work that goes on beside the caller's own. What has not started when the block ends is dropped."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS, ahead: int | None = None
 ) -> Iterator[Result]:
@@ -62,14 +73,11 @@ def in_threads(
     if threads < 2:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(threads)
-    try:
+    with thread_pool(threads) as pool:
         for _, future in submitted(
             lambda item: pool.submit(work, item), items, lambda: ahead or 4 * threads, in_order=True
         ):
             yield future.result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def usable_processes(most: int) -> int:

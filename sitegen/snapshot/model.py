@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from sitegen.snapshot.seal import Seal
 
 FAILURES = ("crash", "timeout", "invalid")
+NOT_SEARCHED = "?"  # as a chain's match in a training set
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +223,18 @@ class Predictions(ParsedTable):
     @property
     def training(self) -> pd.DataFrame | None:
         """By chain number, those that have a homologue in its training set; None if that is unknown."""
-        return None if self.training_table is None else self.training_table.facts
+        if self.training_table is None:
+            return None
+        facts = self.training_table.facts
+        return facts[facts["match"] != NOT_SEARCHED]
+
+    @property
+    def not_searched(self) -> Integers:
+        """The numbers of the chains that came after its training set was searched: neither seen nor unseen."""
+        if self.training_table is None:
+            return np.empty(0, np.int64)
+        matches = self.training_table.facts["match"]
+        return matches.index[matches == NOT_SEARCHED].to_numpy(np.int64)
 
     @property
     def label(self) -> str:

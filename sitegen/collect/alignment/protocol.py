@@ -8,9 +8,8 @@ from typing import NamedTuple
 from sitegen.collect.alignment import realign
 from sitegen.collect.alignment.database import database_problems, prepare_database
 from sitegen.collect.alignment.members import GAP, Member, is_above_curve, members_of, without_redundancy
-from sitegen.collect.alignment.profile import ascii_profile
 from sitegen.collect.alignment.programs import ProgramError, blast_version, fasta, missing_programs, sequences_in
-from sitegen.collect.alignment.search import Search, scoring_options
+from sitegen.collect.alignment.search import Search, ascii_profile, scoring_options
 from sitegen.collect.alignment.settings import USUAL_GAP_COSTS, Variant
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import SitegenError

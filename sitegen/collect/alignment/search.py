@@ -1,6 +1,8 @@
-"""PSI-BLAST, one cached pass at a time, so that a longer search continues a shorter one."""
+"""PSI-BLAST: searches, one cached pass at a time so that a longer one continues a shorter, and families' profiles."""
 
 import gzip
+import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +17,9 @@ REPORTED_EVALUE = 10.0
 # A pass that is run only for its hits still needs some threshold; this one is the default.
 USUAL_H = 1e-4
 HIT_COLUMNS = "6 sseqid evalue qstart sstart qseq sseq"
+
+HEADING_LINES = 3
+DNA_LIKE_SHARE = 0.8
 
 
 class BlastHit(NamedTuple):
@@ -91,3 +96,25 @@ class Search:
 
 def _hits_of(done: Path) -> list[BlastHit]:
     return parse_hits(gzip.decompress((done / "hits.tsv.gz").read_bytes()).decode())
+
+
+def ascii_profile(rows: Sequence[str], *scoring: object) -> str:
+    """PSI-BLAST's ASCII matrix for an alignment whose first row is the query, with no gaps.
+
+    Predictors get it with the default `scoring`, BLOSUM62, whichever matrix found the family. They were trained on
+    that scale: on PAM250's, the same families cost reprof four points of Q3.
+    """
+    query, *others = rows
+    others = others or [query]  # psiblast refuses a single row, and gives a copy of the query no weight
+    # It also takes a poly-alanine trace for DNA. A tail of leucines prevents that, and is cut off below.
+    tail = len(query) if sum(map(query.count, "ACGTUNX")) > DNA_LIKE_SHARE * len(query) else 0
+    padded = [query + "L" * tail, *(row + "-" * tail for row in others)]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "rows").write_text(fasta((f"row_{number}", row) for number, row in enumerate(padded)))
+        # It makes a profile only on its way to a search, hence the token subject.
+        search = ["psiblast", "-in_msa", "rows", "-subject", "-", *scoring, "-out_ascii_pssm", "profile"]
+        run(*search, folder=folder, text=fasta([("token", "MKLWEF")]))
+        lines = (folder / "profile").read_text().splitlines(keepends=True)
+    end = HEADING_LINES + len(query)
+    return "".join(lines[:end] + lines[end + tail :])

@@ -9,9 +9,8 @@ import httpx
 from sitegen.collect import clock
 from sitegen.collect.clock import release_on_or_before
 from sitegen.collect.downloads import RESUME, Downloads, Forbidden, shown
-from sitegen.collect.structures.holdings import Holdings
+from sitegen.collect.structures.catalogues import Holdings, LatestList, WeeklyLists
 from sitegen.collect.structures.listing import Catalogue, Listing, Offer, Period
-from sitegen.collect.structures.weekly_lists import LatestList, WeeklyLists
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.common.pdb_ids import extended
 

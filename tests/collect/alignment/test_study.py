@@ -2,7 +2,7 @@
 
 import re
 
-from sitegen.categories.secondary.analysis.studies import StudyResults
+from sitegen.categories.secondary.findings.studies import StudyResults
 from sitegen.snapshot.read import read_snapshot
 from support import BUNDLED, ROOT, evaluated, needs, rows_of, sitegen, write_snapshot
 
