@@ -13,8 +13,8 @@ from pathlib import Path
 import httpx
 import msgspec
 
+from sitegen.collect.answers import Answer
 from sitegen.collect.downloads import Downloads, is_web_address, shown
-from sitegen.collect.queries import Answer
 from sitegen.collect.settings import Collection
 from sitegen.common import limits
 from sitegen.common.cache import fingerprint

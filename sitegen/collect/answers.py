@@ -1,65 +1,167 @@
-"""Reading what a predictor gives back."""
+"""What a predictor is given, and what is kept of its output. That is read as `add` reads it."""
 
+import datetime
+import gzip
 import re
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from pathlib import Path
+from typing import Annotated, Any
 
-from sitegen.collect.placed_answers import keep_files
-from sitegen.collect.queries import Content, Outcome, query_name, query_of, unanswered
+import msgspec
+
 from sitegen.collect.settings import Predictor
-from sitegen.common.errors import SitegenError
+from sitegen.common.errors import InputError, SitegenError
 from sitegen.common.process import Failed
-from sitegen.importing.choices import Choices
-from sitegen.importing.placing import prediction_row
-from sitegen.importing.record import Record
-from sitegen.importing.text_file import Options
+from sitegen.importing.inputs import Files
+from sitegen.importing.readers import Destination, Match, Reader
+from sitegen.importing.records import Record, Target
+from sitegen.importing.report import ImportReport
+from sitegen.snapshot.editor import Cells, Editor
+from sitegen.snapshot.settings import Method
 
-_STATES_OPTION = re.compile(r"--states ([A-Z]+)")  # which here is a key of the settings
 BURIED_BELOW = "buried_below"  # travels in a row until it reaches the method's settings
 _CELLS = ("states", "states8", "reliability", "accessibility")  # nothing else of a program's reaches the snapshot
+_STATES_OPTION = re.compile(r"--states ([A-Z]+)")  # which here is a key of the settings
+_QUERY = re.compile(r"query[0-9]+")
+_FAULTS_SHOWN = 10
 
 
-def read_answers(files: Mapping[str, Path], sequences: Sequence[str], predictor: Predictor) -> list[Outcome]:
-    """An outcome for each sequence. Files in no known format, such as logs, matter only where nothing else answers."""
-    if predictor.needs_structures:
-        return keep_files(files, sequences, predictor)
-    records: list[Record] = []
-    faults = [] if files else ["It wrote no output."]
-    reader = predictor.reader()
-    options = Options(role="predicted", format=predictor.format, choices=Choices(state_order=predictor.states))
-    for file in files.values():
-        try:
-            found = list(reader.read(file.name, file.read_bytes(), options))
-            records += reader.settle(found, options)
-        except (SitegenError, OSError) as error:
-            faults.append(_STATES_OPTION.sub(r'states = "\1"', str(error)))
-    with_states = [record for record in records if record.states]
-    records = with_states or [record for record in records if predictor.predicts.takes_without_states(record)]
-    by_name: dict[str, list[Record]] = {}
-    for record in records:
-        by_name.setdefault(query_of(record.sequence, sequences) or record.id, []).append(record)
-    return [_answer(by_name.get(query_name(index), []), sequence, faults) for index, sequence in enumerate(sequences)]
+class Content(msgspec.Struct, omit_defaults=True):
+    """A prediction as a row's cells or, if it can be placed only on a structure that is yet to come, as a file."""
+
+    cells: Cells = {}
+    file: str = ""
+    packed: bytes = b""
+    record: int = 0  # which of the file's predictions
 
 
-def _answer(records: list[Record], sequence: str, faults: list[str]) -> Outcome:
-    final = [record for record in records if not record.provisional] or records
-    eight = [record for record in final if record.has_eight_states]
-    final = [record for record in final if not record.has_eight_states] or final  # some programs write both
-    if not final:
-        return unanswered(faults)
-    if len({record.states for record in final}) > 1 or len({record.states for record in eight}) > 1:
-        return Failed(
-            "invalid", f"Its output holds {len(final)} different predictions. Have it write one, or set format."
-        )
-    record = max(final, key=lambda record: (bool(record.accessibility), bool(record.reliability)))
-    if record.length != len(sequence):
-        return Failed("invalid", f"It gave {record.length} values for {len(sequence)} residues.")
+class Answer(msgspec.Struct):
+    came: Annotated[datetime.datetime, msgspec.Meta(tz=True)]
+    version: str  # of the method
+    content: Content
+
+
+Outcome = Content | Failed
+
+
+def _named(sequences: Sequence[str]) -> dict[str, str]:
+    """Under numbers, since a chain's id would let a predictor look its structure up."""
+    return {f"query{number}": sequence for number, sequence in enumerate(sequences, 1)}
+
+
+def as_fasta(sequences: Sequence[str]) -> str:
+    return "".join(f">{name}\n{sequence}\n" for name, sequence in _named(sequences).items())
+
+
+def read_answers(output: Path, sequences: Sequence[str], predictor: Predictor) -> list[Outcome]:
+    """An outcome for each sequence, from a file or folder. Logs and the like matter only where nothing answers."""
+    if output.is_dir() and not any(path.is_file() for path in output.rglob("*")):
+        return [Failed("invalid", "It wrote no output.")] * len(sequences)
+    reader, report, queries = predictor.reader(), ImportReport(), _named(sequences)
     try:
-        query = Record(id="the query", sequence=sequence, states="L" * len(sequence))
-        row = prediction_row(record, query)
-        if eight and not record.has_eight_states:
-            row["states8"] = prediction_row(eight[0], query)["states"]
+        records, files = _read(output, queries, reader, report)
+        contents = (
+            _only_files(records, files, report)
+            if predictor.needs_structures
+            else _rows(records, queries, predictor, report)
+        )
     except SitegenError as error:
-        return Failed("invalid", str(error))
-    threshold = {BURIED_BELOW: str(record.buried_below)} if record.buried_below and not record.accessibility else {}
-    return Content({cell: row[cell] for cell in _CELLS if row.get(cell)} | threshold)
+        return [_invalid([error, *report.skipped])] * len(sequences)
+    return [contents.get(name) or _invalid(report.skipped) for name in queries]
+
+
+def _invalid(faults: Sequence[object]) -> Failed:
+    message = "\n".join(map(str, faults[:_FAULTS_SHOWN])) or "Its output has no prediction for this sequence."
+    return Failed("invalid", _STATES_OPTION.sub(r'states = "\1"', message))
+
+
+def _read(
+    output: Path, queries: Mapping[str, str], reader: Reader[Any], report: ImportReport
+) -> tuple[dict[str, list[Record]], dict[int, Content]]:
+    """The records that answer each query and, by their `id()`, the files of those that must wait for a structure."""
+    files, records = Files([output]), []
+    kept: dict[int, Content] = {}
+    for path, content in files.contents(reader.choose(files, report)):
+        file = Path(path).relative_to(output.parent).as_posix()
+        try:
+            if isinstance(content, InputError):
+                raise content
+            records += (own := list(reader.read(file, content)))
+        except InputError as error:
+            report.skip(error)
+            continue
+        if reader.kind.needs_structures:
+            packed = gzip.compress(content, 6, mtime=0)
+            kept |= {id(record): Content(file=file, packed=packed, record=at) for at, record in enumerate(own)}
+    by_query: dict[str, list[Record]] = {}
+    by_sequence = {sequence: name for name, sequence in queries.items()}
+    for record in reader.predictions(records, {}, report):
+        names = list(queries) if len(queries) == 1 else _QUERY.findall(f"{record.id} {record.file}")
+        if (name := by_sequence.get(record.sequence) or next(iter(names), "")) in queries:
+            by_query.setdefault(name, []).append(record)
+    return by_query, kept
+
+
+def _only_files(
+    records: Mapping[str, list[Record]], files: Mapping[int, Content], report: ImportReport
+) -> dict[str, Content]:
+    for some in records.values():
+        if len(some) > 1:
+            names = ", ".join(dict.fromkeys(record.file for record in some))
+            report.skip(some[0].fault(f"is one of {len(some)} predictions ({names}).", "Have the program write one."))
+    return {name: files[id(some[0])] for name, some in records.items() if len(some) == 1}
+
+
+def _rows(
+    records: Mapping[str, list[Record]], queries: Mapping[str, str], predictor: Predictor, report: ImportReport
+) -> dict[str, Content]:
+    """The cells that `add` would store, in a snapshot that holds only the queries."""
+    scratch, method = Editor.empty(datetime.date.min), "the method"
+    scratch.method(method)
+    for name, sequence in queries.items():
+        scratch.chains[name] = {"sequence": sequence}
+    _store(records, scratch, method, predictor.reader(only_scoring=True), report)
+    snapshot, contents = scratch.snapshot(), {}
+    threshold = snapshot.methods[method].about.buried_below
+    for name in compress(snapshot.chains.ids, predictor.predicts.predicted(snapshot.chains, snapshot.methods[method])):
+        row = scratch.method(method).changes[name]
+        cells = {column: row[column] for column in _CELLS if column in row}
+        if "states" not in cells and "states8" in cells:  # as in the rows that other batches gave
+            cells["states"] = cells.pop("states8")
+        contents[name] = Content(cells | ({BURIED_BELOW: str(threshold)} if threshold else {}))
+    return contents
+
+
+def _store(
+    records: Mapping[str, list[Record]], editor: Editor, method: str, reader: Reader[Any], report: ImportReport
+) -> set[str]:
+    """Place the records on their chains, and store them. Returns the chains that got a prediction."""
+    matches = {}
+    for chain, some in records.items():
+        try:
+            matches[chain] = [Match(record, reader.place(record, Target.of(editor, chain))) for record in some]
+        except InputError as error:
+            report.skip(error)
+    return set(reader.store(method, matches, Destination(editor, report, reader.options)) if matches else ())
+
+
+def place_files(contents: Mapping[str, Content], draft: Editor, method: str, predictor: Predictor) -> dict[str, Failed]:
+    """Into the draft, by chain. Returns the failures of those that do not fit their chains."""
+    reader, report, records = predictor.reader(), ImportReport(), {}
+    for chain, content in contents.items():
+        try:
+            record = list(reader.read(f"{chain}: {content.file}", gzip.decompress(content.packed)))[content.record]
+        except InputError as error:
+            report.skip(error)
+        else:
+            record.id, record.sequence = chain, record.sequence or draft.chains[chain]["sequence"]
+            records[chain] = [record]
+    stored = _store(records, draft, method, reader, report)
+    known = draft.settings.methods.get(method, Method()).notices
+    if notices := [notice for chain in sorted(stored) for notice in records[chain][0].notices]:
+        draft.describe({"notices": tuple(dict.fromkeys([*known, *notices]))}, method)
+    return {
+        chain: _invalid([problem for problem in report.skipped if problem.file.startswith(f"{chain}: ")])
+        for chain in contents.keys() - stored
+    }

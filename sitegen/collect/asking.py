@@ -5,9 +5,9 @@ from concurrent.futures import as_completed
 from contextlib import ExitStack
 
 from sitegen.collect import clock
+from sitegen.collect.answers import Answer, Outcome
 from sitegen.collect.commands import Job, lost_job, run_job
 from sitegen.collect.methods import Runnable
-from sitegen.collect.queries import Answer, Outcome
 from sitegen.collect.servers import Server
 from sitegen.collect.settings import Collection
 from sitegen.common.cache import Cache, fingerprint

@@ -11,8 +11,7 @@ import msgspec
 
 from sitegen.collect.alignment import Protocol
 from sitegen.collect.alignment.programs import time_limit
-from sitegen.collect.answers import read_answers
-from sitegen.collect.queries import Outcome, as_fasta
+from sitegen.collect.answers import Outcome, as_fasta, read_answers
 from sitegen.collect.settings import Predictor
 from sitegen.common.errors import SitegenError
 from sitegen.common.process import Failed, last_words, run_program
@@ -84,10 +83,8 @@ def _run(job: Job, sequences: Sequence[str], family: Mapping[str, Path]) -> list
             stdout = run_program(words, cwd=job.folder, scratch=scratch, stdin=fasta, timeout=job.predictor.timeout)
         except Failed as failure:
             return [failure] * len(sequences)
-        to_file = any("{output}" in word for word in command)
-        written = {file.relative_to(outputs).as_posix(): file for file in sorted(outputs.rglob("*")) if file.is_file()}
-        files = written if to_file else {stdout.name: stdout}
+        output = outputs if any("{output}" in word for word in command) else stdout
         return [
             Failed(answer.kind, f"{answer.message}\n{last_words(scratch)}") if isinstance(answer, Failed) else answer
-            for answer in read_answers(files, sequences, job.predictor)
+            for answer in read_answers(output, sequences, job.predictor)
         ]

@@ -1,8 +1,9 @@
 """Brings a draft's chains up to date: new entries come in if they are fit targets, and obsolete ones leave."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import compress
 from typing import NamedTuple
 
 from sitegen.collect import left_out as reasons
@@ -28,6 +29,12 @@ class _Packed(NamedTuple):
 
     def read_bytes(self) -> bytes:
         return self.content
+
+
+def single_chains(draft: Editor) -> dict[str, ChainRow]:
+    """Targets of several chains, which `add` may have brought, are carried forward as they are."""
+    several = set(compress(draft.before.chains.ids, draft.before.chains.has_subunits))
+    return {chain: row for chain, row in draft.chains.items() if chain not in several}
 
 
 @contextmanager
@@ -182,14 +189,11 @@ class Intake:
                 if precedence(chain, row) > first and row["novel"] != "false":
                     row["novel"] = ""
 
-    def store_structures(self, chains: Iterable[str]) -> None:
+    def store_structures(self, chains: Sequence[str]) -> None:
         """Of those that have none yet. The entries of earlier snapshots are read again."""
-        lacking = []
-        for chain in (chain for chain in chains if chain not in self.draft.structures):
-            if chain in self.draft.private_atoms:
-                self.draft.structures[chain] = self.draft.private_atoms.pop(chain)
-            else:
-                lacking.append(chain)
+        for chain in (chain for chain in chains if chain in self.draft.private_atoms):
+            self.draft.structures.setdefault(chain, self.draft.private_atoms[chain])
+        lacking = [chain for chain in chains if chain not in self.draft.structures]
         entries, _ = self._gather(self.listing.offers.keys() & set(map(entry_of_chain, lacking)))
         for entry in entries.values():
             for chain in entry.structures.keys() & lacking:
@@ -204,5 +208,7 @@ class Intake:
     def withhold_unused_structures(self) -> None:
         """Atoms are published only with a prediction that needs them. The others wait beside the snapshot."""
         for chain in list(self.draft.structures.changes):
-            if not any(chain in values for values in self.draft.placed.values()):
-                self.draft.private_atoms[chain] = self.draft.structures.pop(chain)
+            if any(chain in values for values in self.draft.placed.values()):
+                del self.draft.private_atoms[chain]
+            else:
+                self.draft.private_atoms.setdefault(chain, self.draft.structures.pop(chain))

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 import msgspec
 
 from sitegen.collect.announcement import EarlyAnswers
-from sitegen.collect.answers import BURIED_BELOW
+from sitegen.collect.answers import BURIED_BELOW, Answer, place_files
 from sitegen.collect.asking import Wanted, ask_methods, forget_answer
 from sitegen.collect.clock import came_before
+from sitegen.collect.intake import single_chains
 from sitegen.collect.methods import Runnable
-from sitegen.collect.placed_answers import place_file
-from sitegen.collect.queries import Answer
 from sitegen.collect.settings import Collection, Predictor
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
@@ -43,7 +42,7 @@ class Filling:
         table = self.draft.method(method.name)
         return [
             chain
-            for chain in sorted(self.draft.chains)
+            for chain in sorted(single_chains(self.draft))
             if (chain not in table or table[chain]["failure"])
             and method.takes(self.draft.chains[chain])
             and (method.predictor.fill_earlier or not self._passed_over(chain, method))
@@ -51,7 +50,11 @@ class Filling:
 
     def fill(self, methods: Sequence[Runnable], lacking: Mapping[str, list[str]], workers: Workers) -> None:
         early = EarlyAnswers(self.collection.records)
-        wanted = {method.name: self._take_early(method, lacking[method.name], early) for method in methods}
+        announced = {method.name: self._early_answers(method, lacking[method.name], early) for method in methods}
+        wanted: dict[str, Wanted] = {method.name: defaultdict(list) for method in methods}
+        for name, given in announced.items():
+            for chain in (chain for chain, answer in given.items() if not answer):
+                wanted[name][self.draft.chains[chain]["sequence"]].append(chain)
         answers: dict[tuple[str, str], Answer | Failed] = {}
 
         def receive(method: Runnable, sequence: str, answer: Answer | Failed) -> None:
@@ -59,31 +62,38 @@ class Filling:
 
         ask_methods(methods, wanted, self.collection, workers, receive, self.notify)
         for method in methods:
-            for sequence, chains in wanted[method.name].items():
-                for chain in chains:
-                    self._put(method, chain, answers[method.name, sequence], announced=False)
+            given = announced[method.name]
+            outcomes = {
+                chain: answer or answers[method.name, self.draft.chains[chain]["sequence"]]
+                for chain, answer in given.items()
+            }
+            for chain, outcome in (outcomes | self._place(method, outcomes)).items():
+                self._put(method, chain, outcome, announced=bool(given[chain]))
             self._describe(method)
         for name, count in self.failures.items():
             self.notify(f"{name} failed on {count:,} of the chains; see {self.collection.log_file}")
 
-    def _take_early(self, method: Runnable, chains: list[str], early: EarlyAnswers) -> Wanted:
-        """Returns the chains for which it gave no answer to an announcement."""
-        wanted: Wanted = defaultdict(list)
-        unanswered = 0
+    def _early_answers(self, method: Runnable, chains: list[str], early: EarlyAnswers) -> dict[str, Answer | None]:
+        """For each of the chains that can be scored, the method's answer to its announcement, if there is one."""
+        if method.predictor.needs_structures:
+            chains = [chain for chain in chains if chain in self.draft.structures]
+        found = {}
         for chain in chains:
-            if method.predictor.needs_structures and chain not in self.draft.structures:
-                continue
-            entry, sequence = entry_of_chain(chain), self.draft.chains[chain]["sequence"]
-            answers = (early.answer(method.name, *match) for match in early.matches(entry, sequence))
-            if answer := next(filter(None, answers), None):
-                self._put(method, chain, answer, announced=True)
-            else:
-                wanted[sequence].append(chain)
-                if early.weeks and not self._passed_over(chain, method):
-                    unanswered += 1
-        if unanswered:
+            matches = early.matches(entry_of_chain(chain), self.draft.chains[chain]["sequence"])
+            found[chain] = next(filter(None, (early.answer(method.name, *match) for match in matches)), None)
+        unanswered = sum(not answer and not self._passed_over(chain, method) for chain, answer in found.items())
+        if unanswered and early.weeks:
             self.notify(f"{method.name} has no answer from an announcement for {unanswered:,} of the new chains.")
-        return wanted
+        return found
+
+    def _place(self, method: Runnable, outcomes: Mapping[str, Answer | Failed]) -> dict[str, Failed]:
+        """Store the answers that waited for their structures. Returns the failures of those that do not fit."""
+        files = {chain: one.content for chain, one in outcomes.items() if isinstance(one, Answer) and one.content.file}
+        failures = place_files(files, self.draft, method.name, method.predictor)
+        for chain, failure in sorted(failures.items()):
+            self.collection.log(f"{method.name}, {chain}: {failure.kind}: {failure.message}")
+            forget_answer(self.collection, method, self.draft.chains[chain]["sequence"])
+        return failures
 
     def _passed_over(self, chain: str, method: Runnable) -> bool:
         """Whether the chain was published before the method was asked about it."""
@@ -97,13 +107,6 @@ class Filling:
         blind = blind_value(
             self.draft.chains[chain], method.predictor, answered, self.obsolete, added_later=added_later
         )
-        if isinstance(answer, Answer) and answer.content.file:
-            try:
-                place_file(answer.content, self.draft, method.name, chain, method.predictor)
-            except Failed as failure:
-                self.collection.log(f"{method.name}, {chain}: {failure.kind}: {failure.message}")
-                forget_answer(self.collection, method, self.draft.chains[chain]["sequence"])
-                answer = failure
         if isinstance(answer, Failed):
             self.failures[method.name] += 1
             table[chain] = {"failure": answer.kind, "blind": blind if blind == "false" else ""}
@@ -124,16 +127,18 @@ class Filling:
                 waiting = {chain for chain, row in draft.training(name).items() if row["match"] == NOT_SEARCHED}
                 wanted[method.predictor.training][name] = chains | waiting
             elif name in draft.trainings and (new := chains.difference(draft.training(name))):
-                draft.training(name).update({chain: {"match": NOT_SEARCHED} for chain in new})
+                for chain in new:
+                    draft.training(name)[chain] = {"match": NOT_SEARCHED}
                 self.notify(
-                    f"{name}'s training set is not at hand, so {len(new):,} new chains count as neither seen nor unseen. "
-                    'Set training = "FILE.fasta" among its settings.'
+                    f"{name}'s training set is not at hand, so {len(new):,} new chains count as neither seen nor "
+                    'unseen. Set training = "FILE.fasta" among its settings.'
                 )
         for file, by_method in wanted.items():
             sequences = {chain: draft.chains[chain]["sequence"] for chains in by_method.values() for chain in chains}
             matches = training_matches(sequences, self.collection.path(file)) if sequences else {}
             for name, chains in by_method.items():
-                draft.training(name).update({chain: matches[chain] for chain in chains & matches.keys()})
+                for chain in chains & matches.keys():
+                    draft.training(name)[chain] = matches[chain]
                 for chain in chains - matches.keys():
                     del draft.training(name)[chain]
 
@@ -141,7 +146,8 @@ class Filling:
         described = self.draft.settings.methods
         threshold = method.about.buried_below or described.get(method.name, method.about).buried_below
         threshold = _settle_accessibility(self.draft.method(method.name), threshold)
-        about = msgspec.structs.replace(method.about, buried_below=threshold)
+        notices = tuple(dict.fromkeys([*method.about.notices, *described.get(method.name, method.about).notices]))
+        about = msgspec.structs.replace(method.about, buried_below=threshold, notices=notices)
         self.draft.describe({"methods": {**described, method.name: about}})
 
 

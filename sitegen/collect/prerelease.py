@@ -8,11 +8,11 @@ from pathlib import Path
 
 from sitegen.collect import clock, series
 from sitegen.collect.announcement import Announcement, EarlyAnswers, fetch_announcement, may_be_target
+from sitegen.collect.answers import Answer
 from sitegen.collect.asking import Wanted, ask_methods
 from sitegen.collect.left_out import LeftOut
 from sitegen.collect.methods import Runnable, prepare_methods
 from sitegen.collect.novelty import ChainRow, Known
-from sitegen.collect.queries import Answer
 from sitegen.collect.settings import Collection
 from sitegen.collect.workers import start_workers
 from sitegen.common.errors import SitegenError

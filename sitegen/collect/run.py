@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from sitegen.collect import series
-from sitegen.collect.intake import Intake, open_listing
+from sitegen.collect.intake import Intake, open_listing, single_chains
 from sitegen.collect.left_out import OBSOLETE
 from sitegen.collect.methods import prepare_methods
 from sitegen.collect.novelty import Known
@@ -167,7 +167,7 @@ class _Run:
             draft.describe({"assigned_by": self.assigned_by})
 
     def _check_novelty(self, intake: Intake, before: _Keys, workers: Workers) -> None:
-        chains, recorded = self.draft.chains, self.draft.settings.novelty
+        chains, recorded = single_chains(self.draft), self.draft.settings.novelty
         if recorded:
             is_outdated = msgspec.structs.replace(recorded, known=self.known.record.known) != self.known.record
         else:
@@ -177,5 +177,5 @@ class _Run:
             for row in chains.values():
                 row["novel"] = ""
         if not all(row["novel"] for row in chains.values()):
-            self.known.check(intake.left_out.chains(chains) | dict(chains), intake.later, workers, self.notify)
+            self.known.check(intake.left_out.chains(chains) | chains, intake.later, workers, self.notify)
             self.draft.describe({"novelty": self.known.record})

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import httpx
 
-from sitegen.collect.answers import read_answers
-from sitegen.collect.queries import Outcome, as_fasta
+from sitegen.collect.answers import Outcome, as_fasta, read_answers
 from sitegen.collect.settings import Predictor
 from sitegen.common.process import OUTPUT_SIZE, Failed
 from sitegen.common.web import LONGEST_PAUSE, Unreachable, WebClient, refusal
@@ -39,7 +38,7 @@ class Server:
         with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
             file = Path(scratch, "answer")
             file.write_bytes(body)
-            return read_answers({file.name: file}, [sequence], self.predictor)[0]
+            return read_answers(file, [sequence], self.predictor)[0]
 
     def _result(self, sequence: str) -> bytes:
         self.host.wait_for_turn(self.predictor.timeout)

@@ -9,14 +9,17 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
-from sitegen.categories import INPUT_FORMATS, categories
+from sitegen.categories import INPUT_FORMATS, categories, default_category, reader_of
 from sitegen.collect import clock
 from sitegen.collect.alignment.settings import AlignmentSettings, Variant
 from sitegen.common import limits
 from sitegen.common.cells import day_comes_first, parse_date
 from sitegen.common.errors import InputError, Problem, quoted
-from sitegen.importing.reader import Reader
-from sitegen.ranking.category import Category
+from sitegen.importing.gather import adapted
+from sitegen.importing.options import Choices, Options
+from sitegen.importing.readers import Reader
+from sitegen.ranking.evaluation import Category
+from sitegen.snapshot.kinds import ASSEMBLIES
 from sitegen.snapshot.layout import check_method_name
 from sitegen.snapshot.settings import Checker, Method, Section, Study, WebAddress, read_toml
 from sitegen.structures.dssp import Dssp
@@ -48,16 +51,23 @@ class Predictor(Method, frozen=True, kw_only=True):
 
     @property
     def predicts(self) -> Category:
-        return categories()[self.category or next(iter(categories()))]
+        return categories()[self.category] if self.category else default_category()
 
-    def reader(self) -> Reader:
-        reader = self.predicts.reader()
-        assert reader
-        return reader
+    def reader(self, *, only_scoring: bool = False) -> Reader[Any]:
+        """With `only_scoring`, it drops what cannot be scored."""
+        options = Options(
+            role="predicted",
+            format=self.format,
+            choices=Choices(state_order=self.states),
+            buried_below=self.buried_below,
+            only_scoring=only_scoring,
+            replace=True,
+        )
+        return adapted(reader_of(self.predicts.name))(options)
 
     @property
     def needs_structures(self) -> bool:
-        return bool(self.category) and self.reader().needs == "structures"
+        return self.reader().kind.needs_structures
 
     @property
     def wanted_novelty(self) -> bool | None:
@@ -197,15 +207,22 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
         if takes_family != bool(method.alignment):
             remedy = f"Use {{profile}} or {{alignment}} in the command together with [{section}.alignment], or neither."
             checker.fault("command", section, "the command and the alignment settings do not match.", remedy)
-        if method.category and method.category not in categories():
+        if method.category and method.category not in (known := _collected_categories()):
             cause = f"the category {quoted(method.category)} is unknown."
-            checker.fault("category", section, cause, f"Use one of: {', '.join(categories())}.")
+            if method.category in categories():
+                cause = f"predictions for {method.category} cannot be collected."
+            checker.fault("category", section, cause, f"Use one of: {', '.join(known)}.")
         elif method.format is not None and not method.needs_structures and method.format not in INPUT_FORMATS:
             cause = f"the format {quoted(method.format)} is unknown."
             checker.fault("format", section, cause, f"Use one of: {', '.join(INPUT_FORMATS)}.")
         if method.batch > 1 and (method.server or takes_family or "{sequence}" in "".join(method.command)):
             checker.fault("batch", section, "only a command that reads FASTA can take batches.", "Remove batch.")
     return method
+
+
+def _collected_categories() -> list[str]:
+    """Those whose files can be read, and whose targets are single chains."""
+    return [name for name in categories() if (reader := reader_of(name)) and adapted(reader).kind is not ASSEMBLIES]
 
 
 def _check_names(names: list[str], path: Path) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.progress import tracked
-from sitegen.snapshot.kinds import KINDS
+from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
 from sitegen.snapshot.layout import STRUCTURES
 from sitegen.snapshot.model import Snapshot
 
@@ -31,11 +31,27 @@ def coordinate_problems(snapshot: Snapshot, cache: Cache | None = None) -> Itera
 def _problems(snapshot: Snapshot, files: list[tuple[str, str]]) -> Iterator[Problem]:
     if not files:
         return
+    from sitegen.structures.assembly import read_stored_assembly
     from sitegen.structures.write import read_stored
 
     layout, chains = snapshot.layout, snapshot.chains
     for chain, file in tracked(files, "Checking coordinates"):
+        content, number = layout.paths[file].read_bytes(), chains.numbers[chain]
+        is_observed = file.startswith(f"{STRUCTURES}/")
+        if not is_observed and chains.has_subunits[number] != file.startswith(f"{ASSEMBLIES.folder}/"):
+            folder, has = (
+                (ASSEMBLIES.folder, "several chains")
+                if chains.has_subunits[number]
+                else (COORDINATES.folder, "one chain")
+            )
+            yield Problem(file, None, f"{chain} has {has}.", f"Move its model to {folder}/.")
+            continue
         try:
-            read_stored(layout.paths[file].read_bytes(), file, chains.sequence.text(chains.numbers[chain]))
+            if not chains.has_subunits[number]:
+                read_stored(content, file, chains.sequence.text(number))
+                continue
+            held = {one.subunit for one in read_stored_assembly(content, file, chains.subunits(number))}
+            if is_observed and (absent := sorted(chains.subunits(number).keys() - held)):
+                yield Problem(file, None, f"it lacks the chain {absent[0]}.", "Store each of the target's subunits.")
         except InputError as error:
             yield from error.problems

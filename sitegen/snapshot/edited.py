@@ -26,7 +26,8 @@ class Row(MutableMapping[str, str]):
         return self.table.stored_cell(self.chain, column) if changed is None else changed
 
     def __setitem__(self, column: str, cell: str) -> None:
-        if cell != self.table.stored_cell(self.chain, column):
+        stored = self.table.stored_cell(self.chain, column)
+        if cell != stored and not (stored and stored == self.table.respelled(column, cell)):
             self.table.changes.setdefault(self.chain, {})[column] = cell
         else:
             self.table.changes.get(self.chain, {}).pop(column, None)
@@ -140,11 +141,12 @@ class EditedTable(MutableMapping[str, Row]):
         """The first column in which the chain's row and these cells both say something, and not the same."""
         if chain in self:
             for name, cell in cells.items():
-                if cell and self[chain][name] not in ("", cell, self._respelled(name, cell)):
+                if cell and self[chain][name] not in ("", cell, self.respelled(name, cell)):
                     return name
         return ""
 
-    def _respelled(self, name: str, cell: str) -> str:
+    def respelled(self, name: str, cell: str) -> str:
+        """As it would be spelled once it is stored: 100.0 becomes 100."""
         with suppress(ValueError):
             if isinstance(column := self.columns.get(name), Fact):
                 return column.spell(column.value(cell))
