@@ -74,6 +74,14 @@ jobs:
           # scores them otherwise stops nothing.
           if git fetch --depth=1 origin gh-pages; then mkdir site && git archive FETCH_HEAD | tar -x -C site; fi
           sitegen build snapshots -o site
+          # GitHub Pages serves at most 1 GB. The week's data are committed already, so stopping here loses nothing.
+          megabytes=$(du -sm --apparent-size --count-links --exclude=.sitegen site | cut -f1)
+          way_on="Copy the branch gh-pages to S3 or an SSH host with sitegen publish, and publish there from now on."
+          if [ "$megabytes" -ge "${PAGES_LIMIT:-950}" ]; then
+            echo "::error::The site has $megabytes MB, and GitHub Pages allows 1 GB. $way_on" && exit 1
+          elif [ "$megabytes" -ge 750 ]; then
+            echo "::warning::The site has $megabytes MB, and GitHub Pages allows 1 GB. $way_on"
+          fi
           sitegen publish site "$TARGET"
           git fetch --depth=1 origin gh-pages
           mkdir -p _site && git archive FETCH_HEAD | tar -x -C _site

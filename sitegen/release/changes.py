@@ -13,7 +13,6 @@ from sitegen.common.arrays import Integers
 from sitegen.common.csv_text import DECIMALS
 from sitegen.common.on_disk import Spill
 from sitegen.ranking.evaluation import Evaluation
-from sitegen.ranking.rankings import Ranker
 from sitegen.snapshot.kinds import KINDS, TRACKS, unpacked
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Snapshot
 
@@ -52,18 +51,16 @@ class Outline:
 
 
 class _Results:
-    """A category's scores, and its headline with the chief measures but not their intervals, which are slow."""
+    """A category's scores, and its headline with the chief measures."""
 
     def __init__(self, evaluation: Evaluation, spill: Spill) -> None:
-        scores, category, subset = evaluation.scores, evaluation.category, evaluation.subsets.headline
+        scores, category = evaluation.scores, evaluation.category
         self.methods, self.covered = scores.methods, scores.covered
         self.values = {name: spill.keep(values, values.nbytes) for name, values in scores.values.items()}
         columns = ["rank", "chains", *(measure.name for measure in category.brief[:2])]
         self.ranks = pd.DataFrame(columns=columns, dtype=float)
-        if subset:
-            measures = [category.headline, *(one for one in category.brief[:2] if one is not category.headline)]
-            ranker = Ranker(scores, measures, category.rank_rule, [np.flatnonzero(evaluation.rankable)])
-            ranking = ranker.rank(subset, evaluation.eligible)
+        measures = [category.headline, *(one for one in category.brief[:2] if one is not category.headline)]
+        if ranking := evaluation.quick_headline(measures):
             self.ranks = ranking.table.set_index("method")[columns].astype(float).round(DECIMALS)
 
 

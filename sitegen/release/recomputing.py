@@ -145,7 +145,7 @@ def _chief_tables(release: Release) -> re.Pattern[str]:
     """The paths of the tables that every version must compute alike, and of their parts."""
     patterns = []
     for report in release.reports:
-        names = ["summary", "subsets", "pairs", "scores", report.category.counts_file, *report.category.further_tables]
+        names = ["summary", "subsets", "pairs", *report.evaluation.tables]
         patterns.append(rf"data/{report.folder}(?:{'|'.join(names)}|sets)(?:/[^/]+)?\.csv(?:\.gz)?")
     return re.compile("|".join(patterns))
 

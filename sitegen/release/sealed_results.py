@@ -6,7 +6,7 @@ from sitegen.common import package
 from sitegen.common.csv_text import DECIMALS, rounded
 from sitegen.common.errors import SitegenError
 from sitegen.common.progress import Notify
-from sitegen.ranking.evaluation import Evaluation, Evaluations, sealed_results
+from sitegen.ranking.evaluation import Evaluation, Evaluations
 from sitegen.site.words import listed
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.leaks import own_content
@@ -43,8 +43,8 @@ def _headline(evaluation: Evaluation) -> Results:
 
 
 def _every(evaluations: Evaluations) -> dict[str, Evaluation]:
-    """Each category on each of its test sets."""
-    return {**evaluations, **{other.name: other for one in evaluations.present for other in one.beside}}
+    """Each category on each of its selections."""
+    return {**evaluations, **{other.name: other for one in evaluations.present for other in one.others}}
 
 
 def seal_of(evaluations: Evaluations) -> Seal:
@@ -52,6 +52,7 @@ def seal_of(evaluations: Evaluations) -> Seal:
     return Seal(
         digest=digest_of(evaluations.snapshot.checksums),
         sitegen=package.VERSION,
+        rules=evaluations.rules,
         results=_headline(evaluations.default),
         categories={one.name: _headline(one) for one in others if one.predicted.any()},
     )
@@ -78,7 +79,7 @@ def other_results(evaluations: Evaluations) -> str:
         return ""
     found: list[str] = []
     every = _every(evaluations)
-    for name, sealed in sealed_results(seal).items():
+    for name, sealed in evaluations.sealed.items():
         computed = _headline(every[name]) if name in every else {}
         found += (f"{difference} ({name})" for difference in _differences(sealed, computed))
     if not found:

@@ -62,12 +62,23 @@ class ChainData:
         computed = {
             "chain": facts["chain"],
             "length": self.chains.sequence.lengths,
-            "residues": np.max([report.evaluation.scores.residues for report in self.release.reports], axis=0),
+            "residues": self._observed_residues(),
             **self.computed,
             "week": np.array([*calendar.ends, None], object)[calendar.of_chain],
         }
         clashing = {name: f"own_{name}" for name in facts.columns[1:] if name in computed}
         return pd.concat([pd.DataFrame(computed), facts.drop(columns="chain").rename(columns=clashing)], axis=1)
+
+    def _observed_residues(self) -> "pd.arrays.IntegerArray":
+        """As scored, or else as the chain's states show. Unknown for a structure that no prediction made us read."""
+        counts, states = (
+            np.max([one.scores.residues for one in self.release.evaluations.present], axis=0),
+            self.chains.states,
+        )
+        for chain in np.flatnonzero(counts == 0).tolist():
+            counts[chain] = np.count_nonzero(states[chain] != ord("?"))
+        has_states = self.chains.tracks["dssp"].present | self.chains.tracks["states"].present
+        return pd.arrays.IntegerArray(counts, (counts == 0) & ~has_states)
 
     @cached_property
     def filled(self) -> list[str]:
@@ -108,8 +119,6 @@ class ChainData:
         files = {path: layout.address(path) for path in sorted(layout.stored) if path.startswith("chains/")}
         facts = {"parts": list(layout.parts), "blocks": blocks, "files": files}
         yield Output("chains/parts.js", b'sitegenData("parts",' + msgspec.json.encode(facts) + b");\n")
-        if not layout.used:
-            yield from self._of_part("", layout.parts["all"])
 
     def _inputs(self, part: str, chains: Integers) -> object:
         """All that a part's files depend on."""
@@ -119,7 +128,7 @@ class ChainData:
 
     def _of_part(self, part: str, chains: Integers) -> Iterator[Output]:
         """Nothing in them tells of methods that lack the part, so a method that joins later changes no old file."""
-        start, coded = f"{part}/" if part else "", self.coded(self.table.take(chains))
+        start, coded = f"{part}/", self.coded(self.table.take(chains))
         codes = {name: column[0] for name, column in coded.items()}
         texts = {name: column[1] for name, column in coded.items()}
         yield _script(f"{start}list", partial(packed, facts=texts, arrays=codes))
@@ -147,9 +156,10 @@ class ChainData:
             evaluation, start = report.evaluation, f"{report.category.name}/"
             for number in evaluation.entered:
                 if (predicted := evaluation.predicted[number, chains.span]).any():
+                    blind = evaluation.blind[number, chains.span]
                     scores = [evaluation.scores.values[one][number, chains.span] for one in report.view_measures]
                     arrays[f"{start}scores/{names[number]}"] = whole(np.array(scores))
-                    arrays[f"{start}predicted/{names[number]}"] = predicted.astype(np.uint8)
+                    arrays[f"{start}predicted/{names[number]}"] = predicted.astype(np.uint8) + blind  # so 2 if blind
             for track, values, lengths in report.view_tracks(chains):
                 if len(values):
                     key = start + _with_method_name(track, names)

@@ -117,7 +117,7 @@ def entry_of(release: Release) -> Entry:
         versions=dict(release.edition.versions),
         chains=len(release.snapshot.chains),
         methods=main.evaluation.names(main.evaluation.ranked),
-        verdict=headline_verdict(main).sentence,
+        verdict=headline_verdict(main.evaluation).sentence,
         headline_chains=len(main.evaluation.headline_chains),
         headline=_standings(main),
         folder=main.folder,
@@ -130,15 +130,15 @@ def entry_of(release: Release) -> Entry:
 
 
 def _lead(report: Report) -> Lead:
-    sentence = headline_verdict(report).sentence
+    sentence = headline_verdict(report.evaluation).sentence
     named = {label: page for label, page in report.tables.pages_by_label.items() if label in sentence}
     return Lead(report.category.title, report.front, sentence, report.category.question, named)
 
 
 def _how_sure(report: Report) -> str:
-    headline, detail = report.evaluation.headline, headline_verdict(report).detail
+    headline, detail = report.evaluation.headline, headline_verdict(report.evaluation).detail
     if headline and headline.is_ranked and len(headline.names) > 1 and report.category.rank_rule == "gaps":
-        return f"{detail} {second_opinion(report, headline)}"
+        return f"{detail} {second_opinion(report.evaluation, headline)}"
     return detail
 
 

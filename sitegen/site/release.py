@@ -15,6 +15,7 @@ from sitegen.common.arrays import Integers
 from sitegen.common.cache import key_of
 from sitegen.common.csv_text import to_csv
 from sitegen.figures.theme import method_styles
+from sitegen.ranking.by_part import part_key
 from sitegen.ranking.evaluation import Evaluation, Evaluations
 from sitegen.site.blocks import Block, Html
 from sitegen.site.citation import citation_of, title_of
@@ -69,7 +70,6 @@ class Release:
         layout: Layout,
     ) -> None:
         self.evaluations, self.theme, self.layout, self.address = evaluations, theme, layout, layout.address
-        self.store = layout
         self.snapshot, self.settings = evaluations.snapshot, evaluations.snapshot.settings
         self.edition = Edition(digest_of(self.snapshot.checksums), bool(self.snapshot.seal), installed_versions())
         self.title = theme.title or title_of(self.settings)
@@ -153,8 +153,7 @@ class Release:
     def scores_key(self, part: str) -> object:
         """Changes whenever any of a part's scores may have."""
         if part not in self._keys:
-            present = self.evaluations.present
-            keys = [(self.evaluations.key(one, part), one.scores.conditions) for one in present]  # type: ignore[attr-defined]
+            keys = [(part_key(one, part), one.scores.conditions) for one in self.evaluations.present]
             self._keys[part] = list(self.snapshot.methods), keys
         return self._keys[part]
 

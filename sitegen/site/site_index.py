@@ -10,7 +10,7 @@ from markupsafe import Markup
 from sitegen.common.csv_text import to_csv
 from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_over_time
 from sitegen.figures.theme import Styles, method_styles
-from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Category
 from sitegen.ranking.measure import Measure
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Plot, Table, Text, needs

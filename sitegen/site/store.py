@@ -78,7 +78,6 @@ class Layout:
         self.parts = snapshot.parts or {"all": np.arange(len(snapshot.chains))}
         self.archive = "" if self._in_parts else f"{RAW}/{snapshot.name}.tar.gz"  # which would repeat every part
         self.stored: Sums = {}  # what was shared so far, by its path in the release
-        self.used = self._in_parts
 
     def shared(self, output: Output) -> Output:
         """A file that the other releases of a series may have too."""

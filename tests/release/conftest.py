@@ -1,10 +1,9 @@
 import shutil
-import tarfile
 
 import pytest
 
 from release import servers
-from release.making import FIRST_VERSION, week
+from release.making import unpacked_site, week
 from sitegen.api.build import build
 from support import needs
 
@@ -82,6 +81,4 @@ def web(_nginx, tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def old_site(tmp_path):
-    with tarfile.open(FIRST_VERSION / "site.tar.xz") as archive:
-        archive.extractall(tmp_path / "old", **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
-    return tmp_path / "old" / "site"
+    return unpacked_site("first_version", tmp_path)

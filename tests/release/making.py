@@ -6,9 +6,12 @@ import itertools
 import os
 import signal
 import subprocess
+import tarfile
 import traceback
 import warnings
 from pathlib import Path
+
+import pandas as pd
 
 from simulated import DATE, simulate
 from sitegen.api.freeze import freeze
@@ -32,6 +35,18 @@ def week(parent, number=0, *, frozen=True, seed=None, settings=ABOUT, chains=36)
     if frozen:
         freeze(folder)
     return folder
+
+
+def assert_same_figures(before, after):
+    """Later versions may add rows and columns."""
+    old, new = (pd.read_csv(path, dtype=str).set_index(["set", "method"]) for path in (before, after))
+    pd.testing.assert_frame_equal(new.loc[old.index, old.columns], old)
+
+
+def unpacked_site(version, folder):
+    with tarfile.open(Path(__file__).with_name(version) / "site.tar.xz") as archive:
+        archive.extractall(folder / "old", **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
+    return folder / "old" / "site"
 
 
 def contents(folder):

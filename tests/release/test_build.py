@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -286,3 +287,42 @@ def test_a_full_disk_leaves_a_whole_site_and_the_next_run_completes_it(made, tmp
     assert done.returncode == 0, done.stderr
     failures = json.loads(done.stdout)
     assert set(failures) == {"build", "folder", "ssh", "git"} and min(failures.values()) >= 2
+
+
+def test_a_site_remembers_its_title_and_theme_and_says_that_a_frozen_release_keeps_its_own(made, tmp_path, light):
+    site, content, told = tmp_path / "site", tmp_path / "content", []
+    content.mkdir()
+    (content / "evaluation.md").write_text("Our own words.")
+    (content / "evalution.md").write_text("A slip.")
+    build(made / "snapshots" / FIRST, site=site, title="Ours", templates=light, content=content, notify=told.append)
+    assert len(told) == 1 and "evalution.md" in told[0]
+    shutil.rmtree(content)
+
+    [draft] = build(made / "drafts" / SECOND, site=site)
+    assert all(words in (draft / "evaluation.html").read_text() for words in ("Ours", "Our own words."))
+
+    told.clear()
+    build(made / "drafts" / SECOND, site=site, title="", templates=light, content="", notify=told.append)
+    assert not any(words in (draft / "evaluation.html").read_text() for words in ("Ours", "Our own words."))
+    assert "Our own words." in (site / FIRST / "evaluation.html").read_text()
+    assert len(told) == 1 and told[0].startswith("A frozen release keeps the title and look")
+
+
+def test_a_remembered_checksum_is_forgotten_when_its_file_is_touched(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder_host, "_COARSEST_CLOCK", -1)
+    file, read = tmp_path / "file", []
+    monkeypatch.setattr(folder_host, "sha256_of", lambda path: read.append(path) or path.read_text())
+
+    def checksum():
+        known = folder_host.KnownChecksums(tmp_path)
+        found = known.of("file")
+        known.keep()
+        return found
+
+    file.write_text("one")
+    assert [checksum(), checksum(), len(read)] == ["one", "one", 1]
+    times = file.stat()
+    time.sleep(0.02)
+    file.write_text("two")
+    os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert checksum() == "two"

@@ -16,6 +16,7 @@ import sitegen
 from pages import Page
 from release.making import FIRST, SECOND, contents, edit, passes_sha256sum, week
 from simulated import DATE
+from sitegen.cli import main
 from sitegen.common.errors import SitegenError
 from sitegen.site.citation import FORMATS, citation_of
 from sitegen.snapshot.settings import Settings
@@ -99,10 +100,12 @@ def test_a_doi_touches_no_frozen_byte(made, site, tmp_path, light):
 
 
 def test_a_deposit_holds_the_release_and_its_metadata(made, tmp_path):
-    with zipfile.ZipFile(sitegen.deposit(made / "first" / FIRST, tmp_path / "one.zip")) as archive:
+    told = []
+    with zipfile.ZipFile(sitegen.deposit(made / "first" / FIRST, tmp_path / "one.zip", notify=told.append)) as archive:
         archive.extractall(tmp_path)
     assert contents(tmp_path / FIRST) == contents(made / "first" / FIRST) and (tmp_path / "CITATION.cff").exists()
-    metadata = json.loads((tmp_path / ".zenodo.json").read_text("utf-8"))
+    assert f"Title: {TITLE}\n" in told[0] and "Creators: Example, Åsa; The Example Team\n" in told[0]
+    metadata = json.loads((tmp_path / "one.zenodo.json").read_text("utf-8"))["metadata"]
     assert (metadata["upload_type"], metadata["title"], metadata["license"]) == ("dataset", TITLE, "cc-by-4.0")
     assert metadata["creators"] == [{"name": "Example, Åsa"}, {"name": "The Example Team"}] and "doi" not in metadata
     assert sitegen.deposit(tmp_path / FIRST, tmp_path / "two.zip").read_bytes() == (tmp_path / "one.zip").read_bytes()
@@ -174,3 +177,22 @@ def test_every_correction_is_told_on_the_old_release_and_under_cite(old_site, tm
             page.goto((old_site / folder / "index.html").as_uri())
             expect(page.locator(".warning")).to_contain_text(f"corrected by {FIRST}_r4")
             assert [reason for reason in reasons if reason in page.locator(".warning").inner_text()] == told
+
+
+def test_a_correction_is_told_by_cite_and_on_pages_without_javascript(made, site, tmp_path, light, capsys):
+    needs("chromium")
+    snapshot, reason = shutil.copytree(made / "snapshots" / FIRST, tmp_path / FIRST), 'a "chain" } was </style> wrong'
+    revision = sitegen.new(tmp_path / f"{FIRST}_r2", snapshot, reason=reason)
+    sitegen.freeze(revision)
+    sitegen.build(revision, site=site, templates=light)
+    for place, is_corrected in ((snapshot, True), (site / FIRST, True), (revision, False), (site / SECOND, False)):
+        assert main(["cite", str(place)]) == 0
+        assert capsys.readouterr().err == f"{FIRST} was corrected by {FIRST}_r2: {reason}\n" * is_corrected
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(java_script_enabled=False)
+        for name, told in (
+            (FIRST, json.dumps(f"This release was corrected by {FIRST}_r2: {reason}.")),
+            (SECOND, "none"),
+        ):
+            page.goto((site / name / "methods/simulated-00.html").as_uri())
+            assert page.evaluate("getComputedStyle(document.querySelector('main'), '::before').content") == told

@@ -5,7 +5,7 @@ from release.making import FIRST, week
 from sitegen.cli import main
 from support import write_snapshot
 
-SEQUENCE = "ACDEFGHIKL"
+SEQUENCE = "X" * 10  # unknown, so that no chain is a copy of another
 
 
 def snapshot(folder, observed, predicted, settings="", extra=""):

@@ -6,18 +6,11 @@ snapshots.
 
 import shutil
 
-import pandas as pd
 import pytest
 
 import sitegen
-from release.making import FIRST, FIRST_VERSION, SECOND, contents, week
+from release.making import FIRST, FIRST_VERSION, SECOND, assert_same_figures, contents, week
 from support import ROOT
-
-
-def assert_same_figures(before, after):
-    """Later versions may add rows and columns."""
-    old, new = (pd.read_csv(path, dtype=str).set_index(["set", "method"]) for path in (before, after))
-    pd.testing.assert_frame_equal(new.loc[old.index, old.columns], old)
 
 
 def test_its_site_release_and_snapshot_verify(old_site):

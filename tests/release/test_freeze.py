@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sitegen
+from pages import Page
 from release.making import FIRST, contents, edit, git, passes_sha256sum, week
 from sitegen.cli import main
 from sitegen.common.checksums import format_sums, is_safe_path, parse_sums
@@ -165,3 +166,23 @@ def test_a_listed_path_comes_back_as_it_was_or_is_refused(path):
     else:
         with pytest.raises(ValueError):
             parse_sums(format_sums(line))
+
+
+def test_what_the_citation_lacks_is_said_before_the_seal_is_written(tmp_path):
+    snapshot, told = week(tmp_path, frozen=False, settings='title = "Ours"'), []
+    before = contents(snapshot)
+    with pytest.raises(SitegenError, match="still a draft"):
+        sitegen.freeze(snapshot, notify=told.append, confirm=lambda: False)
+    assert "snapshot.toml lacks authors and license" in told[0] and contents(snapshot) == before
+    sitegen.freeze(week(tmp_path, 1, frozen=False), notify=told.append, confirm=lambda: False)
+    assert len(told) == 1
+
+
+def test_a_methods_notice_is_listed_at_freezing_and_beside_the_downloads(tmp_path, light):
+    snapshot, told, notice = week(tmp_path, frozen=False), [], "For <b>non-commercial</b> use only."
+    edit(snapshot / "snapshot.toml", lambda text: text + f'[methods.simulated-01]\nnotices = ["{notice}"]\n'.encode())
+    edit(snapshot / "snapshot.toml", lambda text: text.replace(b"format = 1", b"format = 2"))
+    sitegen.freeze(snapshot, notify=told.append)
+    assert f"simulated-01: {notice}" in told[0]
+    [release] = sitegen.build(snapshot, site=tmp_path / "site", templates=light)
+    assert f"simulated-01: {notice}" in Page(release / "download.html").text

@@ -105,3 +105,13 @@ def test_a_pull_request_gets_no_rights_and_puts_no_text_into_a_script():
     assert workflow[True] == "pull_request"  # YAML reads `on` as true
     assert workflow["permissions"] == {"contents": "read"} and "permissions" not in workflow["jobs"]["check"]
     assert "${{" not in text
+
+
+def test_the_weekly_workflow_stops_before_it_publishes_too_large_a_site(made, tmp_path):
+    steps = yaml.safe_load((ROOT / "docs/example/weekly.yml").read_text())["jobs"]["release"]["steps"]
+    [script] = (step["run"] for step in steps if step.get("name") == "Build and publish")
+    shutil.copytree(made / "snapshots", tmp_path / "snapshots")
+    git("init", tmp_path)
+    done = shell(script, tmp_path, TARGET=str(tmp_path / "host"), PAGES_LIMIT="5")
+    assert done.returncode == 1 and "GitHub Pages allows 1 GB. Copy the branch" in done.stdout
+    assert not (tmp_path / "host").exists()

@@ -291,3 +291,26 @@ def test_runs_of_a_method_give_the_same_tables_in_parts(series, tmp_path, light)
     [plain] = sitegen.build(joined(draft, tmp_path / "joined" / THIRD), site=tmp_path / "plain", templates=light)
     assert "seeds" in set(table(release, "data/summary")["method"])
     assert_same_tables(release, plain)
+
+
+def test_the_data_page_offers_each_week_under_its_date_and_all_as_one_file(series, web):
+    needs("chromium")
+    release = series / "site" / THIRD
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.goto(web(release) + "download.html")
+        scores = page.locator("dd", has=page.locator("[data-parts='scores.csv']"))
+        with page.expect_download() as week, page.expect_download(lambda file: file.url.startswith("blob:")) as whole:
+            scores.get_by_text("2001-03-01").click()
+            scores.get_by_role("button").click()
+        assert (week.value.suggested_filename, whole.value.suggested_filename) == (
+            "scores-2001-03-01.csv.gz",
+            "scores.csv",
+        )
+        saved = pd.read_csv(whole.value.path(), dtype=str)
+        expect(page.get_by_role("link", name="subsets.csv.gz").first).to_be_visible()
+        page.evaluate("document.querySelectorAll('details').forEach((list) => (list.open = true))")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    saved = saved.sort_values(list(saved.columns), ignore_index=True)
+    pd.testing.assert_frame_equal(saved, table(series / "plain" / THIRD, "data/scores"))

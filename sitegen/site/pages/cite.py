@@ -20,7 +20,7 @@ _KEYWORDS = ("protein structure prediction", "benchmark")
 def pages(release: Release) -> Iterator[Page]:
     if not (citation := release.citation):
         return
-    verdict, description = headline_verdict(release.main).sentence, release.settings.description
+    verdict, description = headline_verdict(release.main.evaluation).sentence, release.settings.description
     release.outputs += [Output(form.file, form.write(citation).encode()) for form in FORMATS.values()]
     release.outputs.append(Output(ZENODO_FILE, as_json(zenodo_metadata(citation, verdict, description))))
     lead = "This release is frozen: its numbers never change. A correction would get an address of its own."
@@ -33,7 +33,10 @@ def dataset_json(release: Release) -> str:
     if not release.citation:
         return ""
     downloads = {release.layout.archive: "application/gzip", release.main.csv("summary"): "text/csv"}
-    verdict, opening = headline_verdict(release.main).sentence, opening_paragraph(release.settings.description)
+    verdict, opening = (
+        headline_verdict(release.main.evaluation).sentence,
+        opening_paragraph(release.settings.description),
+    )
     return script_json(schema_org_dataset(release.citation, verdict, opening, downloads))
 
 

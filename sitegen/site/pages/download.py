@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from sitegen.common.csv_text import to_csv
-from sitegen.ranking.subsets import chains_of
 from sitegen.site.blocks import Page, Table
 from sitegen.site.chain_data import ChainData
 from sitegen.site.citation import title_of
@@ -31,15 +30,10 @@ class Offer(NamedTuple):
 def publish_main_tables(release: Release, chain_data: ChainData) -> None:
     release.data_by_target("chains", "What is known of each chain.", chain_data.table, np.arange(len(chain_data.table)))
     for report in release.reports:
-        scores, noun = report.evaluation.scores, report.category.target
-        count = int(scores.covered.sum())
-        about = f"Every measure, for each {noun} and method."
-        path = release.scores_data(f"{report.folder}scores", about, partial(scores.table, scores.values), count)
-        if scores.counts:
-            about = f"The counts behind the pooled measures, for each {noun} and method."
-            release.scores_data(
-                report.folder + report.category.counts_file, about, partial(scores.table, scores.counts), count
-            )
+        evaluation, noun = report.evaluation, report.category.target
+        count = int(evaluation.scores.covered.sum())
+        for name, about in evaluation.tables.items():
+            release.scores_data(report.folder + name, about, partial(evaluation.table, name), count)
         report.data("summary", "The rankings: one row for each common subset and method.", report.evaluation.summary)
         # Subsets change with each week, so a series cannot share them. They are gzipped wherever the scores are.
         about = f"The {report.category.targets} that make each subset."
@@ -47,17 +41,16 @@ def publish_main_tables(release: Release, chain_data: ChainData) -> None:
             f"{report.folder}subsets",
             DataFile(about, ["set", noun]),
             partial(_members, report),
-            is_long=not path.endswith("/scores.csv"),
+            is_long=not report.csv("scores").endswith("/scores.csv"),
         )
 
 
 def _members(report: Report) -> Iterable[bytes]:
     ids = np.array(report.snapshot.chains.ids, object)
     yield f"set,{report.category.target}\n".encode()
-    for evaluation in (report.evaluation, *report.evaluation.beside):
-        for subset in evaluation.subsets.all:
-            table = pd.DataFrame({"set": subset.name, "id": ids[chains_of(subset.methods, evaluation.eligible)]})
-            yield to_csv(table, header=False)
+    for evaluation in (report.evaluation, *report.evaluation.others):
+        for ranking in evaluation.rankings:
+            yield to_csv(pd.DataFrame({"set": ranking.name, "id": ids[ranking.targets]}), header=False)
 
 
 def page(release: Release) -> Page:
