@@ -181,7 +181,13 @@ def score_histogram(
         for measure, (colour, outline) in zip(measures, [(style.colour, style.colour), (GRID, MUTED)], strict=False)
     ]
     title = axis_title(measures[0]) if len(measures) == 1 else "Score (%)"
-    return figure(data, axis(title, range=numbers(edges[[0, -1]])), axis(targets.capitalize()), height=300)
+    return figure(
+        data,
+        axis(title, range=numbers(edges[[0, -1]])),
+        axis(targets.capitalize()),
+        height=300,
+        showlegend=len(data) > 1,
+    )
 
 
 def chain_against_chain(chains: Sequence[str], x: ArrayLike, y: ArrayLike, titles: tuple[str, str]) -> Figure:

@@ -14,7 +14,7 @@ WARY = "=<i>é/#%"
 
 def kinds_of_page(site):
     release = site / RELEASE
-    paths = [site / "index.html", *release.glob("*.html")]
+    paths = [site / "index.html", release / "secondary/index.html", *release.glob("*.html")]
     paths += [max(release.glob(f"{folder}/*.html")) for folder in ("sets", "weeks", "methods", "studies")]
     return [path.relative_to(site).as_posix().replace("chain.html", "chain.html#1abc_A") for path in sorted(paths)]
 
@@ -52,7 +52,7 @@ def test_the_front_page_is_light_and_needs_no_script(site, served, visit):
 
 
 def test_plotly_loads_only_when_a_figure_comes_into_view(served, visit):
-    page = visit(served, f"{RELEASE}/index.html", 390)
+    page = visit(served, f"{RELEASE}/secondary/index.html", 390)
     page.wait_for_load_state("networkidle")
     assert page.evaluate("typeof Plotly") == "undefined"
     settle(page)
@@ -69,7 +69,7 @@ def test_latest_leads_to_the_newest_and_older_releases_point_to_it(site, visit):
 def test_a_release_copied_alone_works(site, browser, tmp_path):
     shutil.copytree(site / RELEASE, tmp_path / "copy")
     with browser.new_page() as page:
-        for path in ("chain.html#1abc_A", "index.html"):
+        for path in ("chain.html#1abc_A", "secondary/index.html"):
             page.goto(f"{tmp_path.as_uri()}/copy/{path}")
             settle(page)
         expect(page.get_by_role("link", name="All releases")).to_have_count(0)
@@ -99,8 +99,7 @@ def test_the_chain_list_filters_sorts_and_exports_all_columns(site, served, visi
     page.select_option("[name=novel]", "true")
     page.fill("[name=search]", "nmr")
     page.fill("[name=shortest]", "60")
-    for _ in range(2):
-        page.get_by_role("button", name="simulated-00").press("Enter")
+    page.get_by_role("button", name="simulated-00").press("Enter")
     expect(page.get_by_role("status")).to_have_text(f"1 to {len(expected)} of {len(expected)} selected from 150")
     expect(page.locator("tbody th")).to_have_text([chain.lstrip("'") for chain in expected["chain"]])
     with page.expect_download() as saving:
@@ -145,6 +144,7 @@ def test_the_viewer_shows_the_raw_strings_and_each_residues_details(site, served
     page.keyboard.press("ArrowRight")
     expect(page.locator("#residue")).to_contain_text("L 5000: helix (G)")
     expect(page.locator("#residue")).to_contain_text(f"reliability {row['reliability'][-1]}")
+    page.locator(".elsewhere a").click()
     page.locator("#category-accessibility .alignment").press("End")
     exposed = f"simulated-00: {row['accessibility'].split()[-1]}% exposed"
     expect(page.locator("#category-accessibility .residue")).to_contain_text(exposed)

@@ -99,11 +99,13 @@ def reader(request, tmp_path_factory):
 
 
 def test_a_ranked_table_sorts_and_goes_back_to_its_ranks(reader, site, served):
-    reader.open(f"{served}/{RELEASE}/index.html")
+    reader.open(f"{served}/{RELEASE}/secondary/index.html")
     reader.sees("[data-set] .sort")
     methods = "[...document.querySelector('[data-set]').querySelectorAll('tbody th')].map((one) => one.textContent)"
     ranked = reader.run(methods)
-    own = pd.read_csv(site / RELEASE / reader.run("document.querySelector('[data-set] .files a').getAttribute('href')"))
+    own = pd.read_csv(
+        site / RELEASE / "secondary" / reader.run("document.querySelector('[data-set] .files a').getAttribute('href')")
+    )
     assert own["label"].tolist() == ranked
     by_error = own.sort_values("bad")["label"].tolist()
     for expected in (by_error, by_error[::-1], ranked):
@@ -125,8 +127,7 @@ def test_a_table_that_is_part_of_a_larger_file_saves_as_itself(reader, site, ser
 def test_the_chain_list_keeps_its_order_and_page_and_the_focus(reader, served):
     reader.open(f"{served}/{RELEASE}/chains.html")
     reader.sees("[role=status]", "1 to 100 of 150")
-    for _ in range(2):
-        reader.click("thead th:last-child button")
+    reader.click("thead th:last-child button")
     reader.press("[name=next]", "Enter")
     reader.sees("[role=status]", "101 to 150")
     assert reader.run("document.activeElement.name") == "next"
@@ -137,7 +138,7 @@ def test_the_chain_list_keeps_its_order_and_page_and_the_focus(reader, served):
     reader.back()
     reader.sees("[role=status]", "101 to 150")
     assert reader.texts("tbody th") == chains
-    assert "q3_simulated-04" in reader.saved_by("figure.table .files a")
+    assert reader.saved_by("figure.table .files a")["Chain"].str.lstrip("'").tolist()[100:] == chains
 
 
 def test_head_to_head_follows_its_address_and_lists_the_largest_wins(reader, site, served):
@@ -176,7 +177,7 @@ def test_a_viewer_link_keeps_the_methods_and_the_residue(reader, served):
     for _ in range(3):
         reader.press("#alignment", "ArrowRight")
     address = reader.run("location.href")
-    assert address.endswith("?show=simulated-03&hide=simulated-00&residue=3")
+    assert address.endswith("?category=secondary&method=simulated-03&hide=simulated-00&residue=3")
     reader.open(address)
     reader.sees("#residue b", " 3: ")
     [shown] = reader.texts("#residue")
@@ -184,7 +185,7 @@ def test_a_viewer_link_keeps_the_methods_and_the_residue(reader, served):
 
 
 def test_on_a_phone_no_number_is_half_hidden_and_the_heading_is_pinned(reader, served):
-    reader.open(f"{served}/{RELEASE}/index.html", PHONE)
+    reader.open(f"{served}/{RELEASE}/secondary/index.html", PHONE)
     reader.sees("[data-set] .sort")
     reader.run(
         "(window.scroller = document.querySelector('[data-set] .scroll'), window.scroller.scrollIntoView(), "

@@ -63,16 +63,16 @@ def test_a_heading_sorts_best_first_by_the_unrounded_value(opened):
     assert page.url == address
 
 
-def test_a_weeks_ranking_saves_in_the_readers_order_with_its_columns_and_digits(opened):
-    page = opened("weeks/2001-02-22.html")
-    table = page.locator("[data-set]")
+def test_a_ranking_saves_in_the_readers_order_with_its_columns_and_digits(opened):
+    page = opened("index.html")
+    table = page.locator("[data-set]").first
     for _ in range(2):
         table.get_by_role("button", name="Sort by Q3").click()
     head, *rows = [row.locator("th, td").all_text_contents() for row in table.locator("tr").all()]
     assert [row[1] for row in rows] == ["mine", "alpha", "beta"] and {"Seen", "Runs", "95% interval"} < set(head)
 
     download = saved(page, table, "CSV")
-    assert download.suggested_filename.startswith("2001_02_22-secondary-weeks-2001-02-22-the-methods-on-the-40-chains")
+    assert download.suggested_filename.startswith("2001_02_22-secondary-the-methods-on-the-40-chains")
     csv, at = pd.read_csv(download.path(), dtype=str, keep_default_na=False), head.index("95% interval")
     head = [name.replace("\u00a0", " ") for name in head]
     assert list(csv) == [*head[:at], "95% interval from", "95% interval to", *head[at + 1 :]]
@@ -82,8 +82,13 @@ def test_a_weeks_ranking_saves_in_the_readers_order_with_its_columns_and_digits(
     latex = saved(page, table, "LaTeX").path().read_text()
     lines = [line.strip(" \\").split(" & ") for line in latex.splitlines() if line.startswith("  ")]
     assert lines == [[cell.replace("–", "--").replace("−", "$-$") for cell in row] for row in rows]
-    assert "Seen & " in latex and "Secondary structure. " in latex and "up to 22 February 2001" in latex
-    expect(table.get_by_role("link", name="Full data")).to_have_attribute("href", re.compile("cumulative.csv"))
+    assert "Seen & " in latex and "Secondary structure. " in latex and "40 chains" in latex
+    expect(table.get_by_role("link", name="Full data")).to_have_attribute("href", re.compile("set_40.csv"))
+
+    page = opened("weeks/2001-02-22.html")
+    download = saved(page, page.locator("[data-set]"), "LaTeX")
+    assert "weeks-2001-02-22" in download.suggested_filename
+    assert "up to 22 February 2001" in download.path().read_text()
 
 
 def test_an_interval_of_differences_saves_as_two_numbers(opened, release):

@@ -63,9 +63,9 @@ def test_a_method_is_ranked_at_the_threshold_of_its_runs(release):
 
 
 def test_a_verdict_says_at_which_threshold_and_for_which_runs_it_holds(release):
-    text = Page(release / "accessibility.html").text
+    text = Page(release / "accessibility/index.html").text
     assert "among the methods scored with buried below 25%; others are ranked apart." in text
-    assert "Scored with buried below 16%" in text and "take a method's runs as given" in text
+    assert "Scored with buried below 16%" in text and "beyond the spread of the runs" in text
 
 
 def test_runs_at_two_thresholds_are_refused(tmp_path):
@@ -98,14 +98,22 @@ def test_a_method_is_blind_only_where_all_its_runs_are(release):
 
 
 def test_a_method_that_is_not_blind_is_not_said_to_have_left_chains_out(release):
-    own, front = Page(release / "methods/open.html").text, Page(release / "index.html").text
-    assert "Partial" not in own and f"on the {CHAINS} chains that all four predicted" in own
-    assert "for want of blind predictions: open and picky" in front
-    assert "Partial, for leaving out more than 5% of the chains: picky" in front.partition("All predictions")[2]
+    own, front = Page(release / "methods/open.html").text, Page(release / "secondary/index.html").text
+    assert "Partial" not in own and f"On the {CHAINS} chains that all four predicted" in own
+    assert "leaves out open and picky, for want of blind predictions" in front
+    assert "picky left out 10 chains." in front.partition("All predictions")[2]
 
 
-def test_a_lead_that_no_paired_test_has_checked_names_its_rule(release):
-    assert "The lead is significant by EVA's rule." in Page(release / "sets/overall_set_60.html").text
+def test_the_front_page_has_the_papers_table_and_a_methods_page_its_scores_by_set(release):
+    paper = sitegen.table(release / "raw")
+    [shown] = [table for table in Page(release / "secondary/index.html").tables if table[0][1:] == paper.headings]
+    assert {row[0]: row[1:] for row in shown[1:]} == paper.cells("{}")
+    assert (release / "data/test_sets.tex").read_text("utf-8") == paper.formatted("latex")
+    summary = pd.read_csv(release / "data/summary.csv").set_index(["set", "method"])
+    head, *rows = Page(release / "methods/beta.html").tables[0]
+    [row] = [dict(zip(head, row, strict=True)) for row in rows if row[0] == "On the 40 chains of first"]
+    assert float(row["Q3"]) == pytest.approx(summary["q3"]["first", "beta"], abs=0.0501)
+    assert int(row["Rank"]) == summary["rank"]["first", "beta"]
 
 
 def test_the_papers_table_states_thresholds_and_what_was_seen(tmp_path):
@@ -113,11 +121,11 @@ def test_the_papers_table_states_thresholds_and_what_was_seen(tmp_path):
     (folder / "training").mkdir()
     (folder / "training/mine-1.tsv").write_text("chain\tmatch\tidentity\thssp_distance\nc1\tt\t100\t50\n")
     table = sitegen.table(folder, measures="q2", category="accessibility")
-    assert set(table.rows["set"]) == {"first"}
+    assert set(table.rows["set"]) == {"first", "first_unseen"}
     assert table.rows.set_index("method")["buried_below"].to_dict()["mine"] == 25
     for form in ("table", "markdown", "latex"):
         assert "mine (buried below 25)" in table.formatted(form) and "alpha (buried below 16)" in table.formatted(form)
-    assert table.notes == ["first: mine has seen 1 of the 40 chains, or their homologues, in training."]
+    assert "mine has seen 1 of the 40 chains, or their homologues, in training." in table.formatted("latex")
 
 
 def test_a_method_that_lacks_one_chain_of_a_named_set_is_absent_but_not_partial(tmp_path, capsys):
@@ -126,7 +134,7 @@ def test_a_method_that_lacks_one_chain_of_a_named_set_is_absent_but_not_partial(
     table[1:].to_csv(tmp_path / "nearly.tsv", sep="\t", index=False)
     assert main(["score", str(folder), str(tmp_path / "nearly.tsv"), "--set", "first"]) == 0
     printed = "".join(capsys.readouterr())
-    assert "No table has nearly" in printed and "Partial" not in printed
+    assert "nearly is not ranked on first: 1 of its 40 chains is not predicted." in printed and "Partial" not in printed
 
 
 def test_a_set_that_no_method_predicts_is_named_below_the_table(tmp_path):
@@ -135,8 +143,8 @@ def test_a_set_that_no_method_predicts_is_named_below_the_table(tmp_path):
     sitegen.add(folder, tmp_path / "more.csv", observed=True, test_set="second")
     assert sitegen.table(folder).notes == ["No method predicts any chain of second."]
     [release] = sitegen.build(folder, site=tmp_path / "site")
-    assert f"{CHAINS} of them have a score in secondary structure" in Page(release / "chains.html").text
-    assert "(buried below 25%)" in Page(release / "accessibility.html").text
+    assert f"The {CHAINS} that have a score in secondary structure come first" in Page(release / "chains.html").text
+    assert "(buried below 25%)" in Page(release / "accessibility/index.html").text
 
 
 def test_the_papers_table_sets_blind_predictions_beside_all(tmp_path):

@@ -18,7 +18,7 @@ from pages import Page, dead_links, read_pages
 from simulated import STUDY, simulate
 from sitegen.api.serve import preview_server
 from sitegen.categories.secondary.catalogue import PAPER_MEASURES
-from sitegen.site import report, words
+from sitegen.site import store, words
 from support import write_snapshot
 
 
@@ -59,16 +59,17 @@ def test_with_all_data_no_analysis_is_missing_and_every_figure_is_valid_plotly(r
 
 
 def test_the_front_page_shows_the_summary_and_names_the_leader(release):
-    page, summary = Page(release / "index.html"), pd.read_csv(release / "data/summary.csv")
+    page, summary = Page(release / "secondary/index.html"), pd.read_csv(release / "data/summary.csv")
     headline = summary[summary["set"] == pd.read_csv(release / "data/sets.csv").query("headline")["set"].item()]
     head, *rows = page.tables[0]
-    assert head[:6] == ["Rank", "Method", "Q3", "±\u00a0SE", "SOV", "QH %obs"]
+    assert head[:7] == ["Rank", "Method", "Missing", "Q3", "±\u00a0SE", "SOV", "QH %obs"]
     assert [row[:2] for row in rows] == headline[["rank", "method"]].astype(str).values.tolist()
-    shown = np.array([[row[2], *row[4:]] for row in rows], float)
+    assert [int(row[2]) for row in rows] == headline["missing"].tolist()
+    shown = np.array([[row[3], *row[5:]] for row in rows], float)
     np.testing.assert_allclose(shown, headline[list(PAPER_MEASURES)], atol=0.0501)
-    assert {f"measures.html#{name}" for name in PAPER_MEASURES} <= set(page.links)
+    assert "../measures.html" in page.links
     assert f"on the {headline['chains'].iloc[0]} novel chains that" in page.text
-    assert "weeks/2001-02-22.html" in page.links
+    assert "../weeks/2001-02-22.html" in page.links
     assert (release / "index.html").stat().st_size < 100_000
 
 
@@ -104,7 +105,7 @@ def test_the_raw_files_and_their_archive_are_the_snapshots_bytes(snapshot, relea
     with tarfile.open(release / "raw/2001_02_22.tar.gz") as archive:
         assert {member.name.partition("/")[2]: archive.extractfile(member).read() for member in archive} == originals
     assert all((release / "raw" / name).read_bytes() == content for name, content in originals.items())
-    assert hashlib.sha256(originals["chains.tsv"]).hexdigest() in Page(release / "download.html").text
+    assert hashlib.sha256(originals["chains.tsv"]).hexdigest() in (release / "SHA256SUMS").read_text()
 
 
 def test_weeks_link_to_their_neighbours_and_list_their_chains(release):
@@ -112,10 +113,14 @@ def test_weeks_link_to_their_neighbours_and_list_their_chains(release):
     assert {"2001-02-08.html", "2001-02-22.html"} <= set(page.links)
     chains = pd.read_csv(release / "data/chains.csv")
     assert (
-        sorted(row[0] for row in page.tables[0][1:])
+        sorted(row[0] for row in page.tables[-1][1:])
         == chains[chains["released"].between("2001-02-09", "2001-02-15")]["chain"].tolist()
     )
     assert len(page.tables) == 3
+
+
+def test_a_lead_that_no_paired_test_has_checked_names_its_rule(release):
+    assert "The lead is significant by EVA's rule." in Page(release / "weeks/2001-01-25.html").text
 
 
 def test_the_worked_example_is_computed(release):
@@ -142,7 +147,7 @@ def test_a_caption_says_when_its_figure_draws_only_a_sample(tmp_path, release):
 
 
 def test_large_tables_of_scores_are_compressed(tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "_MOST_PLAIN_ROWS", 10)
+    monkeypatch.setattr(store, "_MOST_PLAIN_ROWS", 10)
     release = built(simulate(tmp_path / "snapshot", 12, 2, full=False))
     assert gzip.decompress((release / "data/scores.csv.gz").read_bytes()).count(b"\n") == 25
     assert_sound(release)
@@ -150,8 +155,8 @@ def test_large_tables_of_scores_are_compressed(tmp_path, monkeypatch):
 
 TWO = "chain|sequence|dssp\na|ACDE|HHEL\nb|ACD|LLL\n"
 A, B = "chain|states\na|HHLL\n", "chain|states\nb|LLL\n"
-THIRTY = "".join(f"c{number}|AAAA|LLLL\n" for number in range(30))
-SAME = "chain|states|reliability|family_size\n" + THIRTY.replace("|AAAA|LLLL", "|LLLL|9999|1")
+THIRTY = "".join(f"c{number}|XXXX|LLLL\n" for number in range(30))
+SAME = "chain|states|reliability|family_size\n" + THIRTY.replace("|XXXX|LLLL", "|LLLL|9999|1")
 STUDY_OF_TWO = '[studies.s]\nbaseline = "m"\nmethods = ["n"]'
 
 
@@ -255,3 +260,16 @@ def test_the_preview_serves_on_loopback(release):
 def test_numbers_are_rounded_as_by_hand():
     assert [words.number(value) for value in (62.25, -0.04, -1.25, float("nan"))] == ["62.3", "0.0", "−1.3", "–"]
     assert [words.percent(value) for value in (0, 0.2, 99.7, 100)] == ["0%", "under 1%", "over 99%", "100%"]
+
+
+def test_saving_figures_without_chrome_says_so(release, tmp_path, monkeypatch):
+    kaleido = pytest.importorskip("kaleido")
+    from kaleido.errors import ChromeNotFoundError
+
+    def missing(**options):
+        raise ChromeNotFoundError
+
+    monkeypatch.setattr(kaleido, "Kaleido", missing)
+    monkeypatch.delattr(kaleido, "errors")  # as it is until something imports it
+    with pytest.raises(sitegen.SitegenError, match="needs Chrome or Chromium"):
+        sitegen.save_figures(release, tmp_path)

@@ -1,12 +1,14 @@
 """Sentences and downloads that a reader could take wrongly."""
 
+import tomllib
+
 import pandas as pd
 import pytest
 
 import sitegen
 from pages import Page
 from simulated import simulate
-from support import BUNDLED
+from support import BUNDLED, write_snapshot
 
 
 @pytest.fixture(scope="module")
@@ -26,13 +28,12 @@ def test_the_share_at_the_limit_is_where_the_curve_crosses_it(release):
 
 
 def test_both_front_pages_explain_their_words_and_say_where_the_rules_disagree(release):
-    for page in (Page(release / "index.html"), Page(release.parent / "index.html")):
+    for page in (Page(release / "secondary/index.html"), Page(release.parent / "index.html")):
         assert "The weakest of the leaders, reprof (BLAST, big), is 1.78 points ahead" in page.text
         assert "cannot tell reprof (BLAST, small) from reprof (single sequence) (p = 0.089)" in page.text
         for words in (
             "the 159 novel chains that all six predicted",
             "Big is 486,000",
-            "EVA, a weekly",
             "SE, its standard",
         ):
             assert words in page.text
@@ -71,3 +72,46 @@ def test_an_ordinary_word_is_not_taken_for_a_methods_name(tmp_path):
     folder = simulate(tmp_path / "s", 12, 1, full=False, settings='[methods.simulated-00]\nlabel = "far"\n')
     html = (sitegen.build(folder, site=tmp_path / "site")[0] / "index.html").read_text("utf-8")
     assert "how far the mean" in html and ">far</a> gets" in html
+
+
+def test_the_overview_has_each_categorys_verdict_and_table_and_leaves_the_rest_to_other_pages(release):
+    overview, about = Page(release / "index.html"), Page(release / "about.html")
+    assert [table[0][-2:] for table in overview.tables] == [["Q3", "±\u00a0SE"], ["Q2", "±\u00a0SE"]]
+    assert {"secondary/index.html", "accessibility/index.html"} <= set(overview.links)
+    description = tomllib.loads((BUNDLED / "snapshot.toml").read_text("utf-8"))["description"]
+    ending = " ".join(description.split()[-4:])
+    assert ending in about.text and "EVA, a weekly" in about.text and ending not in overview.text
+    assert "6 of 7 methods 159 novel chains" in Page(release / "secondary/index.html").text
+
+
+def test_a_weeks_page_tells_a_missing_prediction_from_a_chain_that_was_not_observed(tmp_path):
+    chains = "chain|sequence|dssp|released\n" + "".join(
+        f"{row}|2001-02-20\n" for row in ("a|ACDEF|?????", "b|ACD|LLL", "c|ACDE|HHEL")
+    )
+    snapshot = write_snapshot(tmp_path / "s", chains, {"m": "chain|states\na|LLLLL\nc|HHLL\n"})
+    [release] = sitegen.build(snapshot, site=tmp_path / "site")
+    rows = Page(release / "weeks/2001-02-22.html").tables[-1]
+    assert rows == [["Chain", "Length", "m"], ["c", "4", "75.0"], ["a", "5", "no score"], ["b", "3", "–"]]
+    assert [row[0] for row in Page(release / "chains.html").tables[0][1:]] == ["c", "a", "b"]
+    assert "1 of the 2 chains that count for ranks, and 1 other." in Page(release / "methods/m.html").text
+
+
+def test_a_partial_method_in_the_headline_is_not_said_to_have_no_say(tmp_path):
+    chains = "chain|sequence|dssp\na|ACDE|HHEL\nb|KLM|LLL\n"
+    tables = {"m": "chain|states\na|HHLL\n", "n": "chain|states\na|HHLL\nb|LLL\n"}
+    snapshot = write_snapshot(tmp_path / "s", chains, tables)
+    settings = 'format = 2\ndate = 2001-02-22\n[methods.m]\nnotices = ["Non-commercial use <only>."]'
+    (snapshot / "snapshot.toml").write_text(settings)
+    [release] = sitegen.build(snapshot, site=tmp_path / "site")
+    text = Page(release / "methods/m.html").text
+    assert "It is in the headline ranking all the same" in text and "have a say" not in text
+    assert "Non-commercial use <only>." in text and "Non-commercial" not in Page(release / "methods/n.html").text
+    assert "2 methods 1 of 2 chains" in Page(release / "index.html").text
+
+
+def test_a_page_with_nothing_to_show_is_not_in_the_menu(tmp_path):
+    snapshot = write_snapshot(tmp_path / "s", "chain|sequence|dssp\na|ACDE|HHEL\n", {"m": "chain|states\na|HHLL\n"})
+    [release] = sitegen.build(snapshot, site=tmp_path / "site")
+    linked = {link for page in ("index.html", "classes.html") for link in Page(release / page).links}
+    assert {"methods.html", "classes.html"} <= linked
+    assert not linked & {"compare.html", "weeks.html", "reliability.html"}

@@ -188,32 +188,26 @@ def _further_ranking(report: Report, ranking: Ranking, anchor: str) -> Iterator[
     if evaluation.headline and condition_of(ranking) != condition_of(evaluation.headline):
         title = f"Scored with {condition_of(ranking)}"
     yield Heading(title, anchor)
-    yield from _about_partial(report, ranking)
-    yield Text(who_leads(report.evaluation, ranking).sentence)
+    if partial := [label for number, label in labels.items() if evaluation.partial[number]]:
+        fault = "lacking a blind prediction for" if evaluation.selection.is_blind else "leaving out"
+        yield Text(
+            f"Partial, for {fault} more than {MOST_LACKING}% of the {report.targets}: {words.listed(partial)}. A "
+            f"partial method has no say in the headline, since it could pick the {report.targets} that suit it."
+        )
+    yield Text(who_leads(evaluation, ranking).sentence)
     yield ranked_table(report, ranking)
 
 
-def _about_partial(report: Report, ranking: Ranking) -> Iterator[Block]:
-    evaluation = report.evaluation.of(ranking)
-    added = [number for number in ranking.subset.methods if number not in evaluation.headline_methods]
-    if partial := evaluation.names([number for number in added if evaluation.partial[number]]):
-        fault = "lacking a blind prediction for" if evaluation.selection.is_blind else "leaving out"
-        yield Text(
-            f"Partial, for {fault} more than {MOST_LACKING}% of the {report.targets}: "
-            f"{words.listed([report.label(name) for name in partial])}. A partial method has no say in the headline, "
-            f"since it could pick the {report.targets} that suit it."
-        )
-
-
 def _test_sets(report: Report) -> Iterator[Block]:
+    """The verdicts on its other selections. Named sets have their values in the table by test set."""
     for evaluation in report.evaluation.others:
         selection = evaluation.selection
         yield Heading(selection.title or selection.name, f"set-{report.file_of(selection.name)}")
         yield Html(description_html(selection.description))
         for ranking in evaluation.leading:
-            yield from _about_partial(report, ranking)
-            yield Text(who_leads(report.evaluation, ranking).sentence, ("All measures", report.set_page(ranking)))
-            yield ranked_table(report, ranking)
+            yield Text(who_leads(report.evaluation, ranking).sentence, ("The full ranking", report.set_page(ranking)))
+            if ranking is evaluation.headline and not selection.is_named:
+                yield ranked_table(report, ranking)
         yield from map(Text, why_absent(evaluation))
 
 
@@ -225,10 +219,11 @@ def _paper_table(report: Report) -> Iterator[Block]:
     cells = paper.cells("<b>{}</b>")
     headings = {f"{number}:test_set": heading for number, heading in enumerate(paper.headings)}
     columns = dict(zip(headings, zip(*([*map(Markup, row)] for row in cells.values()), strict=True), strict=True))
+    labels = list(map(paper.label, cells))  # they state the methods' settings, where those differ
     table = Table(
         f"The methods by test set. {paper.caption()}",
-        {"method": list(cells), **columns},
-        ["method", *headings],
+        {"method": list(cells), "label": labels, **columns},
+        ["method" if labels == list(map(report.label, cells)) else "label", *headings],
         report.data("test_sets", "A row for each test set, method and measure.", paper.rows),
         latex=f"data/{report.folder}test_sets.tex",
         latex_text=paper.formatted("latex"),

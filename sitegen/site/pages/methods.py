@@ -72,9 +72,9 @@ def _seen(report: Report, number: int) -> str:
 
 
 def _predicted(report: Report, row: Mapping[Any, Any]) -> str:
-    text = f"{row['chains']:,} of the {report.chains(report.evaluation.rankable.sum())}"
+    text = f"{row['chains']:,} of the {report.chains(report.evaluation.rankable.sum())} that count for ranks"
     others = row["predicted_chains"] - row["chains"]
-    return f"{text}, and {others:,} more that do not count for ranks." if others else f"{text}."
+    return f"{text}, and {words.counted(others, 'other')}." if others else f"{text}."
 
 
 def _partial(report: Report, number: int) -> str:
