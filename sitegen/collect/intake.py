@@ -11,10 +11,10 @@ from sitegen.collect.downloads import is_web_address
 from sitegen.collect.left_out import LeftOut
 from sitegen.collect.novelty import ChainRow, precedence
 from sitegen.collect.settings import Collection
-from sitegen.collect.structures.archive import Archive, has_kept_up, stopped_archive
+from sitegen.collect.structures.entries import Reading, read_entries
 from sitegen.collect.structures.folder import list_folder
-from sitegen.collect.structures.gather import Reading, gather
 from sitegen.collect.structures.listing import Listing, Period
+from sitegen.collect.structures.wwpdb import Archive, has_kept_up, stopped_archive
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence, extended
@@ -78,7 +78,7 @@ class Intake:
         self._remove(excluded)
         done = excluded | set(map(entry_of_chain, self.draft.chains))
         new = [entry for entry in self.listing.offers if entry not in done and not self._stays_out(entry)]
-        entries, problems = self._gather(new)
+        entries, problems = self._read(new)
         if self.listing.is_undated:
             self._refuse_old_news(entries, period)
         self.skipped = list(self.listing.problems)
@@ -92,11 +92,11 @@ class Intake:
             self.notify(f"Skipped {problem}")
             self.collection.log(f"Skipped {problem}")
 
-    def _gather(self, entries: Iterable[str]) -> tuple[dict[str, EntryRows], dict[str, Problem]]:
+    def _read(self, entries: Iterable[str]) -> tuple[dict[str, EntryRows], dict[str, Problem]]:
         settings, since = self.collection.settings, str(self.listing.since or "")
         reading = Reading(settings.dssp, since, settings.worst_resolution, self._with_structures)
         offers = {entry: self.listing.offers[entry] for entry in entries}
-        return gather(offers, reading, self.collection.cache, self.workers, self.notify)
+        return read_entries(offers, reading, self.collection.cache, self.workers, self.notify)
 
     def _remove(self, excluded: set[str]) -> None:
         obsolete: dict[str, dict[str, ChainRow]] = {}
@@ -194,7 +194,7 @@ class Intake:
         for chain in (chain for chain in chains if chain in self.draft.private_atoms):
             self.draft.structures.setdefault(chain, self.draft.private_atoms[chain])
         lacking = [chain for chain in chains if chain not in self.draft.structures]
-        entries, _ = self._gather(self.listing.offers.keys() & set(map(entry_of_chain, lacking)))
+        entries, _ = self._read(self.listing.offers.keys() & set(map(entry_of_chain, lacking)))
         for entry in entries.values():
             for chain in entry.structures.keys() & lacking:
                 if entry.chains[chain]["sequence"] == self.draft.chains[chain]["sequence"]:

@@ -160,3 +160,4 @@ PREDICTION_TABLE = Schema(
 TRAINING_TABLE = Schema(
     {"match": TEXT, "identity": Fact(_percent, "float64"), "hssp_distance": NUMBER}, ("chain", "match")
 )
+CONTACT_COLUMNS = ("chain", "i", "j", "score")

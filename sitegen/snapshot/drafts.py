@@ -2,8 +2,10 @@
 
 import datetime
 import re
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +16,9 @@ from sitegen.common.cache import Cache
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
-from sitegen.snapshot.coordinates import coordinate_problems
-from sitegen.snapshot.kinds import KINDS
-from sitegen.snapshot.layout import CHAINS, PREDICTIONS, release_in
+from sitegen.common.progress import tracked
+from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, release_in
 from sitegen.snapshot.leaks import private_text
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Snapshot
 from sitegen.snapshot.residues import AS_TEXT
@@ -198,3 +200,50 @@ def _rounded(method: Predictions, chains: Chains) -> Faults:
         is_float = 26 <= len(digits) <= 300 and int(float(digits)) == int(digits)
         if digits[0] != "0" and (is_padded or is_float):
             yield number, "a reliability that was rounded as a number: only its first digits are left.", AS_TEXT
+
+
+def coordinate_problems(snapshot: Snapshot, cache: Cache | None = None) -> Iterator[Problem]:
+    """Reads every structure and model. With a cache, those of a part that was found sound before are passed over."""
+    layout, chains = snapshot.layout, snapshot.chains
+    folders = [STRUCTURES, *(kind.place(name) for kind in KINDS if kind.in_files for name in snapshot.methods)]
+    files = [(chain, file) for folder in folders for chain, file in layout.chain_files(folder).items()]
+    if not (cache and snapshot.parts):
+        yield from _faulty_files(snapshot, files)
+        return
+    by_part, origins = defaultdict(list), chains.origins["file"].tolist()
+    for chain, file in files:
+        by_part[origins[chains.numbers[chain]]].append((chain, file))
+    for part, own in by_part.items():
+        checksums = [(file, snapshot.checksums[file]) for _, file in own]
+        yield from cache.problems(
+            partial(_faulty_files, snapshot, own), "coordinates", snapshot.checksums[part], checksums
+        )
+
+
+def _faulty_files(snapshot: Snapshot, files: list[tuple[str, str]]) -> Iterator[Problem]:
+    if not files:
+        return
+    from sitegen.structures.assembly import read_stored_assembly
+    from sitegen.structures.write import read_stored
+
+    layout, chains = snapshot.layout, snapshot.chains
+    for chain, file in tracked(files, "Checking coordinates"):
+        content, number = layout.paths[file].read_bytes(), chains.numbers[chain]
+        is_observed = file.startswith(f"{STRUCTURES}/")
+        if not is_observed and chains.has_subunits[number] != file.startswith(f"{ASSEMBLIES.folder}/"):
+            folder, has = (
+                (ASSEMBLIES.folder, "several chains")
+                if chains.has_subunits[number]
+                else (COORDINATES.folder, "one chain")
+            )
+            yield Problem(file, None, f"{chain} has {has}.", f"Move its model to {folder}/.")
+            continue
+        try:
+            if not chains.has_subunits[number]:
+                read_stored(content, file, chains.sequence.text(number))
+                continue
+            held = {one.subunit for one in read_stored_assembly(content, file, chains.subunits(number))}
+            if is_observed and (absent := sorted(chains.subunits(number).keys() - held)):
+                yield Problem(file, None, f"it lacks the chain {absent[0]}.", "Store each of the target's subunits.")
+        except InputError as error:
+            yield from error.problems

@@ -17,7 +17,7 @@ from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.edited import Cells as Cells
 from sitegen.snapshot.edited import EditedTable as EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.kinds import COORDINATES, KINDS, PAIRS, TRACKS, ChainFile, Kind, ResidueValues, StoredPairs, Value
+from sitegen.snapshot.kinds import COORDINATES, KINDS, TRACKS, ChainFile, Kind, ResidueValues, Value
 from sitegen.snapshot.layout import (
     CHAINS,
     PREDICTIONS,
@@ -28,10 +28,10 @@ from sitegen.snapshot.layout import (
     check_method_name,
 )
 from sitegen.snapshot.model import Predictions, Snapshot
+from sitegen.snapshot.parsing import parse_chains, parse_predictions, parse_training
 from sitegen.snapshot.private_atoms import stored_atoms
 from sitegen.snapshot.read import read_tables
 from sitegen.snapshot.settings import FORMATS, Method, Settings, keys_of_format_2
-from sitegen.snapshot.tables import parse_chains, parse_predictions, parse_training
 
 
 class Editor:
@@ -77,9 +77,6 @@ class Editor:
 
     def models(self, method: str) -> ByChain[ChainFile]:
         return self.of(COORDINATES, method)
-
-    def contacts(self, method: str) -> ByChain[StoredPairs]:
-        return self.of(PAIRS, method)
 
     def training(self, method: str) -> EditedTable:
         """A table that is not there is made, and is written even if it stays empty."""
@@ -134,14 +131,6 @@ class Editor:
     @property
     def tables(self) -> list[EditedTable]:
         return [self.chains, *self.predictions.values(), *self.trainings.values()]
-
-    @property
-    def coordinates(self) -> list[ByChain[ChainFile]]:
-        return [self.structures, *(files for (kind, _), files in self.placed.items() if kind.in_files)]
-
-    @property
-    def contact_tables(self) -> list[ByChain[StoredPairs]]:
-        return [table for (kind, _), table in self.placed.items() if not kind.in_files]
 
     def format_needed(self) -> int:
         """Data are written as format 2, or 3 if they need it. A copy, or a new title, leaves a snapshot's format."""

@@ -18,7 +18,6 @@ from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE, read_toml
 
 CHAINS, STRUCTURES, TRAINING = "chains", "structures", "training"
 PREDICTIONS = TRACKS.folder  # whose tables also hold what is known of a prediction of any kind, such as its date
-MODELS = "models"
 _SINCE = {CHAINS: 2, STRUCTURES: 2, **{kind.folder: kind.format for kind in KINDS}, TRAINING: 2}
 FOLDERS = {number: tuple(name for name, first in _SINCE.items() if first <= number) for number in FORMATS}
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from sitegen.common.cache import Cache
 from sitegen.common.errors import Problem
 from sitegen.common.tables import column_name, open_table, split_table
-from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE
-from sitegen.snapshot.contacts import CONTACT_COLUMNS
+from sitegen.snapshot.columns import CHAIN_TABLE, CONTACT_COLUMNS, PREDICTION_TABLE, TRAINING_TABLE
 from sitegen.snapshot.kinds import PAIRS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING, Layout, part_of
 from sitegen.snapshot.model import Snapshot

@@ -12,10 +12,8 @@ from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.on_disk import about_to_read
-from sitegen.snapshot.kinds import COORDINATES, PAIRS, TRACKS, Kind, ResidueValues, Value
-from sitegen.snapshot.kinds import PAIR as PAIR
+from sitegen.snapshot.kinds import COORDINATES, TRACKS, Kind, ResidueValues, Value
 from sitegen.snapshot.kinds import ChainFile as ChainFile
-from sitegen.snapshot.kinds import StoredPairs as StoredPairs
 from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
 from sitegen.snapshot.subunits import interface_pairs, split_subunits
@@ -215,10 +213,6 @@ class Predictions(ParsedTable):
     @property
     def models(self) -> Mapping[str, ChainFile]:
         return self.of(COORDINATES)
-
-    @property
-    def contacts(self) -> Mapping[str, StoredPairs]:
-        return self.of(PAIRS)
 
     @property
     def training(self) -> pd.DataFrame | None:

@@ -10,8 +10,9 @@ from pathlib import Path
 from sitegen.common.checksums import sha256
 from sitegen.snapshot.edited import ByChain, EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
+from sitegen.snapshot.kinds import ChainFile
 from sitegen.snapshot.layout import chain_file_suffix
-from sitegen.snapshot.model import ChainFile, Snapshot
+from sitegen.snapshot.model import Snapshot
 
 _IGNORE_FILE = f"{PRIVATE_ATOMS}/.gitignore"
 

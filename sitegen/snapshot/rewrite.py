@@ -14,10 +14,9 @@ import msgspec
 import tomlkit
 
 from sitegen.common.tables import Header, column_name, open_table, split_table
-from sitegen.snapshot.columns import DATE
-from sitegen.snapshot.contacts import CONTACT_COLUMNS, contact_cells
+from sitegen.snapshot.columns import CONTACT_COLUMNS, DATE
 from sitegen.snapshot.edited import ByChain, EditedTable
-from sitegen.snapshot.model import StoredPairs
+from sitegen.snapshot.kinds import StoredPairs
 from sitegen.snapshot.settings import Settings
 
 CellsByLine = Iterable[list[str]]  # the cells of each
@@ -105,8 +104,8 @@ def edited_contacts(
     yield from (cells for cells in rows if _chain_in(cells, names) not in outdated)
     places = [CONTACT_COLUMNS.index(name) if name in CONTACT_COLUMNS else -1 for name in names]
     for chain in added:
-        for cells in contact_cells(table[chain]):
-            filled = (chain, *cells, "")
+        for i, j, score in table[chain].tolist():
+            filled = (chain, str(i), str(j), f"{score:.6g}", "")  # six digits will do: equal scores keep their order
             yield [filled[place] for place in places]
 
 

@@ -10,11 +10,12 @@ from pathlib import Path
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.tables import column_name, open_table, read_table, split_table
-from sitegen.snapshot.contacts import CONTACT_COLUMNS
+from sitegen.snapshot.columns import CONTACT_COLUMNS
 from sitegen.snapshot.drafts import draft_problems, may_pass_for_a_copy
 from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import locked, remove_with, staged
+from sitegen.snapshot.kinds import ChainFile
 from sitegen.snapshot.layout import (
     CHAINS,
     FOLDERS,
@@ -30,7 +31,6 @@ from sitegen.snapshot.layout import (
     part_of,
     read_layout,
 )
-from sitegen.snapshot.model import ChainFile
 from sitegen.snapshot.private_atoms import stage_atoms
 from sitegen.snapshot.read import read_tables
 from sitegen.snapshot.rewrite import CellsByLine, edited_contacts, edited_rows, rewrite_table, settings_text
@@ -140,14 +140,17 @@ class _Writer:
         self.tables = [
             one for one in editor.tables if one.is_changed or (one.name in wanted and not self.old.files_of(one.name))
         ]
-        self.contacts = [table for table in editor.contact_tables if table.changes or table.removed]
-        self.coordinates = [files for files in editor.coordinates if files.changes or files.removed]
+        placed = [(kind, values) for (kind, _), values in editor.placed.items() if values.is_changed]
+        self.pair_tables = [values for kind, values in placed if not kind.in_files]
+        self.coordinates = [values for kind, values in placed if kind.in_files]
+        if editor.structures.is_changed:
+            self.coordinates.append(editor.structures)
         self.dropped = [f"{TRAINING}/{name}" for name in self.old.names_in(TRAINING) if name not in editor.trainings]
 
     def has_changes(self) -> bool:
         described = self._settings() != self.old.paths[SETTINGS_FILE].read_bytes()
         atoms = self.editor.private_atoms.changes
-        return bool(described or self.tables or self.contacts or self.coordinates or self.dropped or atoms)
+        return bool(described or self.tables or self.pair_tables or self.coordinates or self.dropped or atoms)
 
     def write(self) -> None:
         editor = self.editor
@@ -156,7 +159,7 @@ class _Writer:
         for table in self.tables:
             required = table.schema.required(editor.settings.format)
             self._write_table(table.name, required, table.files_to_change(), table.added, partial(edited_rows, table))
-        for pairs in self.contacts:
+        for pairs in self.pair_tables:
             files = [file for file in self.old.files_of(pairs.name) if self._holds_any(file, pairs.outdated)]
             self._write_table(
                 pairs.name, CONTACT_COLUMNS, files, sorted(pairs.changes), partial(edited_contacts, pairs)

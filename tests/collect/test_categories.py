@@ -1,12 +1,14 @@
 """Contacts and models, from commands and servers."""
 
 import http.server
+import sys
 
 import pytest
 
 import sitegen
 from collect.lab import as_pdb, copier, relative, sequence, serving, structure
 from sitegen.common.errors import SitegenError
+from sitegen.snapshot.kinds import COORDINATES, PAIRS
 from support import evaluated
 
 
@@ -28,11 +30,11 @@ def test_each_category_is_asked_about_the_chains_that_it_ranks(lab, batch):
     snapshot = sitegen.load(lab.result.snapshot)
     assert sorted(snapshot.chains.structures) == ["1abc_A", "2abc_A", "3abc_A"]
     assert (
-        sorted(snapshot.methods["threader"].models)
-        == sorted(snapshot.methods["pairs"].contacts)
+        sorted(snapshot.methods["threader"].of(COORDINATES))
+        == sorted(snapshot.methods["pairs"].of(PAIRS))
         == ["1abc_A", "3abc_A"]
     )
-    assert sorted(snapshot.methods["pairs"].contacts["1abc_A"][["i", "j"]].tolist()) == [(2, 40), (3, 41), (21, 32)]
+    assert sorted(snapshot.methods["pairs"].of(PAIRS)["1abc_A"][["i", "j"]].tolist()) == [(2, 40), (3, 41), (21, 32)]
     assert evaluated(snapshot, "folds").summary[["method", "chains", "tm"]].round(3).values.tolist() == [
         ["threader", 2, 1]
     ]
@@ -65,7 +67,7 @@ def test_a_model_of_another_protein_is_a_failure_and_a_new_version_replaces_mode
     lab.order(f"{sequence(2)}.pdb", "No model was found.")
     lab.configure(copier(lab, "threader", "folds", "pdb", 'version = "2"'))
     assert [row["failure"] for row in lab.collect("2024-01-10").predictions["threader"].values()] == ["", "invalid"]
-    assert list(sitegen.load(lab.result.snapshot).methods["threader"].models) == ["1abc_A"]
+    assert list(sitegen.load(lab.result.snapshot).methods["threader"].of(COORDINATES)) == ["1abc_A"]
 
 
 @pytest.mark.parametrize(("category", "suffix"), [("contacts", "txt"), ("folds", "pdb")])
@@ -96,3 +98,27 @@ def test_an_unknown_category(lab):
     lab.configure(copier(lab, "threader", "fold", "pdb"))
     with pytest.raises(SitegenError, match=r"'fold' is unknown.\n.*contacts, folds"):
         lab.collect()
+
+
+CHAI = """
+import os, shutil, sys, numpy
+name, sequence = sys.stdin.read()[1:].split()
+os.mkdir(folder := sys.argv[1])
+shutil.copy("orders/log", f"{folder}/msa_depth.pdf")
+for sample, (model, score) in enumerate([("other", 0.2), (sequence, 0.9)]):
+    shutil.copy(f"orders/{model}.pdb", f"{folder}/pred.model_idx_{sample}.pdb")
+    numpy.savez(f"{folder}/scores.model_idx_{sample}.npz", aggregate_score=[score])
+"""
+
+
+def test_a_programs_folder_gives_its_best_model_and_its_notice(lab):
+    notice = "This model is for non-commercial use only, under the licence of its maker."
+    model = as_pdb(structure(lab.add("1abc", sequence(1)))).decode()
+    lab.order(f"{sequence(1)}.pdb", f"REMARK   1 {notice}\n{model}")
+    lab.order("other.pdb", as_pdb(structure(sequence(2))).decode())
+    lab.order("log", "%PDF-1.4")
+    (lab.folder / "chai.py").write_text(CHAI)
+    lab.configure(f'[methods.chai]\ncommand = ["{sys.executable}", "chai.py", "{{output}}"]\ncategory = "folds"')
+    for date in ("2024-01-03", "2024-01-10"):
+        assert notice in lab.collect(date).settings.methods["chai"].notices[0]
+    assert evaluated(sitegen.load(lab.result.snapshot), "folds").summary["tm"].round(3).tolist() == [1]

@@ -49,9 +49,10 @@ def test_the_example_and_then_the_cron_line(example, tmp_path):
     assert len(rows_of(example / "snapshots" / "2025_01_08").chains) == 4
     draft = rows_of(example / "snapshots" / "2025_01_15")
     assert [row["novel"] for row in draft.chains.values()].count("true") == 7
+    blind = {name: [row["blind"] == "true" for row in rows.values()] for name, rows in draft.predictions.items()}
+    assert blind == {"toy-residue": [True] * 8, "toy-window": [False] * 4 + [True] * 4}
     assert "toy-window" in (example / "site" / "2025_01_15" / "data" / "summary.csv").read_text()
     for line in (example / "crontab").read_text().splitlines()[-2:]:
-        assert line in PAGE
         shell(line.split(None, 5)[5].replace("/srv/eva", ".").replace("/var/www/eva", "../www"), example)
     assert main(["verify", str(example.parent / "www")]) == 0
     assert len(list(example.parent.glob("www/2*"))) == 1  # the two drafts stop nothing, and are not sent

@@ -89,3 +89,16 @@ def test_the_archives_list_of_sequences_under_either_name(lab, file, entry):
     (lab.folder / file).write_bytes(gzip.compress(text.encode()))
     lab.configure(f'known = "{file}"')
     assert [row["novel"] for row in lab.collect().chains.values()] == ["true", "false"]
+
+
+def test_one_protein_in_several_entries_is_ranked_once_and_from_its_first_week(lab):
+    lab.configure(method() + copier(lab, "threader", "modelling", "pdb"))
+    lab.order(f"{sequence(1)}.pdb", as_pdb(structure(sequence(1))).decode())
+    for entry in ("5abc", "6abc", "7abc"):
+        lab.add(entry, sequence(1))
+    lab.collect()
+    lab.add("1abc", sequence(1), "2024-01-10")
+    assert len(lab.collect("2024-01-10").predictions["threader"]) == 3
+    snapshot = sitegen.load(lab.result.snapshot)
+    for category, ranked in (("secondary", "5abc_A"), ("modelling", "6abc_A")):
+        assert [snapshot.chains.ids[number] for number in evaluated(snapshot, category).headline.targets] == [ranked]

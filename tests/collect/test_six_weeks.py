@@ -169,6 +169,6 @@ def test_six_weeks(lab, wwpdb, set_clock, monkeypatch):
     assert table("contacts", "long_l5", "overall") == {"three": (48, 30), "one": (48, 10)}
     assert table("folds", "tm") == {"whole": (40, 1), "half": (40, 0.5)}
     assert table("modelling", "lddt") == {"modeller": (6, 100)}
-    assert "Only blind predictions count" in (site / "2027_08_04" / "index.html").read_text()
+    assert "32 novel chains that all three predicted blind" in (site / "2027_08_04" / "index.html").read_text()
     earlier = evaluated(sitegen.load(before_blind_headline))
-    assert (earlier.headline.size, earlier.beside) == (32, [])
+    assert (earlier.headline.size, earlier.others) == (32, [])

@@ -155,7 +155,8 @@ def test_add_does_not_write_a_credential(tmp_path):
 
 
 def test_freeze_lists_what_is_the_users_own(tmp_path):
-    settings = 'title = "No. #1"  # ask Jo\n'
+    credits = 'authors = ["Jo"]\nlicense = "MIT"\n'
+    settings = f'title = "No. #1"  # ask Jo\n{credits}'
     folder = write_snapshot(tmp_path / "s", "Not final\nchain|sequence|dssp|Grade|\na|MK|HH|poor|x\n", {}, settings)
     assert command("freeze", folder).stderr.splitlines()[1:] == [
         "  snapshot.toml, line 3: the comment '# ask Jo'",
@@ -163,7 +164,8 @@ def test_freeze_lists_what_is_the_users_own(tmp_path):
         "  chains.tsv: the column 'Grade'",
         "  chains.tsv: a column with no heading",
     ]
-    assert command("freeze", draft(tmp_path / "plain", "novel", "true")).stderr == ""
+    plain = draft(tmp_path / "plain", "novel", "true", settings=f'title = "T"\n{credits}')
+    assert command("freeze", plain).stderr == ""
 
 
 @pytest.mark.parametrize("name", ["2001_03_01", "2001-03-01", "2001_02_22_r2"])

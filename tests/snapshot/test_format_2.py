@@ -11,7 +11,7 @@ import sitegen
 from simulated import simulate
 from sitegen.common.errors import InputError
 from sitegen.snapshot.editor import Editor
-from sitegen.snapshot.model import PAIR
+from sitegen.snapshot.kinds import COORDINATES, PAIR, PAIRS
 from sitegen.snapshot.read import read_snapshot
 from sitegen.snapshot.seal import Seal, digest_of, write_seal
 from sitegen.snapshot.write import editing, save, save_new
@@ -40,8 +40,8 @@ def folder(tmp_path):
         for chain in IDS:
             editor.chains[chain] = {"sequence": "MKVLA", "sets": "CB513" if chain != ".x/y" else "b; CB513"}
             editor.structures[chain] = packed(chain)
-            editor.contacts("c")[chain] = pairs((1, 5, 0.9), (2, 4, 0.125))
-        editor.models("m")["4v60_A"] = packed("model", ".cif.gz")
+            editor.of(PAIRS, "c")[chain] = pairs((1, 5, 0.9), (2, 4, 0.125))
+        editor.of(COORDINATES, "m")["4v60_A"] = packed("model", ".cif.gz")
         editor.training("m")["4v60_a"] = {"match": "t1", "identity": "45"}
         editor.training("c")
         editor.describe({"confidence": "plddt"}, "m")
@@ -54,8 +54,8 @@ def test_all_that_is_stored_comes_back(folder):
     assert snapshot.settings.format == 2 and models.about.confidence == "plddt"
     assert texts(snapshot.chains.structures) == dict(zip(IDS, IDS, strict=True))
     assert len({file.casefold() for file in snapshot.checksums}) == len(snapshot.checksums)
-    assert texts(models.models) == {"4v60_A": "model"} and "models/m/4v60_A.cif.gz" in snapshot.checksums
-    assert contacts.contacts["4v60_a"].tolist() == pairs((1, 5, 0.9), (2, 4, 0.125)).tolist()
+    assert texts(models.of(COORDINATES)) == {"4v60_A": "model"} and "models/m/4v60_A.cif.gz" in snapshot.checksums
+    assert contacts.of(PAIRS)["4v60_a"].tolist() == pairs((1, 5, 0.9), (2, 4, 0.125)).tolist()
     assert contacts.training.empty and models.training.loc[2, "identity"] == 45
     assert {name: flags.tolist() for name, flags in snapshot.chains.sets.items()} == {
         "CB513": [True, True, True],
@@ -68,10 +68,12 @@ def test_a_chain_goes_with_all_that_refers_to_it(folder):
         editor.chains["4v60_a"]["copy_of"] = editor.chains[".x/y"]["copy_of"] = "4v60_A"
     with editing(folder, DAY) as editor:
         editor.remove_chains(["4v60_A"])
-        editor.contacts("c")["4v60_a"] = pairs((1, 3, 1))
+        editor.of(PAIRS, "c")["4v60_a"] = pairs((1, 3, 1))
     snapshot = read_snapshot(folder)
-    assert set(texts(snapshot.chains.structures).values()) == {"4v60_a", ".x/y"} and not snapshot.methods["m"].models
-    assert {chain: len(rows) for chain, rows in snapshot.methods["c"].contacts.items()} == {"4v60_a": 1, ".x/y": 2}
+    assert set(texts(snapshot.chains.structures).values()) == {"4v60_a", ".x/y"} and not snapshot.methods["m"].of(
+        COORDINATES
+    )
+    assert {chain: len(rows) for chain, rows in snapshot.methods["c"].of(PAIRS).items()} == {"4v60_a": 1, ".x/y": 2}
     assert snapshot.chains.copies.tolist() == [False, True]
 
 

@@ -34,7 +34,7 @@ class _Task(NamedTuple):
     assigned_by: str
 
 
-def gather(
+def read_entries(
     offers: Mapping[str, Offer], reading: Reading, cache: Path, workers: Workers, notify: Notify
 ) -> tuple[dict[str, EntryRows], dict[str, Problem]]:
     """The entries that can be read, and the problems of the others. Workers need not see the files or the archive."""

@@ -1,7 +1,8 @@
 """Batches of rows, from files or from memory, as a snapshot's tables. Each faulty cell is reported."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
@@ -15,17 +16,29 @@ from pandas.api.extensions import ExtensionArray
 
 from sitegen.common import limits
 from sitegen.common.arrays import Integers
-from sitegen.common.cells import day_comes_first
+from sitegen.common.cells import day_comes_first, parse_count, parse_number
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.on_disk import moved_to_disk
 from sitegen.common.tables import OnProblem, Rows
-from sitegen.snapshot.columns import CHAIN_TABLE, DATE, PREDICTION_TABLE, TRAINING_TABLE, Fact, PerResidue, Schema
+from sitegen.snapshot.columns import (
+    CHAIN_TABLE,
+    CONTACT_COLUMNS,
+    DATE,
+    PREDICTION_TABLE,
+    TRAINING_TABLE,
+    Fact,
+    PerResidue,
+    Schema,
+)
+from sitegen.snapshot.kinds import PAIR, StoredPairs
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track
 from sitegen.snapshot.residues import UNKNOWN_LENGTH, Values, accessibility_forms, parse_predicted_accessibility
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
 from sitegen.snapshot.subunits import subunit_lengths
 
 _HIGHEST_PERCENT = 150  # a little over 100 is usual, since programs differ in their maxima
+
+_HIGHEST = float(np.finfo(PAIR["score"]).max)
 
 
 @dataclass(frozen=True)
@@ -287,3 +300,51 @@ class _Parser:
         for row in np.flatnonzero(np.isin(codes, list(remedies))).tolist():
             self.fault(start + row, f"{quoted(distinct[codes[row]])} in the column {name}.", remedies[codes[row]])
         return pd.Series(values, dtype=fact.dtype).take(codes)
+
+
+def parse_pairs(
+    batches: Iterable[Rows], lengths: Mapping[str, int], report: OnProblem
+) -> Iterator[tuple[str, StoredPairs]]:
+    """Runs of pairs with their chain's id, in the order of the rows. `lengths` are those of the chains."""
+    for rows in batches:
+        chain, i, j, score = (rows.columns[name] for name in CONTACT_COLUMNS)
+        codes, spellings = pd.factorize(np.array(chain, object))
+        of_spelling, names = pd.factorize(np.array([spelling.strip() for spelling in spellings], object))
+        codes = of_spelling[codes]
+        last = np.array([lengths.get(name, 0) for name in names])[codes]
+        first, second, scores = (
+            _numbers(i, int, parse_count),
+            _numbers(j, int, parse_count),
+            _numbers(score, float, parse_number),
+        )
+        fits = (first != second) & (np.minimum(first, second) >= 1) & (np.maximum(first, second) <= last)
+        is_sound = fits & (np.abs(scores) <= _HIGHEST)
+        for row in np.flatnonzero(~is_sound).tolist():
+            if not last[row]:
+                remedy = "Spell the chain's id exactly as in chains.tsv."
+            elif not fits[row]:
+                remedy = f"Give two different positions, as whole numbers from 1 to {last[row]}."
+            else:
+                remedy = f"Write a number such as 0.85 as its score, of at most {_HIGHEST:.0e}."
+            pair = " ".join(cells[row].strip() for cells in (i, j, score))
+            cause = f"the pair {quoted(pair)} of chain {quoted(names[codes[row]])} cannot be used."
+            report(Problem(rows.file, rows.lines[row], cause, remedy))
+        pairs, codes = np.empty(np.count_nonzero(is_sound), PAIR), codes[is_sound]
+        pairs["i"], pairs["j"], pairs["score"] = first[is_sound], second[is_sound], scores[is_sound]
+        order = np.argsort(codes, kind="stable")
+        for name, own in zip(
+            names, np.split(pairs[order], np.cumsum(np.bincount(codes, minlength=len(names)))[:-1]), strict=True
+        ):
+            if len(own):
+                yield name, own
+
+
+def _numbers(cells: Sequence[str], plain: Callable[[str], float], parse: Callable[[str], float]) -> NDArray[np.float64]:
+    """By the `plain` and quick function, or else as people type them. NaN stands for what is no number."""
+    with suppress(ValueError, OverflowError):
+        return np.fromiter(map(plain, cells), float, len(cells))
+    values = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        with suppress(ValueError):
+            values[row] = parse(cell.strip())
+    return values
