@@ -10,7 +10,7 @@ from scipy import stats
 import sitegen
 from pages import dead_links, read_pages
 from sitegen.categories import categories
-from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Category
 from sitegen.ranking.measure import Measure
 from support import write_snapshot
 
@@ -55,7 +55,7 @@ def errors():
 @pytest.fixture
 def snapshot(tmp_path, monkeypatch, errors):
     monkeypatch.setitem(categories(), "melting", Melting())
-    chains = "".join(f"c{row:02}|AAA|HHH|2001-02-{1 + row % 21:02}|330\n" for row in range(CHAINS))
+    chains = "".join(f"c{row:02}|XXX|HHH|2001-02-{1 + row % 21:02}|330\n" for row in range(CHAINS))
     tables = {
         name: "chain|states|melts_at\n" + "".join(f"c{row:02}||{330 + off:.2f}\n" for row, off in enumerate(offs))
         for name, offs in errors.items()

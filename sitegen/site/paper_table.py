@@ -181,6 +181,7 @@ def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTab
         if name not in tabled
     ]
     notes += [note for one in sets if not one.selection.is_unseen for note in verdicts.why_absent(one)]
+    notes = list(dict.fromkeys(notes))
     if not rows.empty:
         notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
     caveats = [

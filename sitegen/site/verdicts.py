@@ -1,5 +1,6 @@
 """The sentences that say who leads and how sure that is, for the pages, `score` and `table` alike."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -369,34 +370,30 @@ def duel(given: Any, pair: Mapping[Any, Any]) -> str:
 
 
 def why_absent(evaluation: Evaluation) -> list[str]:
-    """A sentence for each reason why some of a category's methods are in none of a selection's leading tables."""
-    selection, category, labels = evaluation.selection, evaluation.category, evaluation.evaluations.labels
+    """Sentences that say why some of a category's methods are in none of a selection's leading tables."""
+    selection, target, labels = evaluation.selection, evaluation.category.target, evaluation.evaluations.labels
     placed = {method for ranking in evaluation.leading for method in ranking.subset.methods}
     # A method whose runs have no target in common has no prediction, and so is not among the ranked.
-    in_runs = [method for method, runs in evaluation.runs.items() if evaluation.predicted[runs].any()]
-    absent: dict[str, list[str]] = {}
-    for method in sorted({*evaluation.ranked, *in_runs} - placed):
-        lacking = int((evaluation.rankable & ~evaluation.scorable.predictions[method]).sum())
-        if not evaluation.methods[method].about.ranked or (selection.is_named and not lacking):
-            continue
-        if method in in_runs and not evaluation.predicted[method].any():
-            why = f"no {category.target} is predicted in every run"
+    with_runs = [method for method, runs in evaluation.runs.items() if evaluation.predicted[runs].any()]
+    absent = {*evaluation.ranked, *(method for method in with_runs if evaluation.methods[method].about.ranked)} - placed
+    sentences, by_reason = [], defaultdict(list)
+    for method in sorted(absent):
+        label = labels[evaluation.methods[method].name]
+        if method in with_runs and not evaluation.predicted[method].any():
+            by_reason[f"no {target} is predicted in every run"].append(label)
         elif selection.is_named:
-            targets = words.counted(evaluation.rankable.sum(), category.target)
-            why = f"{lacking:,} of its {targets} {'is' if lacking == 1 else 'are'} not predicted"
-            why += " in every run" if method in in_runs else ""
+            if lacking := (evaluation.rankable & ~evaluation.scorable.predictions[method]).sum():
+                whole = f"{words.counted(evaluation.rankable.sum(), target)} of {selection.title}"
+                sentences.append(f"{label} lacks {lacking:,} of the {whole}, so it is not ranked there.")
         elif evaluation.eligible[method].any():
-            why = f"no {category.target} is shared with the methods that are"
+            by_reason[f"no {target} is shared with the methods that are"].append(label)
         elif selection.is_blind:
-            why = "no prediction that counts was blind"
+            by_reason["no prediction that counts was blind"].append(label)
         else:
-            why = f"no {category.target} that counts for ranks is predicted"
-        absent.setdefault(why, []).append(labels[evaluation.methods[method].name])
-    where = f" on {selection.set_title}" if selection.is_named else ""
-    return [
-        f"{words.listed(names, 8)} {'is' if len(names) == 1 else 'are'} not ranked{where}: {why}."
-        for why, names in absent.items()
-    ]
+            by_reason[f"no {target} that counts for ranks is predicted"].append(label)
+    for reason, names in by_reason.items():
+        sentences.append(f"{words.listed(names, 8)} {'is' if len(names) == 1 else 'are'} not ranked: {reason}.")
+    return sentences
 
 
 def _no_subset(evaluation: Evaluation) -> Verdict:

@@ -141,7 +141,7 @@ def test_the_manuals_page_on_the_published_sets(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def small(tmp_path):
-    chains = "chain|sequence|dssp|novel|sets\n" + "a|AA|HH|true|one two\nb|AA|HH|false|one\nc|AA|HH|true|two\n"
+    chains = "chain|sequence|dssp|novel|sets\n" + "a|AA|HH|true|one two\nb|CC|HH|false|one\nc|DD|HH|true|two\n"
     tables = {
         "all": "chain|states\na|HH\nb|HL\nc|LL\n",
         "x-1": "chain|states\na|HH\nb|HH\nc|HH\n",
@@ -159,7 +159,7 @@ def test_a_set_is_ranked_as_given_among_the_methods_that_predict_all_of_it_in_ev
     rows = pd.read_csv(io.StringIO(printed.out))[["set", "method", "chains", "value"]].values.tolist()
     assert rows == [["one", "all", 2, 75], ["one", "x", 2, 62.5], ["two", "all", 2, 50]]
     assert printed.err == "x lacks 1 of the 2 chains of two, so it is not ranked there.\n"
-    assert r"| A\|\*b\* | **75.0** | **50.0** |" in sitegen.table(small, measures="q3").formatted("markdown")
+    assert r"| A\|\*b\* | 75.0 | 50.0 |" in sitegen.table(small, measures="q3").formatted("markdown")
     scores = sitegen.score_files(small, {"again": small / "predictions/all.tsv"}, test_set="one")
     assert scores.ranked[["set", "method"]].values.tolist() == [["one", "again"], ["one", "all"], ["one", "x"]]
 

@@ -10,7 +10,11 @@ from scipy import stats
 import obvious
 import sitegen
 from simulated import simulate
-from sitegen.ranking.ranks import paired_ranks
+from sitegen.ranking.measure import Measure
+from sitegen.ranking.paired import Entries
+from sitegen.ranking.rankings import Ranker
+from sitegen.ranking.scores import Scores
+from sitegen.ranking.subsets import Subset
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +63,12 @@ def test_rows_scored_at_two_thresholds_are_not_compared():
 def test_paired_ranks_count_the_methods_that_win_after_holms_correction(seed):
     generator = np.random.default_rng(seed)
     values = generator.normal(50, 20, 90) + generator.normal(generator.uniform(0, 3, (5, 1)), 3, (5, 90))
-    for end, ranks in zip((40, 90), paired_ranks(values, np.array([40, 50])), strict=True):
+    scores, everything = Scores([], list("abcde"), np.ones(90), {"x": values}, {}, dict), np.ones((5, 90), bool)
+    ranker = Ranker(
+        Entries(scores, everything, ~everything), [Measure("x", "x")], "paired", np.split(np.arange(90), [40])
+    )
+    for period, end in enumerate((40, 90)):
+        ranks = ranker.rank(Subset(tuple(range(5)), end), period).ranks
         tests = [(stats.ttest_rel(*values[list(pair), :end]), pair) for pair in combinations(range(5), 2)]
         expected = [1] * 5
         for done, (test, pair) in enumerate(sorted(tests, key=lambda item: item[0].pvalue)):

@@ -5,20 +5,12 @@ from scipy import stats
 
 import sitegen
 from sitegen.ranking.bootstrap import mean_intervals
-from sitegen.ranking.paired import from_both_sides
-from sitegen.ranking.significance import chains_needed, holm, t_critical, t_test
+from sitegen.ranking.paired import chains_needed, from_both_sides, holm, t_test
 
 
 def head_to_head(values, names):
     table = pd.DataFrame(values, pd.Index(list(names), name="method")).rename(columns="{:03}".format)
     return sitegen.compare(table.reset_index().melt("method", var_name="chain"), by="value")
-
-
-@pytest.mark.parametrize("degrees", [1, 2, 9, 30, 217, 10_000, 2_000_000])
-def test_students_t_equals_scipys(degrees):
-    for t in (0.001, 0.5, 1.6, 1.75, 1.96, 3, 10, 30, -4):
-        assert t_test(t, 1, degrees) == pytest.approx(2 * stats.t.sf(abs(t), degrees), rel=1e-7, abs=0)
-    assert t_critical(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-6)
 
 
 def test_students_t_takes_arrays_with_gaps():
@@ -70,3 +62,13 @@ def test_identical_disjoint_and_barely_overlapping_methods():
 def test_the_chains_needed_give_80_percent_power():
     samples = np.random.default_rng(0).normal(1, 4, (4000, chains_needed(1, 4)))
     assert (stats.ttest_1samp(samples, 0, axis=1).pvalue < 0.05).mean() == pytest.approx(0.8, abs=0.02)
+
+
+@pytest.mark.parametrize("scale", [1e-7, 1e-12])
+def test_tiny_values_are_compared_as_ordinary_ones_are(scale):
+    values = np.random.default_rng(0).normal([[5], [5.5]], 1, (2, 50))
+    usual, tiny = (head_to_head(values * factor, "ab").iloc[0] for factor in (1, scale))
+    for name in ("difference", "difference_low", "difference_high"):
+        assert tiny[name] / scale == pytest.approx(usual[name], abs=1e-4)
+    assert tiny["p"] == pytest.approx(usual["p"])
+    assert (tiny["wins"], tiny["chains_needed"], tiny["winner"]) == (usual["wins"], usual["chains_needed"], "b")

@@ -8,7 +8,7 @@ from hypothesis.extra import numpy as arrays
 import obvious
 import sitegen
 from simulated import simulate
-from sitegen.ranking.ranks import eva_ranks, significant_difference
+from sitegen.ranking.rankings import eva_ranks, significant_difference
 from sitegen.ranking.subsets import Subset, common_subsets, headline_of
 from support import evaluated, shared, write_snapshot
 
@@ -109,7 +109,7 @@ def test_a_summary_equals_means_and_pooled_counts_on_the_common_novel_chains(tmp
 
 
 def test_homologues_unobserved_chains_and_unranked_methods_stay_out(tmp_path):
-    chains = "chain|sequence|dssp|novel\na|AA|HH|true\nb|AA|HH|\nc|AA|HH|false\nd|AA|??|true\n"
+    chains = "chain|sequence|dssp|novel\na|AA|HH|true\nb|CC|HH|\nc|DD|HH|false\nd|EE|??|true\n"
     table = "chain|states\na|HH\nb|HL\nc|LL\nd|LL\n"
     snapshot = write_snapshot(tmp_path, chains, {"in": table, "out": table}, "[methods.out]\nranked = false")
     assert sitegen.rank(snapshot)[["set", "method", "q3"]].values.tolist() == [["set_2", "in", 75]]

@@ -1,0 +1,313 @@
+"""Verdicts that cannot be gamed or misread. Every chain and prediction here is made up."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import sitegen
+from pages import Page
+from sitegen import categories
+from sitegen.cli import main
+from sitegen.ranking import evaluation as evaluation_module
+from sitegen.ranking.columns import spell
+from sitegen.ranking.selection import Selection
+from sitegen.site.verdicts import headline_verdict, who_leads, why_absent
+from support import ROOT, evaluated, write_snapshot
+
+LENGTH = 100
+
+
+def snapshot_with(folder, q3, *, proteins=None, settings="", blind=None, seen=None, **facts):
+    """`q3` has each method's whole percent on each chain, or NaN. Chains of one number in `proteins` are copies."""
+    count = len(next(iter(q3.values())))
+    letters = np.random.default_rng(0).choice(list("ACDEFGHIKLMNPQRSTVWY"), (count, LENGTH))
+    ids, sequences = [f"c{n:03}" for n in range(count)], ["".join(row) for row in letters[proteins or slice(None)]]
+    chains = pd.DataFrame({"chain": ids, "sequence": sequences, "dssp": "H" * LENGTH} | facts)
+    tables = {}
+    for name, values in q3.items():
+        states = [None if np.isnan(value) else ("H" * int(value)).ljust(LENGTH, "L") for value in values]
+        table = pd.DataFrame({"chain": ids, "states": states})
+        if blind:
+            table["blind"] = np.where(blind[name], "true", "false")
+        tables[name] = table.dropna().to_csv(sep="|", index=False)
+    settings += "".join(f'[methods.{name}]\nruns_of = "{name[:-2]}"\n' for name in q3 if name[-2:-1] == "-")
+    write_snapshot(folder, chains.to_csv(sep="|", index=False), tables, settings)
+    (folder / "snapshot.toml").write_text((folder / "snapshot.toml").read_text().replace("format = 1", "format = 2"))
+    for name, numbers in (seen or {}).items():
+        (folder / "training").mkdir(exist_ok=True)
+        rows = "".join(f"{ids[number]}\ttrained\n" for number in numbers)
+        (folder / "training" / f"{name}.tsv").write_text("chain\tmatch\n" + rows)
+    return folder
+
+
+def noisy(mean, count, spread=4, seed=0):
+    """Whole numbers with just this mean, where that is whole."""
+    half = np.random.default_rng(seed).normal(0, spread, count // 2).round()
+    return mean + np.column_stack([half, -half]).ravel()
+
+
+def ranks(folder, name=None):
+    summary = sitegen.rank(folder)
+    rows = summary[summary["set"] == name] if name else summary[summary["headline"]]
+    return rows.set_index("method")["rank"].to_dict()
+
+
+def verdict(folder):
+    return headline_verdict(evaluated(sitegen.load(folder))).sentence
+
+
+@pytest.fixture
+def paired_rule(monkeypatch):
+    monkeypatch.setattr(categories.category_named("secondary"), "rank_rule", "paired", raising=False)
+
+
+def picky(tmp_path):
+    """One method is far worse on all 80 chains, but sends only its best 30."""
+    return snapshot_with(tmp_path / "s", {"honest": noisy(84, 80), "picky": np.r_[noisy(92, 30, 2), [np.nan] * 50]})
+
+
+@pytest.mark.parametrize("rule", ["gaps", "paired"])
+def test_a_method_does_not_lead_by_sending_only_its_best_chains(tmp_path, request, rule):
+    if rule == "paired":
+        request.getfixturevalue("paired_rule")
+    folder = picky(tmp_path)
+    summary = sitegen.rank(folder)
+    assert summary[["method", "rank", "missing", "q3"]].values.tolist() == [["honest", 1, 0, 84], ["picky", 1, 50, 92]]
+    assert verdict(folder).startswith("No method leads significantly") and "picky left out 50 chains." in verdict(
+        folder
+    )
+    assert sitegen.compare(folder)[["opponent_missing", "winner"]].values.tolist() == [[50, ""]]
+    assert sitegen.table(folder, measures="q3").rows["best"].all()
+
+
+def test_the_command_the_table_and_the_page_say_what_a_leader_left_out(tmp_path, capsys):
+    folder = picky(tmp_path)
+    assert main(["score", str(folder), f"again={folder / 'predictions/picky.tsv'}", "--all-subsets"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.split()[:5] == ["Rank", "Method", "Chains", "Missing", "Q3"]
+    assert "again left out 50 chains and picky 50." in printed
+    assert "picky left out 50 chains." in sitegen.table(folder).formatted("latex")
+    [release] = sitegen.build(folder, site=tmp_path / "site")
+    assert "picky left out 50 chains." in Page(release / "index.html").text
+
+
+def test_a_few_failures_cost_a_lead_under_the_paired_test_but_not_under_evas_rule(tmp_path, request):
+    q3 = {"other": noisy(80, 60), "server": np.r_[[np.nan] * 2, noisy(83, 58, seed=1)]}
+    folder = snapshot_with(tmp_path / "s", q3)
+    assert ranks(folder) == {"server": 1, "other": 2}
+    assert "but not by the paired test. server left out 2 chains." in verdict(folder)
+    request.getfixturevalue("paired_rule")
+    assert ranks(folder) == {"other": 1, "server": 1}
+
+
+def test_a_partial_method_keeps_a_lead_that_holds_with_0_for_what_it_left_out(tmp_path):
+    q3 = {"other": noisy(50, 60), "partial": np.r_[[np.nan] * 10, noisy(90, 50)]}
+    assert ranks(snapshot_with(tmp_path / "s", q3)) == {"partial": 1, "other": 2}
+
+
+def with_runs(tmp_path, spread):
+    means = {"a": 70, "b": 72}
+    q3 = {
+        f"{name}-{run}": noisy(mean + spread * (run - 2), 60, seed=run + mean)
+        for name, mean in means.items()
+        for run in (1, 2, 3)
+    }
+    return snapshot_with(tmp_path / "s", q3)
+
+
+@pytest.mark.parametrize(("spread", "expected"), [(10, {"a": 1, "b": 1}), (0, {"a": 2, "b": 1})])
+def test_a_gap_counts_only_beyond_the_spread_of_the_runs(tmp_path, spread, expected):
+    folder = with_runs(tmp_path, spread)
+    assert ranks(folder) == expected
+    assert (sitegen.compare(folder)["p"][0] > 0.5) == bool(spread)
+    assert sitegen.table(folder, measures="q3").rows["best"].tolist() == [bool(spread), True]
+
+
+def test_a_seal_records_its_rules_and_one_without_keeps_its_ranks(tmp_path, monkeypatch):
+    old = with_runs(tmp_path, 10)
+    new = sitegen.new(tmp_path / "new", old)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(evaluation_module, "RULES", 1)
+        sitegen.freeze(old)
+    sitegen.freeze(new)
+    assert [json.loads((folder / "seal.json").read_text()).get("rules") for folder in (old, new)] == [None, 2]
+    assert (ranks(old), ranks(new)) == ({"a": 2, "b": 1}, {"a": 1, "b": 1})
+    assert sitegen.verify(old) and sitegen.verify(new)
+
+
+def test_a_protein_counts_once_and_a_named_set_keeps_its_copies_only_in_its_means(tmp_path):
+    proteins = [0] * 18 + [1] * 12 + [2] * 6
+    q3 = {"a": np.array([60, 70, 90])[proteins], "b": np.array([70, 82, 95])[proteins]}
+    folder = snapshot_with(tmp_path / "s", q3, proteins=proteins, sets="all")
+    summary = sitegen.rank(folder).query("method == 'a'").set_index("set")
+    assert summary["chains"].to_dict() == {"set_3": 3, "all": 36}
+    assert summary["q3"].tolist() == pytest.approx([220 / 3, q3["a"].mean()])
+    assert summary["rank"].isna().all() and summary["q3_low"].isna().all()
+    assert not sitegen.table(folder).rows["best"].any()
+    evaluation = evaluated(sitegen.load(folder))
+    assert (
+        "The 36 chains of all, 3 without their copies, are too few"
+        in who_leads(evaluation, evaluation.others[0].headline).lead
+    )
+
+
+def test_the_error_and_interval_of_a_set_with_copies_are_those_of_its_proteins(tmp_path):
+    proteins, values = np.repeat(np.arange(40), 4).tolist(), noisy(70, 40)
+    folder = snapshot_with(tmp_path / "s", {"a": values[proteins]}, proteins=proteins, sets="all")
+    distinct, named = sitegen.rank(folder).to_dict("records")
+    assert (named["chains"], named["q3_se"]) == pytest.approx((160, stats.sem(values)))
+    assert (named["q3_low"], named["q3_high"]) == pytest.approx((distinct["q3_low"], distinct["q3_high"]))
+
+
+def test_of_copies_the_one_with_most_observed_residues_is_ranked(tmp_path):
+    observed = ["?" * 10 + "H" * 90, "H" * 100, "H" * 100]
+    folder = snapshot_with(tmp_path / "s", {"a": np.array([50, 60, 70])}, proteins=[0, 0, 0], dssp=observed)
+    assert sitegen.rank(folder)[["chains", "q3"]].values.tolist() == [[1, 60]]
+
+
+@pytest.fixture
+def leaky(tmp_path):
+    """One method leads on the whole set, but only through the 40 chains that it was trained on."""
+    q3 = {"fair": noisy(81, 80), "leaky": np.r_[noisy(92, 40, 2, 1), noisy(76, 40, 2, 2)]}
+    return snapshot_with(tmp_path / "s", q3, sets="CB", seen={"fair": [], "leaky": range(40)})
+
+
+def test_a_named_set_is_also_ranked_on_its_unseen_chains(leaky, tmp_path):
+    assert (ranks(leaky, "CB"), ranks(leaky, "CB_unseen")) == ({"leaky": 1, "fair": 2}, {"fair": 1, "leaky": 2})
+    [release] = sitegen.build(leaky, site=tmp_path / "site")
+    warning = "But on the 40 chains of CB that none has seen, fair is significantly ahead of leaky."
+    assert warning in Page(release / "sets/CB.html").text
+    assert "76.0" in Page(release / "sets/CB_unseen.html").text
+    assert "and none has seen, fair is significantly ahead of leaky." in Page(release / "index.html").text
+
+
+@pytest.mark.parametrize("form", ["table", "markdown", "latex"])
+def test_every_format_of_the_table_has_the_unseen_values_and_the_warning(leaky, form):
+    text = sitegen.table(leaky, measures="q3").formatted(form)
+    for words in ("84.0", "76.0", "CB, unseen chains (40 chains)", "leaky has seen 40 of the 80 chains"):
+        assert words in text
+    assert "that none has seen, fair is significantly ahead of leaky." in text and "Secondary structure." in text
+
+
+def test_the_tables_csv_has_the_unseen_values(leaky):
+    rows = pd.read_csv(io.StringIO(sitegen.table(leaky, measures="q3").formatted("csv")))
+    assert rows[["set", "method", "value", "best", "seen_chains"]].values.tolist() == [
+        ["CB", "fair", 81, False, 0],
+        ["CB", "leaky", 84, True, 40],
+        ["CB_unseen", "fair", 81, True, 0],
+        ["CB_unseen", "leaky", 76, False, 0],
+    ]
+
+
+def test_a_better_mean_on_a_few_unseen_chains_is_reported_too(tmp_path):
+    q3 = {"fair": noisy(81, 60), "leaky": np.r_[noisy(92, 50, 2), noisy(76, 10, 2)]}
+    folder = snapshot_with(tmp_path / "s", q3, seen={"leaky": range(50)})
+    assert "none has seen, too few for ranks, fair has a better mean than leaky." in verdict(folder)
+
+
+def test_selections_combine():
+    named = Selection("CB", "CB", targets=np.array([True, True, False]), set_title="CB")
+    both = named & Selection("unseen", "Unseen", targets=np.array([False, True, True]), is_unseen=True)
+    assert (both.name, both.title, both.targets.tolist()) == ("CB_unseen", "CB, unseen", [False, True, False])
+    assert both.is_named and both.is_unseen and (Selection() & named).name == "CB"
+
+
+def test_a_method_in_no_subset_of_30_gets_one_with_as_many_rivals_as_leave_30(tmp_path):
+    q3 = {name: noisy(70, 200, seed=seed) for seed, name in enumerate(["a", "b", "c", "new"])}
+    q3["new"][36:], q3["a"][:9], q3["b"][9:12], q3["c"][12:14] = np.nan, np.nan, np.nan, np.nan
+    evaluation = evaluated(sitegen.load(snapshot_with(tmp_path / "s", q3)))
+    shown = [(ranking.names, ranking.size, ranking.is_ranked) for ranking in evaluation.leading]
+    assert shown == [(["a", "b", "c"], 186, True), (["a", "b", "c", "new"], 22, False), (["b", "c", "new"], 31, True)]
+
+
+def test_a_tie_says_that_the_pairs_larger_set_parts_it():
+    evaluation = evaluated(sitegen.load(ROOT / "snapshots/2001_03_01"), "modelling")
+    sentence = headline_verdict(evaluation).sentence
+    assert "share the lead" in sentence and "by the paired test on their 66 common chains" in sentence
+    assert "(p = 0.039)" in sentence
+
+
+def test_a_blind_verdict_names_who_is_left_out_and_what_all_predictions_show(tmp_path):
+    late = np.arange(80) >= 40
+    q3 = {"a": noisy(80, 80), "b": np.r_[noisy(98, 40, 1), noisy(74, 40, seed=1)], "old": noisy(60, 80)}
+    folder = snapshot_with(tmp_path / "s", q3, blind={"a": late, "b": late, "old": late & False})
+    sentence = verdict(folder)
+    assert sentence.startswith("a leads with 80.0% of residues right on the 40 chains that both predicted blind.")
+    assert "all three predicted, blind or not, b is significantly ahead of a." in sentence
+    assert sentence.endswith("This leaves out old, for want of blind predictions.")
+    scores = sitegen.chain_scores(folder)
+    assert scores.groupby("method")["blind"].sum().to_dict() == {"a": 40, "b": 40, "old": 0}
+    [release] = sitegen.build(folder, site=tmp_path / "site")
+    assert pd.read_csv(release / "data/scores.csv")["blind"].tolist() == scores["blind"].tolist()
+
+
+@pytest.mark.parametrize("rule", ["gaps", "paired"])
+def test_tied_leaders_are_said_to_be_ahead_of_the_rest_and_agreement_adds_nothing(tmp_path, request, rule):
+    if rule == "paired":
+        request.getfixturevalue("paired_rule")
+    q3 = {"a": noisy(80, 40), "b": noisy(80, 40, seed=1), "c": noisy(60, 40, seed=2)}
+    assert verdict(snapshot_with(tmp_path / "s", q3)).endswith("sets one of them apart. Both are ahead of the rest.")
+
+
+def test_tied_leaders_are_not_ahead_of_one_whom_only_one_of_them_beats(tmp_path, paired_rule):
+    q3 = {"a": noisy(80, 40, 1), "b": noisy(79, 40, 8, seed=1), "c": noisy(78, 40, 1, seed=2)}
+    assert verdict(snapshot_with(tmp_path / "s", q3)).endswith("No significant gap sets one of them apart.")
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "text"),
+    [
+        (0.895472, ".3f", "0.895"),
+        (72.25, ".1f", "72.3"),
+        (2.675, ".2f", "2.68"),
+        (-0.25, ".1f", "-0.3"),
+        (-0.01, "+.1f", "0.0"),
+    ],
+)
+def test_a_number_is_rounded_once(value, form, text):
+    assert spell(value, form) == text
+    assert sitegen.site.words.number(value, form).replace("−", "-") == text
+
+
+def test_a_table_marks_no_method_on_too_few_chains_for_a_test(tmp_path):
+    text = str(sitegen.table(snapshot_with(tmp_path / "s", {"a": [70], "b": [80]})))
+    assert "*" not in text and "t-test" not in text and "methods are not tested" in text
+
+
+def test_medians_have_a_bootstrap_interval_and_the_spread_of_the_runs(tmp_path):
+    runs = np.random.default_rng(0).beta(6, 1.5, (3, 90)).round(2) * 100
+    q3 = {"a": runs[0].round()} | {f"b-{run}": runs[run].round() for run in (1, 2)}
+    single, averaged = sitegen.table(snapshot_with(tmp_path / "s", q3), measures="q3_median").rows.to_dict("records")
+    reference = stats.bootstrap([runs[0]], np.median, method="percentile", rng=0).confidence_interval
+    assert single["value"] == pytest.approx(np.median(runs[0]))
+    assert (single["low"], single["high"]) == pytest.approx(reference, abs=1)
+    expected = np.median(runs[1:].mean(axis=0)), np.median(runs[1:], axis=1).std(ddof=1)
+    assert (averaged["value"], averaged["run_sd"]) == pytest.approx(expected)
+
+
+def test_a_run_with_no_prediction_in_a_category_is_no_run_there(tmp_path):
+    q3 = {"a-1": noisy(70, 4) * np.nan, "a-2": noisy(70, 4), "b": noisy(60, 4)}
+    summary = sitegen.rank(snapshot_with(tmp_path / "s", q3))
+    assert summary[["method", "runs", "q3"]].values.tolist() == [["a", 1, 70], ["b", 1, 60]]
+
+
+def test_it_is_said_why_a_method_is_in_no_table(tmp_path):
+    q3 = {"a-1": [70, np.nan, 70], "a-2": [np.nan, 70, np.nan], "b": [60, 60, np.nan], "c": [np.nan, np.nan, 50]}
+    folder = snapshot_with(tmp_path / "s", q3, novel=["true", "true", "false"])
+    reasons = [
+        "a is not ranked: no chain is predicted in every run.",
+        "c is not ranked: no chain that counts for ranks is predicted.",
+    ]
+    assert why_absent(evaluated(sitegen.load(folder))) == sitegen.table(folder).notes == reasons
+
+
+def test_nothing_but_the_navigation_depends_on_the_order_of_the_categories(monkeypatch):
+    known = categories.categories()
+    monkeypatch.setattr(categories, "categories", lambda: {"contacts": known["contacts"]} | known)
+    assert next(iter(categories.evaluate(sitegen.load(ROOT / "snapshots/2001_02_15")))) == "contacts"
+    assert sitegen.verify(ROOT / "snapshots/2001_02_15")
+    assert "q3" in sitegen.rank(ROOT / "snapshots/2001_03_01")
