@@ -66,7 +66,7 @@ def test_the_chains_needed_give_80_percent_power():
 
 @pytest.mark.parametrize("scale", [1e-7, 1e-12])
 def test_tiny_values_are_compared_as_ordinary_ones_are(scale):
-    values = np.random.default_rng(0).normal([[5], [5.5]], 1, (2, 50))
+    values = np.random.default_rng(0).normal([[5], [6]], 1, (2, 50))
     usual, tiny = (head_to_head(values * factor, "ab").iloc[0] for factor in (1, scale))
     for name in ("difference", "difference_low", "difference_high"):
         assert tiny[name] / scale == pytest.approx(usual[name], abs=1e-4)
