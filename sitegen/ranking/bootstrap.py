@@ -31,7 +31,7 @@ def scale_of(values: Floats) -> float:
     return 10.0 ** math.ceil(math.log10(largest)) if 0 < largest < 0.01 else 1.0
 
 
-def t_critical(degrees: int) -> float:
+def t_critical(degrees: float) -> float:
     """The t that a two-sided test at ALPHA must pass."""
     from scipy.special import stdtrit  # slow to import, and many commands need no test
 
@@ -98,9 +98,9 @@ def mean_intervals(samples: Sequence[Floats], seed: int = SEED) -> Floats:
     return np.array(ends).reshape(-1, 2)
 
 
-def run_draws(runs: int, seed: int = SEED) -> Integers:
+def _run_draws(runs: int) -> Integers:
     """How often each replicate takes each run, as (run, replicate)."""
-    return np.random.default_rng(seed).multinomial(runs, np.full(runs, 1 / runs), REPLICATES).T
+    return np.random.default_rng(SEED).multinomial(runs, np.full(runs, 1 / runs), REPLICATES).T
 
 
 def sums_by_group(values: Floats, groups: Integers) -> Floats:
@@ -129,7 +129,7 @@ def intervals(scores: Scores, estimates: Sequence[Estimate]) -> Floats:
     for estimate, sample in zip(estimates, samples, strict=True):
         runs, rows, observations = sample.shape
         by_run = np.array([[next(replicates) for _ in range(rows)] for _ in range(runs)])
-        means = (by_run * run_draws(runs)[:, None]).sum(axis=0) / runs
+        means = (by_run * _run_draws(runs)[:, None]).sum(axis=0) / runs
         if estimate.measure.averaged == "pooled":
             values = scores.pool(dict(zip(scores.counts, means * observations, strict=True)))[estimate.measure.name]
         elif estimate.copies is None:
@@ -168,7 +168,7 @@ def median_interval(scores: Scores, estimate: Estimate) -> tuple[float, float]:
     if len(labels) < FEWEST_FOR_INTERVAL:
         return math.nan, math.nan
     generator, medians = np.random.default_rng(SEED + 1), []
-    for drawn in run_draws(len(runs)).T:
+    for drawn in _run_draws(len(runs)).T:
         times = np.bincount(generator.integers(len(labels), size=len(labels)), minlength=len(labels))
         medians.append(np.median(np.repeat((values * drawn[:, None]).sum(axis=0) / len(runs), times[group])))
     return percentile_interval(np.array(medians), len(labels))

@@ -36,7 +36,7 @@ def evaluate_in(
     snapshot, runs = with_a_row_for_runs(snapshot)
     adapted = [category.adapted(snapshot, asked) for category in categories]
     if cache and snapshot.parts:
-        return EvaluationsByPart(snapshot, adapted, runs, detailed=True, cache=cache, score=_score_by_part)
+        return Evaluations(snapshot, adapted, runs, detailed=True, cache=cache, score=_score_by_part)
     return Evaluations(snapshot, adapted, runs, detailed=detailed, cache=cache)
 
 
@@ -197,16 +197,3 @@ class _Join:
                 place[..., rows, :] = piece
             start += piece.shape[-1]
         return whole.take(self.order, axis=-1)
-
-
-# BRIDGE
-class EvaluationsByPart(Evaluations):
-    cache: Cache
-
-    def key(self, evaluation: Evaluation, part: str) -> str:
-        return part_key(evaluation, part)
-
-
-def evaluations_of(snapshot: Snapshot, cache: Cache, *, detailed: bool = False) -> Evaluations:
-    categories = __import__("sitegen.categories").categories.categories().values()
-    return evaluate_in(categories, snapshot, "", detailed=detailed, cache=cache)

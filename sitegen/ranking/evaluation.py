@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.cache import Cache
 from sitegen.common.plurals import plural
-from sitegen.importing.reader import Reader  # BRIDGE
 from sitegen.ranking import selection as selections
 from sitegen.ranking.bootstrap import Estimate, intervals
 from sitegen.ranking.columns import SEEN
@@ -112,17 +111,6 @@ class Category(ABC):
         scores = evaluation.scores
         return Scorable(scores.residues, ~np.isnan(scores.values[self.headline.name]))
 
-    # BRIDGE
-    def reader(self) -> "Reader | None":
-        return None
-
-    def takes_without_states(self, record: Any) -> bool:
-        return False
-
-    def report(self) -> Any:
-        return __import__("sitegen.categories").categories.reports()[self.name]
-
-    # END BRIDGE
     @property
     def targets(self) -> str:
         return plural(2, self.target)
@@ -372,6 +360,8 @@ class Evaluation:
         unseen = np.ones(self.shape[1], bool)
         for number in self.seen.keys() & methods:
             unseen[self.seen[number]] = False
+            for run in self.runs_of(number):  # what was never searched for may have been seen
+                unseen[self.methods[run].not_searched] = False
         if unseen[self.rankable].all():
             return None
         both = whole & selections.unseen_targets(unseen, self.category.targets, len(methods - self.seen.keys()))
@@ -602,7 +592,4 @@ class Evaluation:
     def chain_noun(self) -> str:
         return self.noun
 
-
-def sealed_results(seal: Any) -> dict[str, Results]:
-    return {"secondary": seal.results, **seal.categories}
     # END BRIDGE

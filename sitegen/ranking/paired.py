@@ -64,6 +64,9 @@ class Entries:
     def observations(self, targets: Integers) -> int:
         return len(targets if self.copies is None else np.unique(self.copies[targets]))
 
+    def has_runs(self, methods: Sequence[int]) -> bool:
+        return any(len(self.runs.get(method, ())) > 1 for method in methods)
+
     def common_to(self, methods: Sequence[int]) -> Flags:
         common: Flags = np.logical_and.reduce(self.counted[list(methods)])
         return common
@@ -216,28 +219,21 @@ class PairedTests:
                 variance[row], degrees[row] = total, np.where(total > 0, satterthwaite, degrees[row])
         return Differences(size, ratio(sums, size), np.sqrt(variance), degrees)
 
-    def _intervals(self, pairs: Sequence[Pair]) -> Iterator[tuple[float, float]]:
-        """From resampling the observations and, independently, each method's runs."""
-        differences = self._by_target(pairs)
-        samples = [row[~np.isnan(row)] for row in self._observations(differences)]
-        replicates = bootstrap.replicate_means(samples)
-        for row, pair in enumerate(pairs):
-            for sign, method in zip((1, -1), pair, strict=True):
-                if method in self.entries.runs:
-                    means = self._run_means(method, differences[row])
-                    drawn = bootstrap.run_draws(len(means), bootstrap.SEED + sign)
-                    replicates[row] += sign * ((means * drawn).sum(axis=0) / len(means) - means.mean())
-            yield bootstrap.percentile_interval(replicates[row], len(samples[row]))
-
     def figures(self) -> pd.DataFrame:
         """Each pair's difference with its interval and p-values, and the targets that the first wins and loses."""
-        size, mean, error, _ = (values[:, 0] for values in self.common)
-        ends, tallies = [], [np.empty((3, 0), int)]
+        size, mean, error, degrees = (values[:, 0] for values in self.common)
+        ends, tallies = [np.empty((0, 2))], [np.empty((3, 0), int)]
         for batch in self._batches(self.pairs):
-            ends += list(self._intervals(batch))
+            samples = [row[~np.isnan(row)] for row in self._observations(self._by_target(batch))]
+            ends.append(bootstrap.mean_intervals(samples))
             lead = self.measure.sign * self._by_target(batch, pool=False) / self._scale
             tallies.append(np.count_nonzero([lead > TIE, abs(lead) <= TIE, lead < -TIE], axis=-1))
-        low, high = np.array(ends).reshape(-1, 2).T
+        low, high = np.concatenate(ends).T
+        for row, pair in enumerate(self.pairs):
+            # Resampling a few runs gives far too narrow an interval, which would contradict the test.
+            if self.entries.has_runs(pair) and size[row] >= FEWEST_FOR_INTERVAL:
+                reach = bootstrap.t_critical(degrees[row]) * error[row]
+                low[row], high[row] = mean[row] - reach, mean[row] + reach
         needed = list(map(chains_needed, mean / self._scale, error * np.sqrt(size) / self._scale))
         return pd.DataFrame(
             {

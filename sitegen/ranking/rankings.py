@@ -110,12 +110,7 @@ def stacked(rankings: Sequence[Ranking]) -> pd.DataFrame:
 class Ranker:
     """Ranks subsets by the first measure, at the end of each period. σ comes from all the targets so far."""
 
-    def __init__(self, entries: Any, measures: Sequence[Measure], rule: RankRule, periods: list[Integers]) -> None:
-        # BRIDGE
-        if not isinstance(entries, Entries):
-            entries = Entries(entries, entries.covered, entries.covered & False)
-        self.entries: Entries
-        # END BRIDGE
+    def __init__(self, entries: Entries, measures: Sequence[Measure], rule: RankRule, periods: list[Integers]) -> None:
         self.entries, self.measures, self.measure, self.rule = entries, measures, measures[0], rule
         self._all = Groups(range(len(entries.counted)), periods, cumulative=True)
         self._deviations = summarise(entries.scores, self._all, [self.measure])[f"{self.measure.name}_sd"]
@@ -125,12 +120,7 @@ class Ranker:
         self._summaries: dict[tuple[int, ...], tuple[Groups, dict[str, Floats]]] = {}
         self._tests: dict[tuple[tuple[int, ...], tuple[int, ...]], PairedTests] = {}
 
-    def rank(self, subset: Subset, period: Any = 0) -> Ranking:
-        # BRIDGE
-        if isinstance(period, np.ndarray):
-            entries = Entries(self.entries.scores, period, period & False)
-            return Ranker(entries, self.measures, self.rule, list(self._all.groups)).rank(subset)
-        # END BRIDGE
+    def rank(self, subset: Subset, period: int = 0) -> Ranking:
         methods = list(subset.methods)
         if subset.methods not in self._summaries:
             groups = self._all.of(methods, self.entries.common_to(methods))
@@ -175,7 +165,7 @@ class Ranker:
             larger = self._paired(subset, (above, below)).with_left_out
             if self.measure.sign * larger.mean[0, period] <= significant_difference(sigma, larger.size[0, period]):
                 return False
-        if any(len(self.entries.runs.get(method, ())) > 1 for method in (above, below)):
+        if self.entries.has_runs((above, below)):
             tests = self._paired(subset, subset.methods)
             pair = tests.pairs.index((min(above, below), max(above, below)))
             return bool(tests.on_common[pair, period] == (1 if above < below else -1))

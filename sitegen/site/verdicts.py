@@ -28,14 +28,12 @@ class Verdict(NamedTuple):
         return " ".join([self.lead, *self.caveats])
 
 
-def headline_verdict(given: Any) -> Verdict:
-    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
+def headline_verdict(evaluation: Evaluation) -> Verdict:
     return who_leads(evaluation, evaluation.headline) if evaluation.headline else _no_subset(evaluation)
 
 
-def who_leads(given: Any, ranking: Ranking) -> Verdict:
+def who_leads(evaluation: Evaluation, ranking: Ranking) -> Verdict:
     """For a ranking of the evaluation, of one of its other selections, or of one of its weeks."""
-    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
     evaluation, labels = evaluation.of(ranking), evaluation.evaluations.labels
     targets, measure = targets_in(evaluation, ranking), ranking.measure
     ranks = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True))
@@ -105,8 +103,7 @@ def rank_rule(evaluation: Evaluation, ranking: Ranking) -> str:
 
 def further_rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
     """What else has shaped a table's ranks."""
-    entries, methods = evaluation.of(ranking).entries, ranking.subset.methods
-    if any(len(entries.runs.get(method, ())) > 1 for method in methods):
+    if evaluation.of(ranking).entries.has_runs(ranking.subset.methods):
         yield "A lead counts only if the paired test finds it beyond the spread of the runs."
     if _is_penalised(evaluation.of(ranking), ranking).any():
         who = "method" if evaluation.category.rank_rule == "paired" else "partial method"
@@ -177,7 +174,9 @@ def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:
             break
     if len(set(map(condition_of, evaluation.leading))) > 1:
         yield f"That is among the methods scored with {condition_of(headline)}; others are ranked apart."
-    outside = [labels[name] for name in evaluation.names(evaluation.ranked) if name not in headline.names]
+    cohort = next(cohort for cohort in evaluation.cohorts if cohort[headline.subset.methods[0]])
+    rivals = evaluation.names([method for method in evaluation.ranked if cohort[method]])
+    outside = [labels[name] for name in rivals if name not in headline.names]
     if is_blind and outside:
         yield f"This leaves out {words.listed(outside, 8)}, for want of blind predictions."
 
@@ -318,9 +317,8 @@ def _explanation(evaluation: Evaluation, ranking: Ranking, leaders: int) -> str:
     return " ".join([rule, *further])
 
 
-def second_opinion(given: Any, ranking: Ranking) -> str:
+def second_opinion(evaluation: Evaluation, ranking: Ranking) -> str:
     """Where the paired test, on each pair's own common targets, disagrees with EVA's rule."""
-    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
     ranks, labels = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True)), evaluation.evaluations.labels
     doubted, parted, target = [], [], evaluation.category.target
     for row in evaluation.pairs(evaluation.category.headline).dropna(subset="p_holm").to_dict("records"):
@@ -342,9 +340,8 @@ def second_opinion(given: Any, ranking: Ranking) -> str:
     return " ".join(sentences if doubted or parted else [*sentences, "It agrees with these ranks."])
 
 
-def duel(given: Any, pair: Mapping[Any, Any]) -> str:
+def duel(evaluation: Evaluation, pair: Mapping[Any, Any]) -> str:
     """A row of the head-to-head table, in words."""
-    evaluation: Evaluation = getattr(given, "evaluation", given)  # BRIDGE
     category, labels = evaluation.category, evaluation.evaluations.labels
     method, opponent, measure = labels[pair["method"]], labels[pair["opponent"]], category.headline
     if not pair["chains"]:

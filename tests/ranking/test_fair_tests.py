@@ -44,7 +44,7 @@ def test_runs_add_to_the_error_with_satterthwaites_degrees_in_every_period(runs)
     first, second = (runs_of(generator, difficulty, count) for count in runs)
     row = paired(first, second).table().iloc[0]
     assert (row["difference_se"], row["p"]) == pytest.approx(satterthwaite(first, second))
-    assert row["difference_high"] - row["difference_low"] > 2.5 * row["difference_se"]
+    assert (row["difference_low"] * row["difference_high"] > 0) == (row["p"] < 0.05)
     weekly = paired(first, second, periods=np.split(np.arange(60), [25]))
     expected = [satterthwaite(first[:, :end], second[:, :end])[1] for end in (25, 60)]
     assert weekly.p_values(weekly.common)[0] == pytest.approx(expected)

@@ -209,6 +209,11 @@ def test_a_better_mean_on_a_few_unseen_chains_is_reported_too(tmp_path):
     assert "none has seen, too few for ranks, fair has a better mean than leaky." in verdict(folder)
 
 
+def test_a_chain_that_was_not_searched_for_does_not_pass_for_unseen(leaky):
+    (leaky / "training/fair.tsv").write_text("chain\tmatch\nc079\t?\n")
+    assert sitegen.rank(leaky).query("set == 'CB_unseen'")["chains"].tolist() == [39, 39]
+
+
 def test_selections_combine():
     named = Selection("CB", "CB", targets=np.array([True, True, False]), set_title="CB")
     both = named & Selection("unseen", "Unseen", targets=np.array([False, True, True]), is_unseen=True)
