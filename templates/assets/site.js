@@ -44,6 +44,10 @@ const sitegen = {
     for (const menu of menus) menu.hidden = menu.dataset.menu !== name;
     const pills = document.querySelectorAll(".categories a");
     for (const pill of pills) pill.ariaCurrent = pill.dataset.name === name ? "true" : null;
+    for (const current of document.querySelectorAll(".masthead [aria-current]")) {
+      const menu = current.parentNode; // on a phone it scrolls sideways
+      menu.scrollLeft = current.offsetLeft - (menu.clientWidth - current.offsetWidth) / 2;
+    }
     const shared = ["about", "evaluation", "download", "cite"].map((page) => new URL(`${sitegen.root}${page}.html`, location).pathname);
     for (const link of pills.length ? document.querySelectorAll("a[href]:not([href^='#'])") : []) {
       if (link.host === location.host && shared.includes(link.pathname)) link.search = `?category=${name}`;

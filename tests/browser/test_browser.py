@@ -52,7 +52,9 @@ def test_the_front_page_is_light_and_needs_no_script(site, served, visit):
 
 
 def test_plotly_loads_only_when_a_figure_comes_into_view(served, visit):
-    page = visit(served, f"{RELEASE}/secondary/index.html", 390)
+    page = visit(served, f"{RELEASE}/about.html")
+    page.set_viewport_size({"width": 390, "height": 400})
+    page.goto(f"{served}/{RELEASE}/secondary/index.html")
     page.wait_for_load_state("networkidle")
     assert page.evaluate("typeof Plotly") == "undefined"
     settle(page)
