@@ -65,7 +65,7 @@ class Table:
     csv: str | None  # the file that it is drawn from
     latex: str | None = None  # the file that holds `latex_text`
     latex_text: str = ""
-    spelled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns whose cells come ready, as text
+    spelled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns of numbers that come spelled
     grouped_by: str | None = None  # a column whose changes set rows apart
     headings: Mapping[str, str] = field(default_factory=dict)  # the user's own words, for columns outside the glossary
     whole: bool = False  # its CSV holds this table's rows and no others

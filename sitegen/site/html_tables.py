@@ -1,9 +1,9 @@
 """A table's headings and cells as HTML, and as LaTeX. Rows are joined here: a template takes ten times as long."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from html import escape, unescape
+from html import escape
 from itertools import groupby
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
@@ -29,11 +29,13 @@ class Rendered(NamedTuple):
 
 
 class _Frame(NamedTuple):
-    """The tags around a column's cells, and its heading."""
+    """What is the same for a column in every table."""
 
-    attributes: str
+    form: str  # how its cells are shown
+    low_first: bool
+    attributes: str  # of its heading
     label: str
-    opening: str
+    opening: str  # the tags around each cell
     closing: str
 
 
@@ -57,8 +59,9 @@ class TableRenderer:
         headings, cells, row_heading = [], [], (naming or table.show)[0]
         for name in table.show:
             frame = self._frame(name, table.headings.get(name), name == row_heading)
-            headings.append(f'<th scope="col"{frame.attributes}{self._order(table, name)}>{frame.label}</th>')
-            cells.append([f"{frame.opening}{text}{frame.closing}" for text in self._cells(table, name, root)])
+            order = _order(table, name, frame) if table.sortable and frame.form not in _TEXTUAL else ""
+            headings.append(f'<th scope="col"{frame.attributes}{order}>{frame.label}</th>')
+            cells.append([frame.opening + text + frame.closing for text in self._cells(table, name, frame.form, root)])
         rows = [f"<tr>{''.join(row)}</tr>\n" for row in zip(*cells, strict=True)]
         keys = table.columns[table.grouped_by] if table.grouped_by else [None] * len(rows)
         groups = groupby(zip(keys, rows, strict=True), lambda pair: pair[0])
@@ -68,12 +71,7 @@ class TableRenderer:
 
     def as_latex(self, table: Table, caption: str) -> str:
         """The same columns and digits. `tables.js` finds the rows by their indent, to put them in a reader's order."""
-        columns = [
-            [latex.method_label(self.styles[method].label, method) for method in table.columns[name]]
-            if name == "method"
-            else [latex.escaped(unescape(cell)) for cell in self._cells(table, name, "")]
-            for name in table.show
-        ]
+        columns = [self._latex_cells(table, name) for name in table.show]
         keys = table.columns[table.grouped_by or "method"]
         rows = [
             ("\\addlinespace\n  " if number and keys[number] != keys[number - 1] else "  ") + latex.row(cells)
@@ -82,6 +80,12 @@ class TableRenderer:
         described = [self._column(name) for name in table.show]
         alignment = "".join("l" if column.shown_as in _TEXTUAL else "r" for column in described)
         return latex.table(caption, alignment, [latex.row([latex.heading(one.heading) for one in described])], rows)
+
+    def _latex_cells(self, table: Table, name: str) -> Iterable[str]:
+        """The cells of a ranked table are its methods, text, and numbers that come spelled."""
+        if name == "method":
+            return [latex.method_label(self.styles[method].label, method) for method in table.columns[name]]
+        return map(latex.escaped, table.spelled.get(name) or table.columns[name])
 
     def _column(self, name: str) -> Column:
         """A column named `key:name` is shown as the column `name` is."""
@@ -92,44 +96,28 @@ class TableRenderer:
         return cache(self._new_frame)  # each week's page has the same columns
 
     def _new_frame(self, name: str, own_heading: str | None, heads_rows: bool) -> _Frame:
-        column, look = self._column(name), ""
-        if column.shown_as in _TEXTUAL:
-            look = column.shown_as if column.shown_as in ("method", "prose") else "text"
+        heading, form, description, low_first = self._column(name)
+        if self.category and "gap" in form:  # a difference in the headline measure, or a spread of it
+            low_first = low_first or (form == "+gap" and self.category.headline.better == "low")
+            form = form.replace("gap", self.category.headline.gap_form)
+        look = (form if form in ("method", "prose") else "text") if form in _TEXTUAL else ""
         classes = ["pinned" if heads_rows else "", look or ("" if own_heading is None else "own")]
         attributes = f' class="{" ".join(classes).strip()}"' if any(classes) else ""
-        attributes += f' data-column="{escape(name)}" title="{escape(column.description)}"'
-        attributes += " data-low-first" if self._is_low_first(name) else ""
-        label = str(label_html(column.heading)) if own_heading is None else escape(own_heading)
+        attributes += f' data-column="{escape(name)}" title="{escape(description)}"'
+        attributes += " data-low-first" if low_first else ""
+        label = str(label_html(heading)) if own_heading is None else escape(own_heading)
         styled = f' class="{look}"' if look else ""
-        if heads_rows:
-            return _Frame(attributes, label, f'<th scope="row"{styled}>', "</th>")
-        return _Frame(attributes, label, f"<td{styled}>", "</td>")
+        tags = (f'<th scope="row"{styled}>', "</th>") if heads_rows else (f"<td{styled}>", "</td>")
+        return _Frame(form, low_first, attributes, label, *tags)
 
-    def _is_low_first(self, name: str) -> bool:
-        if self.category and self._column(name).shown_as == "+gap":  # a difference in the headline measure
-            return self.category.headline.better == "low"
-        return self._column(name).low_first
-
-    def _order(self, table: Table, name: str) -> str:
-        """The rows that have a number in this column, best first. The script that sorts sees only rounded ones."""
-        if not table.sortable or self._column(name).shown_as in _TEXTUAL:
-            return ""
-        values = table.columns[name.replace("_interval", "_low")]
-        rows = [row for row, value in enumerate(values) if value == value and not isinstance(value, str | None)]
-        rows.sort(key=values.__getitem__, reverse=not self._is_low_first(name))
-        return f' data-order="{" ".join(map(str, rows))}"'
-
-    def _cells(self, table: Table, name: str, root: str) -> Sequence[str]:
+    def _cells(self, table: Table, name: str, form: str, root: str) -> Sequence[str]:
         if name in table.spelled:
-            return list(map(escape, table.spelled[name]))
-        columns, form = table.columns, self._column(name).shown_as
-        if self.category:
-            form = form.replace("gap", self.category.headline.gap_form)
+            return table.spelled[name]
         if name.endswith("_interval"):
-            lows, highs = (columns[name.replace("_interval", end)] for end in ("_low", "_high"))
+            lows, highs = (table.columns[name.replace("_interval", end)] for end in ("_low", "_high"))
             return [words.interval(low, high, form) for low, high in zip(lows, highs, strict=True)]
         spell = self._speller(table, form, root)
-        cells = [words.UNDEFINED if cell is None or cell != cell else spell(cell) for cell in columns[name]]
+        cells = [words.UNDEFINED if cell is None or cell != cell else spell(cell) for cell in table.columns[name]]
         for row in table.blind.get(name, ()):
             cells[row] += f'<sup title="Blind">{BLIND_MARK}</sup>'
         return cells
@@ -180,3 +168,11 @@ class TableRenderer:
         style = self.styles[name]
         label = f'<span class="swatch" style="background:{style.colour}"></span>{escape(style.label)}'
         return f'<a href="{root}{self.method_pages[name]}">{label}</a>' if name in self.method_pages else label
+
+
+def _order(table: Table, name: str, frame: _Frame) -> str:
+    """The rows that have a number in this column, best first. The script that sorts sees only rounded ones."""
+    values = table.columns[name.replace("_interval", "_low")]
+    rows = [row for row, value in enumerate(values) if value is not None and value == value and type(value) is not str]
+    rows.sort(key=values.__getitem__, reverse=not frame.low_first)
+    return f' data-order="{rows}"'

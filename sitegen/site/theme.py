@@ -5,10 +5,10 @@ import importlib.util
 import re
 import sys
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import jinja2
@@ -32,16 +32,19 @@ def _shipped(name: str) -> Path:
     return in_wheel if in_wheel.is_dir() else package.FOLDER.parent / name
 
 
-def _files_in(*folders: Path | None) -> dict[str, Path]:
-    """By their paths within these folders, of which a later one overrides an earlier."""
-    found = {}
-    for folder in filter(None, folders):
-        if not folder.is_dir():
-            raise SitegenError(f"{folder}: there is no such folder.\nName a folder with the files to override.")
-        for path in folder.rglob("*"):
-            if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts):
-                found[path.relative_to(folder).as_posix()] = path
-    return dict(sorted(found.items()))
+@cache
+def _shipped_files(name: str) -> Mapping[str, Path]:
+    return _files_in(_shipped(name))
+
+
+def _files_in(folder: Path | None) -> dict[str, Path]:
+    """A folder's files by their paths within it, without the hidden ones."""
+    if not folder:
+        return {}
+    if not folder.is_dir():
+        raise SitegenError(f"{folder}: there is no such folder.\nName a folder with the files to override.")
+    found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    return {name: found[name] for name in sorted(found) if "/." not in f"/{name}"}
 
 
 def _read_text(path: Path) -> str:
@@ -51,9 +54,9 @@ def _read_text(path: Path) -> str:
         raise InputError.at(path, None, "this is not UTF-8 text.", "Save it as UTF-8.") from None
 
 
-def _columns_in(folder: Path) -> Columns:
+def _columns_in(files: Mapping[str, Path]) -> Columns:
     columns = {}
-    for path in sorted(folder.rglob(GLOSSARY)):
+    for path in (path for path in files.values() if path.name == GLOSSARY):
         remedy = 'Write each line as  name = ["Heading", ".1f", "What it means."], like the original.'
         try:
             entries = tomllib.loads(_read_text(path))
@@ -98,11 +101,11 @@ class Theme:
 
     @cached_property
     def _templates(self) -> dict[str, Path]:
-        return _files_in(_shipped("templates"), self.templates)
+        return {**_shipped_files("templates"), **_files_in(self.templates)}
 
     @cached_property
     def _content(self) -> dict[str, Path]:
-        return _files_in(_shipped("content"), self.content)
+        return {**_shipped_files("content"), **_files_in(self.content)}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -147,26 +150,26 @@ class Theme:
     @cached_property
     def columns(self) -> Columns:
         """Those that ship with sitegen."""
-        return _columns_in(_shipped("content"))
+        return _columns_in(_shipped_files("content"))
 
     @cached_property
     def own_columns(self) -> Columns:
         """The user's, who need give only those that they change."""
-        return _columns_in(self.content) if self.content else {}
+        return _columns_in(_files_in(self.content))
 
-    def warnings(self, measures: Iterable[str] = ()) -> Iterator[str]:
+    def warnings(self, measures: Sequence[str]) -> Iterator[str]:
         """A sentence for each of the user's files and columns that no page would use."""
-        texts = [*_files_in(_shipped("content")), CLOSING_TEXT]
+        texts = [*_shipped_files("content"), CLOSING_TEXT]
         for name, path in _files_in(self.content).items():
             if name not in texts and path.name != GLOSSARY:
                 yield _unused(str(path), name, texts)
-        templates, own = list(_files_in(_shipped("templates"))), _files_in(self.templates)
+        templates, own = list(_shipped_files("templates")), _files_in(self.templates)
         sources = "".join(_read_text(path) for name, path in own.items() if name in templates and ".html" in name)
         for name, path in own.items():
             if name not in templates and not name.startswith("assets/") and name not in sources:
                 yield _unused(str(path), name, templates)
-        columns = [*self.columns, *measures]
         for name in self.own_columns:
+            columns = [*self.columns, *measures]
             if name not in columns and name.rpartition("_")[0] not in columns:
                 yield _unused(f"{GLOSSARY}: {name}", name, columns)
 

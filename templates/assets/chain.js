@@ -85,7 +85,8 @@
       const heading = element("th", { scope: "col", innerHTML: label, title: meaning });
       if (sign < 0) heading.dataset.lowFirst = "";
       const value = (at) => sitegen.score(methods[at].scores[column]);
-      heading.dataset.order = [...methods.keys()].filter((at) => value(at) !== null).sort((a, b) => sign * (value(b) - value(a))).join(" ");
+      const filled = [...methods.keys()].filter((at) => value(at) !== null);
+      heading.dataset.order = JSON.stringify(filled.sort((a, b) => sign * (value(b) - value(a))));
       return heading;
     });
     const hasBlind = methods.some(({ blind }) => blind);

@@ -9,7 +9,7 @@
 
   /** The rows that have a value in a column, best first. The page gives that order for numbers, before rounding. */
   function inOrder(rows, heading) {
-    if ("order" in heading.dataset) return heading.dataset.order.split(" ").filter(Boolean).map((at) => rows[at]);
+    if ("order" in heading.dataset) return JSON.parse(heading.dataset.order).map((at) => rows[at]);
     const text = (row) => textOf(row.cells[heading.cellIndex]);
     return rows.filter((row) => text(row) !== "–").sort((one, other) => text(one).localeCompare(text(other), "en", { numeric: true }));
   }
