@@ -27,6 +27,6 @@
       }
       button.disabled = false;
     });
-    list.before(button, " ");
+    list.before(button);
   }
 })();

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.common.csv_text import to_csv
-from sitegen.site.blocks import Page, Table
+from sitegen.site.blocks import Page
 from sitegen.site.chain_data import ChainData
 from sitegen.site.citation import title_of
 from sitegen.site.release import DataFile, Release
@@ -55,8 +55,7 @@ def _members(report: Report) -> Iterable[bytes]:
 
 def page(release: Release) -> Page:
     snapshot, dictionary = release.snapshot, _dictionary(release)
-    csv = release.data("dictionary", "What each column of each file means.", dictionary)
-    meanings = dictionary[["column", "meaning"]].drop_duplicates().sort_values(["column", "meaning"])
+    release.data("dictionary", "What each column of each file means.", dictionary)
     tables = [file for file in snapshot.checksums if not file.endswith((".pdb.gz", ".cif.gz"))]
     address = release.citation.url if release.citation else ""
     source = release.layout.archive.rpartition("/")[2] or f"{snapshot.name}/raw"
@@ -68,12 +67,7 @@ def page(release: Release) -> Page:
         "coordinates": len(snapshot.checksums) - len(tables),
         "mirror": shlex.join(["sitegen", "mirror", address or "ADDRESS-OF-THIS-RELEASE", snapshot.name]),
         "rebuild": shlex.join(["sitegen", "build", source, "-o", "rebuilt", *(f"--title={text}" for text in title)]),
-        "dictionary": Table(
-            "Every column of those files. An empty cell is undefined or unknown, never zero.",
-            {str(name): column.tolist() for name, column in meanings.items()},
-            ["column", "meaning"],
-            csv,
-        ),
+        "meanings": sorted(set(zip(dictionary["column"], dictionary["meaning"], strict=True))),
     }
     lead = "Every number on these pages can be recomputed from the files below."
     return Page("download.html", "Download", lead=lead, template="download.html", context=context)
