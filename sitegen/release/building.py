@@ -69,6 +69,14 @@ def _in_folder(folder: Path, problems: Iterable[Problem]) -> Iterator[Problem]:
         yield problem._replace(file=str(folder / problem.file)) if is_inside else problem
 
 
+def _name_and_title(folder: Path) -> tuple[str, str]:
+    """Empty if the settings are faulty, which reading the snapshot will report."""
+    with suppress(SitegenError, OSError):
+        if settings := read_settings(folder, lambda problem: None):
+            return settings.name, title_of(settings)
+    return "", ""
+
+
 class _Build:
     def __init__(self, site: Folder, options: SiteOptions) -> None:
         self.site, self.inventory, self.cache = site, Inventory(site), Cache()
@@ -100,12 +108,9 @@ class _Build:
         return theme
 
     def add(self, folder: Path) -> None:
-        settings = None
-        with suppress(SitegenError, OSError):  # reading the snapshot tells more
-            settings = read_settings(folder, lambda problem: None)
-        built = self.inventory.releases.get(settings.name) if settings else None
-        if settings and built and self._stays(built, folder, self.theme.title or title_of(settings)):
-            self._enter(settings.name, folder)
+        built = self.inventory.releases.get(folder.name) or self.inventory.releases.get(_name_and_title(folder)[0])
+        if built and self._stays(built, folder):
+            self._enter(built.entry.name, folder)
             return
         snapshot = read_checked(folder, self.cache)
         self._enter(snapshot.name, folder)
@@ -120,7 +125,7 @@ class _Build:
             )
         self.sources[name] = folder
 
-    def _stays(self, built: BuiltRelease, folder: Path, title: str) -> bool:
+    def _stays(self, built: BuiltRelease, folder: Path) -> bool:
         """Whether the site's release is of this very snapshot, and is frozen or up to date."""
         entry, known = built.entry, KnownChecksums(folder)
         checksums = {file: known.of(file) or "" for file in format_files(folder)}
@@ -131,6 +136,7 @@ class _Build:
         files = built.paths() | store_paths(stored_files(self.site, f"{entry.name}/", built.sums) or {})
         damaged = [path for path, checksum in files.items() if self._checksum(path) != checksum]
         if not entry.frozen:
+            title = self.theme.title or _name_and_title(folder)[1]
             made_with = title, self.recipe, replace(self.theme, title=None).fingerprint
             return not seal and not damaged and (entry.title, entry.recipe, entry.theme) == made_with
         if damaged:

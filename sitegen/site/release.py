@@ -92,9 +92,9 @@ class Release:
         nouns = {report.category.target for report in self.reports}
         ids = next((table[column] for column in table.columns if column in nouns), None)
         if ids is not None and len(table) > _MOST_ROWS_UNSPLIT:
-            return self.data_by_target(
-                name, description, table, self.evaluations.facts.index.get_indexer(pd.Index(ids))
-            )
+            targets = self.evaluations.facts.index.get_indexer(pd.Index(ids))
+            if (targets >= 0).all():
+                return self.data_by_target(name, description, table, targets)
         return self.streamed_data(name, DataFile(description, list(table.columns)), lambda: [to_csv(table)])
 
     def streamed_data(

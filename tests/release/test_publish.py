@@ -1,5 +1,6 @@
 import itertools
 import json
+import os
 import shutil
 import uuid
 from pathlib import Path
@@ -376,3 +377,20 @@ def test_labels_hold_no_credentials():
     assert label_of("s3://key:se/cr@et@bucket/eva") == "s3://bucket/eva"
     assert label_of("me:secret@host:site") == "host:site"
     assert label_of("me@host:site") == "me@host:site"
+
+
+@only("ssh")
+def test_over_ssh_only_files_that_were_touched_are_read_back(made, target, monkeypatch):
+    publish(made / "both", target.name)
+    for path in target.folder.glob("2*/**/*"):
+        os.utime(path, (1e9, 1e9))  # as if each release had arrived within one second, long ago
+    publish(made / "both", target.name)
+    target.put(f"{FIRST}/data/scores.csv", b"other numbers")
+    read, checksum = [], Ssh.checksum
+    monkeypatch.setattr(Ssh, "checksum", lambda host, path: read.append(path) or checksum(host, path))
+    assert publish(made / "both", target.name, dry_run=True)[0].mended == [f"{FIRST}/data/scores.csv"]
+    assert sorted(path for path in read if path.startswith("2")) == [
+        f"{FIRST}/SHA256SUMS",
+        f"{FIRST}/data/scores.csv",
+        f"{SECOND}/SHA256SUMS",
+    ]

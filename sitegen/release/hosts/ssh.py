@@ -6,18 +6,23 @@ import os
 import shlex
 import stat
 import subprocess
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from posixpath import basename, dirname
+from posixpath import dirname
+from typing import Any
 
 import paramiko
+from paramiko.sftp import CMD_CLOSE, CMD_HANDLE, CMD_NAME, CMD_OPENDIR, CMD_READDIR, CMD_STATUS
 
+from sitegen.common.checksums import SUMS_FILE
 from sitegen.common.errors import SitegenError
+from sitegen.common.parallel import batched
 from sitegen.release.hosts.base import STAGING, STATE, WritableSite, folders_of, not_arrived
 from sitegen.site.outputs import CHUNK, Checked, Output
 
 SSH_VARIABLE = "SITEGEN_SSH"
+_FOLDERS_AT_ONCE = 50  # servers limit how many may be open
 
 
 class _Pipes:
@@ -58,13 +63,47 @@ def open_ssh(label: str, login: str, port: str | None, root: str) -> Iterator["S
             process.terminate()
 
 
+class _Answers(dict[int, tuple[int, paramiko.Message]]):
+    """Where paramiko leaves the answers to requests that it does not wait for, by their numbers."""
+
+    def _async_response(self, kind: int, message: paramiko.Message, number: int) -> None:
+        self[number] = kind, message
+
+
+def _ask_each(
+    client: Any, command: int, about: Mapping[str, str | bytes], expected: int
+) -> dict[str, paramiko.Message]:
+    """Send a request for each item before awaiting any answer. Gives the answers that are of the expected kind."""
+    answers = _Answers()
+    numbers = {item: client._async_request(answers, command, argument) for item, argument in about.items()}
+    while len(answers) < len(numbers):
+        client._read_response()
+    return {item: answers[number][1] for item, number in numbers.items() if answers[number][0] == expected}
+
+
+def _times_in(client: Any, folders: Mapping[str, str]) -> Iterator[tuple[str, int]]:
+    """When each file in these folders was written. One folder after another would cost four round trips each."""
+    opened = _ask_each(client, CMD_OPENDIR, folders, CMD_HANDLE)
+    handles = unfinished = {folder: message.get_binary() for folder, message in opened.items()}
+    while pages := _ask_each(client, CMD_READDIR, unfinished, CMD_NAME):
+        for folder, page in pages.items():
+            for _ in range(page.get_int()):
+                name, _long_name = page.get_binary().decode(errors="replace"), page.get_binary()
+                attributes = paramiko.SFTPAttributes._from_msg(page)  # type: ignore[attr-defined]
+                yield f"{folder}/{name}".lstrip("/"), attributes.st_mtime or 0
+        unfinished = {folder: handles[folder] for folder in pages}
+    _ask_each(client, CMD_CLOSE, handles, CMD_STATUS)
+
+
 class Ssh(WritableSite):
     readers = 1
 
     def __init__(self, label: str, client: paramiko.SFTPClient, root: str) -> None:
         self.label, self._client, self._root = label, client, root or "."
         self._folders: set[str] = set()  # known to exist
-        self._times: dict[str, dict[str, int]] = {}  # when each file was written, by folder
+        self._listed: set[str] = set()  # the folders whose files are in `_times`
+        self._times: dict[str, int] = {}  # when each file was last written, in seconds
+        self._read_back: set[str] = set()  # the lists of which some file was found sound only by reading it
         self._can_replace: bool | None = None
 
     def _at(self, path: str) -> str:
@@ -96,14 +135,15 @@ class Ssh(WritableSite):
 
     def damaged(self, files: Sequence[Output], listed_in: str) -> list[str]:
         """Reading a whole site back would take long, so a file that is older than its list is believed."""
-        for folder in {dirname(path) for path in (listed_in, *(file.path for file in files))} - self._times.keys():
-            self._times[folder] = {entry.filename: entry.st_mtime or 0 for entry in self._list(folder)}
-
-        def written(path: str) -> int | None:
-            return self._times[dirname(path)].get(basename(path))
-
-        listed = written(listed_in) or 0
-        return super().damaged([file for file in files if (written(file.path) or listed) >= listed], listed_in)
+        folders = {path.rpartition("/")[0] for path in (listed_in, *(file.path for file in files))} - self._listed
+        self._listed |= folders
+        for batch in batched(folders, _FOLDERS_AT_ONCE):
+            self._times.update(_times_in(self._client, {folder: self._at(folder) for folder in batch}))
+        listed = self._times.get(listed_in, 0)
+        doubtful = [file for file in files if self._times.get(file.path, listed) >= listed]
+        if any(file.path != listed_in for file in doubtful):
+            self._read_back.add(listed_in)
+        return super().damaged(doubtful, listed_in)
 
     def is_file(self, path: str) -> bool:
         return not stat.S_ISDIR(self._client.stat(self._at(path)).st_mode or 0)
@@ -152,6 +192,7 @@ class Ssh(WritableSite):
         self._client.rename(staged, target)
 
     def place_release(self, name: str, paths: Sequence[str], replaced: Collection[str]) -> None:
+        self._read_back.add(f"{name}/{SUMS_FILE}")
         if name in self.names():
             super().place_release(name, paths, replaced)
         else:
@@ -171,6 +212,11 @@ class Ssh(WritableSite):
                 self._folders.discard(self._at(folder))
 
     def finish(self) -> None:
+        # Their files are sound now, so dating these lists as the site's own spares the next run from reading them.
+        for path in self._read_back - {SUMS_FILE}:
+            with suppress(OSError):
+                now = self._client.stat(self._at(SUMS_FILE)).st_mtime or 0
+                self._client.utime(self._at(path), (now, now))
         for path, is_folder in [*self._walk(STAGING), (STAGING, True)]:
             with suppress(FileNotFoundError):
                 (self._client.rmdir if is_folder else self._client.remove)(self._at(path))

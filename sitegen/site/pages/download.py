@@ -56,7 +56,7 @@ def _members(report: Report) -> Iterable[bytes]:
 def page(release: Release) -> Page:
     snapshot, dictionary = release.snapshot, _dictionary(release)
     release.data("dictionary", "What each column of each file means.", dictionary)
-    tables = [file for file in snapshot.checksums if not file.endswith((".pdb.gz", ".cif.gz"))]
+    tables = {file: sha256 for file, sha256 in snapshot.checksums.items() if not file.endswith((".pdb.gz", ".cif.gz"))}
     address = release.citation.url if release.citation else ""
     source = release.layout.archive.rpartition("/")[2] or f"{snapshot.name}/raw"
     title = [] if release.title == title_of(snapshot.settings) else [release.title]
