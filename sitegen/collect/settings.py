@@ -13,7 +13,6 @@ from sitegen.categories import INPUT_FORMATS, categories, default_category, read
 from sitegen.collect import clock
 from sitegen.collect.alignment.settings import AlignmentSettings, Variant
 from sitegen.common import limits
-from sitegen.common.cells import day_comes_first, parse_date
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.importing.gather import adapted
 from sitegen.importing.options import Choices, Options
@@ -163,7 +162,6 @@ def read_collection(path: Path) -> Collection:
     values, text = read_toml(path, str(path))
     problems: list[Problem] = []
     checker = Checker(text.splitlines(), lambda problem: problems.append(problem._replace(file=str(path))))
-    _accept_spellings(values, "", checker)
     if isinstance(values.get("methods"), dict):
         methods = {name: _predictor(name, table, checker) for name, table in values["methods"].items()}
         values["methods"] = {name: method for name, method in methods.items() if method}
@@ -179,21 +177,9 @@ def read_collection(path: Path) -> Collection:
     return Collection(path, settings, variants)
 
 
-def _accept_spellings(table: dict[str, Any], section: str, checker: Checker) -> None:
-    for key, value in list(table.items()):
-        if key in ("authors", "exclude") and isinstance(value, str):
-            table[key] = [value]
-        elif key in ("since", "trained_until") and isinstance(value, str | datetime.datetime):
-            try:
-                table[key] = parse_date(str(value), day_comes_first([str(value)]))
-            except ValueError as error:
-                checker.fault(key, section, f"the date {quoted(str(table.pop(key)))} cannot be read.", str(error))
-
-
 def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
     section = f"methods.{name}"
     if isinstance(table, dict):
-        _accept_spellings(table, section, checker)
         if isinstance(table.get("command"), str):
             remedy = 'No shell is used, so list its words: command = ["reprof", "-i", "{fasta}", "-o", "{output}"].'
             checker.fault("command", section, "the command is one piece of text.", remedy)

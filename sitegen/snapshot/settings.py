@@ -138,14 +138,6 @@ def read_settings(folder: Path, report: OnProblem) -> Settings | None:
     if values.get("format", 1) not in FORMATS:
         cause = f"format {quoted(str(values['format']))} is unknown; this sitegen reads formats 1 to {FORMATS[-1]}."
         raise InputError.at(SETTINGS_FILE, checker.line_of("format"), cause, "Upgrade sitegen, or correct the format.")
-    if isinstance(values.get("authors"), str):
-        values["authors"] = [values["authors"]]
-    if isinstance(written := values.get("date"), str | datetime.datetime):
-        try:
-            values["date"] = parse_date(str(written), day_comes_first([str(written)]))
-        except ValueError as error:
-            checker.fault("date", "", f"the date {quoted(str(written))} cannot be read.", str(error))
-            values["date"] = datetime.date.min
     for key, kind in (("methods", Method), ("studies", Study), ("sets", NamedSet)):
         if isinstance(values.get(key), dict):
             sections = {name: checker.convert(table, kind, f"{key}.{name}") for name, table in values[key].items()}
@@ -181,7 +173,7 @@ def study_problems(settings: Settings, methods: set[str]) -> Iterator[Problem]:
             yield Problem(SETTINGS_FILE, None, cause, "Add it to the study's methods.")
 
 
-Kind = TypeVar("Kind", bound=Section)
+AnySection = TypeVar("AnySection", bound=Section)
 
 
 class Checker:
@@ -204,7 +196,7 @@ class Checker:
         place = f"in [{section}], " if section else ""
         self.report(Problem(SETTINGS_FILE, self.line_of(key, section), place + cause, remedy))
 
-    def convert(self, table: object, kind: type[Kind], section: str) -> Kind | None:
+    def convert(self, table: object, kind: type[AnySection], section: str) -> AnySection | None:
         if not isinstance(table, dict):
             self.fault("", "", f"{quoted(section)} is not a table.", f"Write it as [{section}], with keys below.")
             return None
@@ -217,7 +209,7 @@ class Checker:
                 self.fault(key, section, f"the key {quoted(key)} is unknown.", remedy)
                 continue
             try:
-                good[key] = msgspec.convert(value, fields[key].type)
+                good[key] = msgspec.convert(self._respelled(key, section, value, fields[key].type), fields[key].type)
             except msgspec.ValidationError as error:
                 self.fault(key, section, f"{key} cannot be {quoted(str(value))}.", f"{error}.")
         required = [key for key, spec in fields.items() if spec.required]
@@ -225,3 +217,15 @@ class Checker:
             if key not in table:
                 self.fault(key, section, f"the key {key} is missing.", f"Add it; {' and '.join(required)} are needed.")
         return kind(**good) if all(key in good for key in required) else None
+
+    def _respelled(self, key: str, section: str, value: object, wanted: object) -> object:
+        """One name may stand for a list of names, and a date may be spelled in any clear way."""
+        if isinstance(value, str) and wanted in (tuple[str, ...], tuple[str, ...] | None):
+            return [value]
+        if isinstance(value, str | datetime.datetime) and wanted in (datetime.date, datetime.date | None):
+            try:
+                return parse_date(str(value), day_comes_first([str(value)]))
+            except ValueError as error:
+                self.fault(key, section, f"the date {quoted(str(value))} cannot be read.", str(error))
+                return datetime.date.min  # so that the other keys are still checked
+        return value
