@@ -74,7 +74,7 @@
     return sitegen.fileName(`${figure.closest("#viewer") ? document.querySelector("h1").textContent.replaceAll(".", " ") : ""} ${caption}`);
   }
 
-  /** With the digits that are shown. An interval becomes two columns. A table in pages gives `rowsToSave`. */
+  /** With the digits that are shown. An interval becomes two columns, and marks go. A table in pages gives `rowsToSave`. */
   function saveAsCsv(figure) {
     const headings = [...figure.querySelector("thead tr").cells];
     const rows = [...(sitegen.rowsToSave?.() ?? figure.querySelectorAll("tbody tr"))].map((row) => [...row.cells]);
