@@ -3,7 +3,7 @@
 
 (() => {
   const UNDEFINED = -(2 ** 31);
-  const config = JSON.parse(document.getElementById("config").textContent);
+  const SCALE = 1e5;
   const received = new Map();
   const loaded = new Map();
   window.sitegenData = (name, text) => received.set(name, text);
@@ -88,7 +88,7 @@
   }
 
   Object.assign(sitegen, {
-    config,
+    config: JSON.parse(document.getElementById("config").textContent),
 
     views: {},
 
@@ -116,11 +116,11 @@
     UNDEFINED,
 
     /** Scores come as whole numbers, cut after their fifth decimal. This gives the four decimals of the CSV files. */
-    score: (whole) => (whole === UNDEFINED ? null : Math.round(whole / (config.scale / 1e4)) / 1e4),
+    score: (whole) => (whole === UNDEFINED ? null : Math.round(whole / 10) / 1e4),
 
     spelled(whole, decimals) {
       if (whole === UNDEFINED) return "–";
-      const rounded = Math.round(Math.abs(whole) / (config.scale / 10 ** decimals));
+      const rounded = Math.round(Math.abs(whole) / (SCALE / 10 ** decimals));
       return (whole < 0 && rounded ? "−" : "") + (rounded / 10 ** decimals).toFixed(decimals);
     },
 

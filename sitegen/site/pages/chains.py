@@ -7,14 +7,13 @@ import numpy as np
 
 from sitegen.site import words
 from sitegen.site.blocks import Page, Table, script_json
-from sitegen.site.chain_data import ChainData, packed, score_lists, whole
+from sitegen.site.chain_data import ChainData, packed, score_lists
 from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import label_html
 from sitegen.site.outputs import Output
 from sitegen.site.release import Release
 from sitegen.site.report import Report
 
-SCALE = int(whole(np.ones(1))[0])
 _ROWS = 100
 _LISTED = ("chain", "residues", "released", "experiment", "resolution", "novel")
 
@@ -42,14 +41,15 @@ def listing(report: Report, data: ChainData) -> Page:
     seen = np.zeros(len(about), bool)
     for number in evaluation.seen.keys() & evaluation.ranked:
         seen[evaluation.seen[number]] = True
-    flags = {"about": about, "scored": scored, "seen": seen} | {f"set/{name}": sets[name] for name in sets}
-    name, arrays = f"{report.category.name}-flags", {key: np.asarray(values, np.uint8) for key, values in flags.items()}
-    report.release.outputs.append(Output(f"chains/{name}.js", partial(packed, name, None, arrays)))
+    filters = {"about": about, "scored": scored, "seen": seen} | {f"set/{name}": sets[name] for name in sets}
+    arrays = {key: np.asarray(values, np.uint8) for key, values in filters.items()}
+    flags = f"{report.category.name}-flags"
+    report.release.outputs.append(Output(f"chains/{flags}.js", partial(packed, flags, None, arrays)))
 
     measures = [_measure(report, name) | {"data": file} for name, file in score_lists(report).items()]
     numeric = [name for name, column in data.table.items() if column.dtype.kind in "fi"]
     config = {"rows": _ROWS, "listed": listed, "numeric": numeric, "methods": ranked, "measures": measures}
-    config |= {"scale": SCALE, "flags": name, "target": report.target}
+    config |= {"flags": flags, "target": report.target}
     residues = words.counted(data.table["residues"][about].sum(), "observed residue")
     lead = f"{words.counted(about.sum(), report.target)}, with {residues}."
     if (about & ~scored).any():
@@ -60,7 +60,6 @@ def listing(report: Report, data: ChainData) -> Page:
 
 def viewer(release: Release, data: ChainData) -> Page:
     config = {
-        "scale": SCALE,
         "methodNames": list(release.snapshot.methods),
         "headings": {name: release.glossary[name].heading for name in data.filled if name in release.glossary},
         "blind": release.glossary["blind"].description,

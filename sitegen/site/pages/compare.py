@@ -17,7 +17,6 @@ from sitegen.site.blocks import Page, Table, needs, script_json
 from sitegen.site.chain_data import packed, score_lists, whole
 from sitegen.site.html_tables import columns_of
 from sitegen.site.outputs import Output
-from sitegen.site.pages.chains import SCALE
 from sitegen.site.report import Report
 from sitegen.site.verdicts import duel
 
@@ -115,7 +114,6 @@ def pages(report: Report) -> Iterator[Page]:
     config = {
         "methods": methods,
         "pair": best if len(best) == 2 else [pairs["method"][0], pairs["opponent"][0]],
-        "scale": SCALE,
         "mostPoints": MOST_POINTS,
         "decimals": measure.decimals,
         "axis": axis_title(measure),

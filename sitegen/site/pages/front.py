@@ -27,14 +27,9 @@ _QUESTION = "Which method should I use?"
 def pages(report: Report) -> Iterator[Page]:
     """A category's front page and its subsets' pages. An only category's front page is the release's too."""
     release, verdict = report.release, headline_verdict(report.evaluation)
-    blocks = [*_headline(report), *_paper_table(report), *_how_sure(report), *_other_methods(report)]
-    blocks += [
-        *_test_sets(report),
-        *_subsets(report),
-        *_chains_apart(report),
-        *_linking_from(report.folder, report.front_blocks()),
-    ]
-    blocks += _closing(release)
+    parts = _headline, _paper_table, _how_sure, _other_methods, _test_sets, _subsets, _chains_apart
+    blocks = [block for part in parts for block in part(report)]
+    blocks += [*_linking_from(report.folder, report.front_blocks()), *_closing(release)]
     context = {"verdict": verdict, "counts": _counts(report), "leads": []}
     front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", context)
     yield front
@@ -53,23 +48,19 @@ def overview(release: Release) -> Iterator[Page]:
     if len(release.reports) > 1:
         leads = [(report, headline_verdict(report.evaluation), _short_table(report)) for report in release.reports]
         notes = [*_notes(release, terms_of(release)), *_closing(release)]
-        yield Page(
-            "index.html",
-            _QUESTION,
-            notes,
-            headline_verdict(release.main.evaluation).sentence,
-            "front.html",
-            {"leads": leads},
-        )
+        summary = headline_verdict(release.main.evaluation).sentence
+        yield Page("index.html", _QUESTION, notes, summary, "front.html", {"leads": leads})
 
 
 def _short_table(report: Report) -> Table | None:
+    """The headline table, up to its measure's error."""
+    category, measure = report.category, report.category.headline
     if not report.evaluation.headline:
         return None
-    table, measure = plain_table(report, report.evaluation.headline), report.category.headline
-    last = table.show.index(f"{measure.name}_se")
-    caption = f"{measure.plain}: {measure.explanation[:1].lower()}{words.first_sentence(measure.explanation)[1:]}"
-    return replace(table, caption=caption, show=table.show[: last + 1])
+    table = plain_table(report, report.evaluation.headline)
+    caption = [f"{category.title} by {measure.plain}.", words.first_sentence(measure.explanation)]
+    show = table.show[: table.show.index(f"{measure.name}_se") + 1]
+    return replace(table, caption=" ".join([*caption, *category.caveats(report.evaluation)]), show=show)
 
 
 def terms_of(release: Release) -> str:
@@ -119,35 +110,40 @@ def _headline(report: Report) -> Iterator[Block]:
     evaluation = report.evaluation
     if evaluation.headline:
         yield ranked_table(report, evaluation.headline)
-        if caveats := report.category.caveats(evaluation):
-            yield Text(" ".join(caveats), look="notice")
+        yield from _caveats(report)
         yield means_plot(report, evaluation.headline, "means")
         yield Text(key_to(report.category), ("All the measures", f"{report.folder}measures.html"))
         if evaluation.selection.description:
             yield Html(description_html(evaluation.selection.description))
+        if evaluation.headline.summary["missing"].any():
+            yield Text(f"Missing counts the ranked {report.targets} that a method was offered and left out.")
         yield from _about_seen(report)
     labels = map(report.label, evaluation.names(evaluation.headline_methods))
     yield from _notes(report.release, explaining(report.settings.description, labels))
 
 
+def _caveats(report: Report) -> Iterator[Block]:
+    if caveats := report.category.caveats(report.evaluation):
+        yield Text(" ".join(caveats), look="notice")
+
+
 def _how_sure(report: Report) -> Iterator[Block]:
-    headline = report.evaluation.headline
+    evaluation, headline = report.evaluation, report.evaluation.headline
     if not headline or len(headline.names) == 1:
-        yield Text(headline_verdict(report.evaluation).detail)
+        yield Text(headline_verdict(evaluation).detail)
         return
     yield Heading("How sure is this?", "how-sure")
-    yield Text(headline_verdict(report.evaluation).detail)
+    yield Text(headline_verdict(evaluation).detail)
     if headline.is_ranked and report.category.rank_rule == "gaps":
-        yield Text(second_opinion(report.evaluation, headline))
-    (first, _), (second, _) = headline.best_first[:2]
-    [pair] = report.evaluation.duels[
-        (report.evaluation.duels["method"] == first) & (report.evaluation.duels["opponent"] == second)
-    ].to_dict("records")
-    text = f"Take the two best means. {duel(report.evaluation, pair)}"
-    if pair["chains"] > headline.size:
-        text += f" These two have more {report.targets} in common than the table has."
+        yield Text(second_opinion(evaluation, headline))
     if max(headline.summary.get("runs", [1])) > 1 and report.release.evaluations.rules == 1:
         yield Text("Ranks and tests take a method's runs as given, so other runs could change them.")
+    (first, _), (second, _) = headline.best_first[:2]
+    duels = evaluation.duels
+    [pair] = duels[(duels["method"] == first) & (duels["opponent"] == second)].to_dict("records")
+    text = f"Take the two best means. {duel(evaluation, pair)}"
+    if pair["chains"] > headline.size:
+        text += f" These two have more {report.targets} in common than the table has."
     yield Text(text, ("See them head to head", pair_path(report, first, second)))
 
 
@@ -290,6 +286,7 @@ def _subset_page(report: Report, ranking: Ranking) -> Page:
     caption = f"The interval of {ranking.measure.plain}, and the other measures, on {report.chains_in(ranking)}."
     blocks: list[Block] = [
         table,
+        *_caveats(report),
         means_plot(report, ranking, ranking.name),
         Text(verdict.detail),
         Table(caption, rows, first + others, table.csv, grouped_by="rank", whole=True, ranking=ranking.name),
