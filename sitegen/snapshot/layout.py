@@ -3,18 +3,20 @@
 import datetime
 import os
 import re
+import tomllib
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
+from sitegen.common.files import read_at_most
 from sitegen.common.tables import OnProblem
 from sitegen.snapshot.journal import finish_pending
 from sitegen.snapshot.kinds import KINDS, TRACKS
-from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE, read_toml
+from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE
 
 CHAINS, STRUCTURES, TRAINING = "chains", "structures", "training"
 PREDICTIONS = TRACKS.folder  # whose tables also hold what is known of a prediction of any kind, such as its date
@@ -194,9 +196,15 @@ def _namesake(file: str, files: dict[tuple[str, str], str], spellings: dict[str,
 def _format_of(folder: Path) -> int:
     """Faulty settings are left to their reader."""
     try:
-        written = read_toml(folder / SETTINGS_FILE, SETTINGS_FILE)[0].get("format", 1)
-    except InputError:
+        with (folder / SETTINGS_FILE).open("rb") as stream:
+            return _format_in(read_at_most(stream, limits.SETTINGS_SIZE))
+    except (OSError, ValueError, RecursionError):
         return 1
+
+
+@lru_cache(256)  # a build asks several times for each release of a site
+def _format_in(settings: bytes) -> int:
+    written = tomllib.loads(settings.decode("utf-8-sig")).get("format", 1)
     return next((number for number in FORMATS if number == written), FORMATS[-1])
 
 
