@@ -1,7 +1,6 @@
 """What `add` and `score_files` share: their paths, the reader for their files, and what they say of a method."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -64,9 +63,6 @@ def _category_told(methods: Sequence[Files]) -> str:
 
 def observed_reader(reader: ReaderClass, options: Options) -> Reader[Any]:
     """For the observed files that go with a reader's predictions."""
-    from sitegen.importing.gather import from_coordinates
-
-    options = replace(options, coordinates=from_coordinates)
     return (reader if reader.reads_observed else reader_for(None)[1])(options)
 
 
@@ -80,14 +76,11 @@ def checked_options(
     for role in columns or ():
         if role not in COLUMN_ROLES:
             raise SitegenError(f"No column can be named for {quoted(role)}. Use one of: {', '.join(COLUMN_ROLES)}.")
-    from sitegen.importing.gather import from_coordinates
-
     options = Options(
         columns=columns or {},
         sequences=None if sequences is None else Sequences(as_paths(sequences)),
         interfaces=None if interfaces is None else Path(interfaces),
         needs=("structures",) if reader.kind.needs_structures else ("states",),
-        coordinates=from_coordinates,
         **others,
     )
     if reader.kind is not ASSEMBLIES and (options.interfaces or options.assembly is not None):

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from sitegen.api.ranking import FileScores as FileScores
+from sitegen.api.ranking import evaluation_of_files, file_scores
 from sitegen.api.reading import (
     ONLY_FOR_MODELS,
     Confidence,
@@ -22,7 +24,7 @@ from sitegen.api.reading import (
     reader_for,
 )
 from sitegen.api.training import record_training
-from sitegen.categories import categories, category_named, evaluate
+from sitegen.categories import categories, category_named
 from sitegen.common import limits
 from sitegen.common.arguments import Names
 from sitegen.common.errors import SitegenError, quoted
@@ -30,77 +32,12 @@ from sitegen.importing.inputs import Files, stem_of
 from sitegen.importing.new_importer import Importer, Input, RecordsByMethod, Sample
 from sitegen.importing.options import checked_choices
 from sitegen.importing.report import ImportReport
-from sitegen.ranking.blind_and_unseen import unseen_set
-from sitegen.ranking.chain_sets import TestSet
-from sitegen.ranking.evaluation import Evaluation
-from sitegen.ranking.rankings import Ranking, stacked
+from sitegen.ranking.rankings import Ranking
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.layout import is_snapshot
 
 _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\\/\ud800-\udfff]+|^[.~ ]+")
-
-
-@dataclass(frozen=True)
-class FileScores:
-    """The tables that a site would hold for the same data, and what was matched."""
-
-    evaluation: Evaluation
-    report: ImportReport
-    with_seen: Evaluation | None = None  # on all chains, where `evaluation` is on those that no method has seen
-
-    @property
-    def evaluations(self) -> list[Evaluation]:
-        return [self.evaluation, self.with_seen] if self.with_seen else [self.evaluation]
-
-    @property
-    def rankings(self) -> list[Ranking]:
-        """Every common subset of every test set."""
-        beside = [one for one in self.evaluations[-1].beside if one.test_set.name != self.evaluation.test_set.name]
-        return [ranking for evaluation in (*self.evaluations, *beside) for ranking in evaluation.rankings]
-
-    @property
-    def ranking(self) -> Ranking:
-        """The headline: as a rule, all methods on the chains common to them."""
-        if not self.evaluation.headline:
-            raise SitegenError(
-                "No two methods predicted the same chain, so they cannot be compared.\n"
-                "Each path is one method: give a method's folder, not its files. --per-chain needs no common chains."
-            )
-        return self.evaluation.headline
-
-    @property
-    def ranked(self) -> pd.DataFrame:
-        """The headline's rows of summary.csv, then those of a subset for any method that it leaves out.
-
-        Where the headline is on unseen chains, the rows for all chains follow. `rank` is empty on fewer than 30 chains.
-        """
-        return self._stacked([ranking for evaluation in self.evaluations for ranking in evaluation.leading])
-
-    def _stacked(self, rankings: list[Ranking]) -> pd.DataFrame:
-        table = stacked(rankings)
-        return table.assign(headline=table["set"] == self.ranking.name)
-
-    @property
-    def summary(self) -> pd.DataFrame:
-        """summary.csv: a row for each common subset and method."""
-        return self._stacked(self.rankings) if self.with_seen else self.evaluation.summary
-
-    @property
-    def per_chain(self) -> pd.DataFrame:
-        """scores.csv: a row for each chain and method."""
-        evaluation = self.evaluation
-        table = evaluation.scores.table(evaluation.scores.values)
-        matches = {
-            (method.name, evaluation.snapshot.chains.ids[chain]): match
-            for method in evaluation.methods
-            if (training := method.training) is not None
-            for chain, match in zip(training.index, training["match"], strict=True)
-        }
-        if evaluation.seen:
-            rows = zip(table["method"], table["chain"], strict=True)
-            table["training_match"] = pd.Series([matches.get(row) for row in rows], table.index, object)
-        return table
 
 
 @dataclass(frozen=True)
@@ -208,37 +145,12 @@ def score_files(
     importer.finish()
     record_training(training, report.methods, editor, report)
     if importer.has_split_entries:
-        report.notes += filter(None, (getattr(one, "suggestion", "") for one in categories().values()))
-    snapshot, samples = editor.snapshot(), importer.samples
-    evaluations = evaluate(snapshot)
-    if not category:  # the same files may serve several categories, and the first may have nothing to score
-        given = [number for number, name in enumerate(evaluations.snapshot.methods) if name in report.methods]
-        told = next((name for name in (told, *evaluations) if evaluations[name].predicted[given].any()), told)
-    evaluation = evaluations[told]
-    report.notes += [
-        f"{method.name} is not shown: it has no prediction that counts in the category {told}."
-        for method, predicted in zip(evaluation.methods, evaluation.predicted, strict=True)
-        if method.name in report.methods and not predicted.any()
-    ]
+        report.notes += [one.suggestion for one in categories().values() if one.suggestion]
+    snapshot = editor.snapshot()
+    evaluation = evaluation_of_files(snapshot, report, category, told)
     if every_model:
-        return SampleScores(evaluation, report, samples=samples)
-    if test_set and (snapshot.chains.sets or in_snapshot):
-        evaluation = _on_named_set(evaluation, test_set)
-    elif evaluation.test_set.predictions is not None:  # nothing says that the files' predictions are blind
-        evaluation = evaluation.on(TestSet())
-    if (unseen := unseen_set(evaluation)) and (strict := evaluation.on(unseen)).headline:
-        return FileScores(strict, report, evaluation)
-    return FileScores(evaluation, report)
-
-
-def _on_named_set(evaluation: Evaluation, name: str) -> Evaluation:
-    named = {one.test_set.name.casefold(): one for one in evaluation.beside if one.test_set.given is not None}
-    if name.casefold() not in named:
-        sets = ", ".join(evaluation.snapshot.chains.sets) or "none"
-        raise SitegenError(f"No chain of a test set {quoted(name)} was predicted. The snapshot's sets are: {sets}.")
-    if not named[name.casefold()].headline:
-        raise SitegenError(f"No method predicts every chain of {name}, so none can be ranked on it.")
-    return named[name.casefold()]
+        return SampleScores(evaluation, report, samples=importer.samples)
+    return file_scores(evaluation, report, test_set if snapshot.chains.sets or in_snapshot else None)
 
 
 def name_methods(paths: Sequence[Path]) -> dict[str, Path]:

@@ -15,7 +15,8 @@ def register(commands: Commands) -> None:
         "predicted", nargs="+", metavar="PREDICTED", help="a file, folder or archive for each method, or NAME=PATH"
     )
     rows = parser.add_mutually_exclusive_group()
-    rows.add_argument("--per-chain", action="store_true", help="print each chain's scores")
+    rows.add_argument("--per-chain", action="store_true", help="print each target's scores")
+    rows.add_argument("--per-interface", action="store_true", help="print each interface's scores")
     rows.add_argument("--every-model", action="store_true", help="print each sample's scores, and the best of them")
     rows.add_argument("--all-subsets", action="store_true", help="also rank fewer methods on more chains")
     parser.add_argument("--format", choices=("table", "csv", "json"), default="table")
@@ -34,7 +35,7 @@ def register(commands: Commands) -> None:
 def run(options: Namespace) -> None:
     start_quickly()
     from sitegen.api.score_files import SampleScores, score_files
-    from sitegen.cli.score_text import averages_table, notes, scores_table, title
+    from sitegen.cli.score_text import averages_table, notes_on, ranked_text, scores_table
     from sitegen.common.csv_text import DECIMALS, to_csv
     from sitegen.common.terminal import as_text
 
@@ -48,8 +49,10 @@ def run(options: Namespace) -> None:
         **reading_arguments(options),
     )
     print(*scores.report.counts(), *scores.report.omissions(everything=options.verbose), sep="\n", file=sys.stderr)
-    evaluation, shown = scores.evaluation, []
-    if options.per_chain or options.every_model:
+    category, shown = scores.evaluation.category, []
+    if options.per_interface:
+        table = scores.further_table("interfaces")
+    elif options.per_chain or options.every_model:
         table = scores.per_chain
     elif options.all_subsets:
         table, shown = scores.summary, scores.rankings
@@ -59,18 +62,17 @@ def run(options: Namespace) -> None:
         sys.stdout.write(to_csv(table).decode())
     elif options.format == "json":
         print(table.round(DECIMALS).to_json(orient="records"))
-    elif options.per_chain or options.every_model:
-        print(scores_table(table, evaluation.category))
     else:
-        print(*(title(scores, one) + scores_table(one.table, evaluation.category) for one in shown), sep="\n\n")
-    if isinstance(scores, SampleScores) and options.format == "table":
-        headline = evaluation.category.headline
-        forms = {"Samples": ".1f"} | dict.fromkeys(("First", "Average", "Best"), headline.form)
-        print(f"\nMean {headline.plain} of each {evaluation.category.target}'s samples")
-        print(as_text(scores.best_of_samples.rename(columns=str.title), forms))
-    for note in dict.fromkeys(notes(evaluation, shown) if shown else ()):
+        print(ranked_text(scores, shown) if shown else scores_table(table, category))
+    for note in notes_on(scores, shown) if shown else ():
         print(note, file=sys.stdout if options.format == "table" else sys.stderr)
-    if shown and options.format == "table" and (averages := averages_table(scores.ranking, evaluation.category)):
+    if options.format != "table":
+        return
+    if isinstance(scores, SampleScores):
+        forms = {"Samples": ".1f"} | dict.fromkeys(("First", "Average", "Best"), category.headline.form)
+        print(f"\n{category.headline.plain} of each {category.target}'s samples, as a mean over the {category.targets}")
+        print(as_text(scores.best_of_samples.rename(columns=str.title), forms))
+    elif shown and (averages := averages_table(scores.ranking, category)):
         print(f"\n{averages}")
 
 

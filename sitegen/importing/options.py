@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from sitegen.common.arguments import Names, as_names
 from sitegen.common.errors import InputError, SitegenError, quoted
@@ -101,7 +101,6 @@ class Options:
     replace: bool = False
     blind: bool | None = None
     buried_below: float | None = None
-    coordinates: Any = None
     # Filled as files are read:
     notes: list[str] = field(default_factory=list)  # for the report
     headings_met: set[str] = field(default_factory=set)

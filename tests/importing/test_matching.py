@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sitegen.categories.secondary.readers.method_rows import prediction_row
+from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common.errors import InputError
-from sitegen.importing.placing import prediction_row
-from sitegen.importing.record import Record
+from sitegen.importing.records import Target
 from sitegen.importing.report import ImportReport
 from specimens import matched_rows, random_chain
 
@@ -15,13 +16,13 @@ ONE, OTHER = random_chain(1), random_chain(2)
 
 
 def observed(sequence, states=None, breaks=(), name="c"):
-    return Record(id=name, sequence=sequence, states=states or "L" * len(sequence), breaks=breaks)
+    return Target(id=name, sequence=sequence, states=states or "", breaks=breaks)
 
 
 def positions(predicted, chain):
     """Where in the prediction each of the chain's residues was found."""
     numbers = [str(number) for number in range(len(predicted))]
-    record = Record(id="p", sequence=predicted, states="H" * len(predicted), accessibility=numbers)
+    record = Tracks(id="p", sequence=predicted, states="H" * len(predicted), accessibility=numbers)
     return [int(word) for word in prediction_row(record, chain)["accessibility"].split()]
 
 
@@ -31,7 +32,7 @@ def test_tags_missing_loops_and_selenomethionine():
 
 
 def test_unobserved_residues_need_no_prediction():
-    record = Record(sequence="MKVDAWYR", states="HHHHEEEE", reliability="12345678")
+    record = Tracks(sequence="MKVDAWYR", states="HHHHEEEE", reliability="12345678")
     row = prediction_row(record, observed("HHMKVDGSAWYR", "??LLLL??LLLL"))
     assert (row["states"], row["reliability"]) == ("LLHHHHLLEEEE", "001234005678")
 
@@ -59,9 +60,9 @@ def test_nothing_is_shifted_cut_or_guessed(predicted, chain, message):
 
 def test_without_a_sequence_lengths_must_agree():
     with pytest.raises(InputError, match="3 predicted states but c has 4"):
-        prediction_row(Record(states="HHH"), observed("MKVD"))
+        prediction_row(Tracks(states="HHH"), observed("MKVD"))
     with pytest.raises(InputError, match="no prediction for position 2"):
-        prediction_row(Record(states="H?HH"), observed("MKVD"))
+        prediction_row(Tracks(states="H?HH"), observed("MKVD"))
 
 
 def all_placements(pieces, sequence, start=0):
@@ -105,7 +106,7 @@ def matched(chains, *records):
 
 
 def predicted(name, chain, *, sequence=True, **fields):
-    return Record(id=name, sequence=chain.sequence * sequence, states=chain.states, **fields)
+    return Tracks(id=name, sequence=chain.sequence * sequence, states=chain.states, **fields)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +134,7 @@ def test_an_entry_alone_needs_a_sequence_to_choose_its_chain():
 
 
 def test_by_sequence_through_a_tag():
-    tagged = Record(id="query", sequence="MHHHHHH" + ONE.sequence, states="E" * 7 + ONE.states)
+    tagged = Tracks(id="query", sequence="MHHHHHH" + ONE.sequence, states="E" * 7 + ONE.states)
     rows, report = matched({"a": ONE, "b": OTHER}, tagged, predicted("stray", random_chain(9)))
     assert rows == {"a": ONE.states}
     assert report.counts() == ["m: matched 1 of 2 chains, 1 of them by sequence; 1 prediction matched none."]
