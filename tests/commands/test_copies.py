@@ -1,4 +1,4 @@
-"""Copies of a chain within one entry count once."""
+"""Copies of a chain count once, and those within an entry are marked in its row."""
 
 import pytest
 
@@ -15,7 +15,7 @@ def test_they_are_stored_and_listed_but_ranked_once(tmp_path):
     texts = {"o.fa": "".join(specimens.fasta(one, name) for name, one in entries.items())}
     write_files(tmp_path, texts | {"p.fa": specimens.fasta(chain, "1abc_C") + specimens.fasta(chain, "2xyz_A")})
     scores = sitegen.score_files(tmp_path / "o.fa", tmp_path / "p.fa")
-    assert scores.ranked["chains"].tolist() == [2] and scores.per_chain["chain"].tolist() == list(entries)
+    assert scores.ranked["chains"].tolist() == [1] and scores.per_chain["chain"].tolist() == list(entries)
     sitegen.add(tmp_path / "s", tmp_path / "o.fa", observed=True)
     sitegen.add(tmp_path / "s", tmp_path / "p.fa", method="p")
     assert [row["copy_of"] for row in rows_of(tmp_path / "s").chains.values()] == ["1abc_B", "", "1abc_B", ""]

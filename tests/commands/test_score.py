@@ -46,8 +46,8 @@ def score(capsys):
 def test_the_table_is_on_the_common_subset(score):
     output = score("dssp", "theirs", "mine")
     loop = sum(chain.states.count("L") for chain in list(CHAINS.values())[1:]) / 31 / 60
-    rows = [line.split()[:4] for line in output.out.splitlines()[:3]]
-    assert rows[1:] == [["1", "mine", "31", "100.0"], ["2", "theirs", "31", f"{100 * loop:.1f}"]]
+    rows = [line.split()[:5] for line in output.out.splitlines()[:3]]
+    assert rows[1:] == [["1", "mine", "31", "0", "100.0"], ["2", "theirs", "31", "1", f"{100 * loop:.1f}"]]
     assert "theirs: matched 31 of 32 chains" in output.err and "1a00_A" in output.err
 
 
@@ -127,8 +127,9 @@ def test_rs126():
 
 def test_cb513():
     observed = shared("sets/cb513/observed_cb513.npy.csv")
-    table = score_files(observed, {n: observed.with_name(f"cb513_test_{n}.csv") for n in "1356"}).ranked
-    table = table.sort_values("method")
+    scores = score_files(observed, {n: observed.with_name(f"cb513_test_{n}.csv") for n in "1356"})
+    assert set(scores.ranked["chains"]) == {513}  # one of the 514 rows is another's copy
+    table = scores.per_chain.groupby("method")[["q3", "q8"]].mean()
     assert table.q3.tolist() == pytest.approx([79.908, 78.998, 80.743, 79.865], abs=5e-4)
     assert table.q8.tolist() == pytest.approx([68.093, 67.774, 68.430, 67.761], abs=5e-4)
     for number, cause in ((2, "conflict"), (4, "NoSeq")):

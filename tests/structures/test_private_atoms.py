@@ -41,7 +41,7 @@ def test_they_are_neither_sealed_nor_published(draft):
     assert not sitegen.add("snap", "1abc.pdb", observed=True).notes
     notes = []
     sitegen.freeze("snap", notify=notes.append)
-    assert "not sealed or published" in notes[-1]
+    assert any("not sealed or published" in note for note in notes)
     sitegen.build("snap")
     assert "pdb" not in Path("snap/SHA256SUMS").read_text()
     assert (atoms_in("snap"), atoms_in("site")) == ([".sitegen-atoms"], [])
