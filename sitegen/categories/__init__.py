@@ -3,7 +3,8 @@
 Nothing is imported until it is asked for: `score` loads no pages, `build` no readers, and `--help` no library.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,7 +13,7 @@ from sitegen.common.errors import SitegenError, quoted
 
 if TYPE_CHECKING:
     from sitegen.common.cache import Cache
-    from sitegen.importing.reader import Reader
+    from sitegen.importing.readers import Reader
     from sitegen.ranking.evaluation import Category, Evaluations
     from sitegen.site.report import Report
     from sitegen.snapshot.model import Snapshot
@@ -66,18 +67,23 @@ def default_category() -> "Category":
     return next(category for category in categories().values() if category.is_default)
 
 
-def reader_of(name: str) -> "Reader | None":
+def reader_of(name: str) -> "Reader[Any] | None":
     """A new reader of the category's predictions, if it has one."""
     place = DECLARED[name].reader if name in DECLARED else ""
     return _load(place)() if place else None
 
 
-def reports() -> dict[str, type["Report"]]:
-    """The class that makes each category's pages."""
+def reports() -> dict[str, Callable[..., "Report"]]:
+    """What makes each category's pages. Only those that are called are imported."""
+    return {name: partial(_report, name) for name in categories()}
+
+
+def _report(name: str, *arguments: Any) -> "Report":
     from sitegen.site.report import Report
 
-    own = {name: _load(declared.report) for name, declared in DECLARED.items() if declared.report}
-    return {name: own.get(name, Report) for name in categories()}
+    place = DECLARED[name].report if name in DECLARED else ""
+    report_class: type[Report] = _load(place) if place else Report
+    return report_class(*arguments)
 
 
 def evaluate(

@@ -15,6 +15,8 @@ from sitegen.ranking.selection import Selection
 from sitegen.ranking.subsets import FEWEST_CHAINS
 from sitegen.site import words
 
+_MOST_NAMED = 4
+
 Beats = Callable[[Evaluation, Ranking], Flags]  # gives (method, method): which of a ranking's methods beat which
 
 
@@ -157,9 +159,11 @@ def left_out_by(evaluation: Evaluation, ranking: Ranking, leaders: Sequence[str]
     verb = "has no blind prediction for" if evaluation.selection.is_blind else "left out"
     if lacking := sorted((name for name in leaders if missing[name]), key=lambda name: -missing[name]):
         first, *others = lacking
-        counts = [f"{labels[first]} {verb} {words.counted(missing[first], noun)}"]
-        counts += [f"{labels[name]} {missing[name]:,}" for name in others]
-        yield f"{words.listed(counts)}."
+        sentence = f"{labels[first]} {verb} {words.counted(missing[first], noun)}"
+        sentence += "".join(f"; {labels[name]}, {missing[name]:,}" for name in others[:_MOST_NAMED])
+        if len(others) > _MOST_NAMED:
+            sentence += "; and others, no more than that"
+        yield f"{sentence}."
 
 
 def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:

@@ -179,7 +179,8 @@ def test_a_ranked_table_of_sixty_methods_with_any_labels_compiles(tmp_path):
     )
     text = compiled((release / "data/latex/set_30.tex").read_text("utf-8"), tmp_path)
     row = pd.read_csv(release / "data/summary.csv").set_index("method").loc["simulated-59"]
-    assert "αβ-Net" in text and "simulated-01" in text and f"{row['q3']:.1f} ± {row['q3_se']:.1f}" in text
+    assert "αβ-Net" in text and "simulated-01" in text
+    assert re.search(rf"simulated-59 +{row['q3']:.1f} +{row['q3_se']:.1f} ", text)
 
 
 def test_a_set_that_the_snapshot_lacks_is_refused(tmp_path):

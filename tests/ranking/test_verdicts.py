@@ -89,7 +89,7 @@ def test_the_command_the_table_and_the_page_say_what_a_leader_left_out(tmp_path,
     assert main(["score", str(folder), f"again={folder / 'predictions/picky.tsv'}", "--all-subsets"]) == 0
     printed = capsys.readouterr().out
     assert printed.split()[:5] == ["Rank", "Method", "Chains", "Missing", "Q3"]
-    assert "again left out 50 chains and picky 50." in printed
+    assert "again left out 50 chains; picky, 50." in printed
     assert "picky left out 50 chains." in sitegen.table(folder).formatted("latex")
     [release] = sitegen.build(folder, site=tmp_path / "site")
     assert "picky left out 50 chains." in Page(release / "index.html").text
