@@ -46,11 +46,6 @@ def _measures(category: Category) -> list[Measure]:
 
 def scores_table(table: pd.DataFrame, category: Category) -> str:
     """Rows of scores.csv, with the measures that a ranked table shows; or those of a further table."""
-    # BRIDGE
-    if "set" in table:
-        table = table[["rank", "method", "chains", *(name for name in table.columns if name in category.by_name)]]
-        table = table.rename(columns={"rank": "Rank", "chains": "Chains"})
-    # END BRIDGE
     measures = [Column(one.name, one.label, one.form) for one in _measures(category) if one.name in table]
     columns = []
     for name in table.columns:
@@ -134,12 +129,3 @@ def _omissions(scores: FileScores, shown: Sequence[Ranking]) -> Iterator[str]:
             yield f"Copies of other {category.targets} ({copies:,}) are left out: see --per-chain."
     if hidden := [ranking.size for ranking in evaluation.rankings if ranking not in shown]:
         yield f"Other subsets have up to {max(hidden):,} {category.targets}: see --all-subsets."
-
-
-# BRIDGE
-def title(scores: Any, ranking: Ranking) -> str:
-    return _title(scores, ranking)
-
-
-def notes(evaluation: Evaluation, shown: Sequence[Ranking]) -> list[str]:
-    return notes_on(FileScores(evaluation, None), shown)  # type: ignore[arg-type]

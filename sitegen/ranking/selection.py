@@ -31,20 +31,6 @@ class Selection:
     def is_named(self) -> bool:
         return bool(self.set_title)
 
-    # BRIDGE
-    @property
-    def given(self) -> Flags | None:
-        return self.targets if self.is_named else None
-
-    @property
-    def within(self) -> Flags | None:
-        return self.targets if self.is_unseen or self.is_blind else None
-
-    @property
-    def qualifier(self) -> str:
-        return "blind" if self.is_blind else "and none has seen" if self.is_unseen else ""
-
-    # END BRIDGE
     def __and__(self, other: "Selection") -> "Selection":
         return Selection(
             "_".join(filter(None, [self.name, other.name])),

@@ -1,4 +1,0 @@
-# BRIDGE
-from sitegen.ranking.selection import Selection
-
-TestSet = Selection
