@@ -66,10 +66,14 @@ class SampleScores(FileScores):
     @property
     def best_of_samples(self) -> pd.DataFrame:
         """For each method, the mean over its targets of the headline measure of the first, average and best sample."""
-        category = self.evaluation.category
-        by_target = self.per_chain.groupby(["method", category.target])[category.headline.name]
-        table = by_target.agg(samples="size", first="first", average="mean", best="max")
-        return table.groupby("method").mean().reset_index()
+        category, table = self.evaluation.category, self.per_chain
+        values = table[category.headline.name]
+        table = table.assign(value=values, first=values.where(table["model_rank"].eq(1).fillna(False)))
+        by_target = table.groupby(["method", category.target]).agg(
+            samples=("value", "size"), first=("first", "max"), average=("value", "mean"), best=("value", "max")
+        )
+        means, is_known = by_target.groupby("method").mean(), by_target.notna().groupby("method").all()
+        return means.where(is_known).reset_index()
 
 
 def score_files(

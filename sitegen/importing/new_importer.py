@@ -9,13 +9,13 @@ import msgspec
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.common.on_disk import Spill
 from sitegen.common.plurals import plural
+from sitegen.importing.file_stream import ReadFile, read_files
 from sitegen.importing.ids import entry_of, identity
 from sitegen.importing.inputs import Files
 from sitegen.importing.matching import Matcher
 from sitegen.importing.observed import Observations
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination, Match, Reader, Source
-from sitegen.importing.reading import ReadFile, read_files
 from sitegen.importing.records import Record
 from sitegen.importing.report import ImportReport
 from sitegen.importing.text_file import what_it_is
@@ -129,7 +129,12 @@ class Importer:
         known = self.editor.chains
         spellings = {identity(name): name for name in known}
         for record in records:
-            if record.structure and record.id not in known and record.alias in known:
+            if (
+                record.structure
+                and record.id not in known
+                and record.alias in known
+                and not known[record.alias]["subunits"]
+            ):
                 record.id = record.alias  # the file is named for a chain that is there, and holds no other
             if record.id not in known:
                 record.id = spellings.setdefault(identity(record.id), record.id)
@@ -169,10 +174,14 @@ class Importer:
         layers: dict[str, dict[str, list[Match]]] = {}  # each target's first sample, its second, and so on
         for target, some in matches.items():
             in_order = sorted(some, key=lambda match: (match.record.rank is None, match.record.rank, match.record.file))
-            for number, ((file, rank), own) in enumerate(groupby(in_order, _file_and_rank)):
+            by_file = [(file, list(own)) for file, own in groupby(in_order, lambda match: match.record.file)]
+            ranks = [own[0].record.rank for _, own in by_file]
+            for number, (file, own) in enumerate(by_file):
                 name = f"sample {number} of {len(self.report.methods)}" if number else method
-                layers.setdefault(name, {})[target] = list(own)
-                self.samples[name, target] = Sample(method, file, rank)
+                layers.setdefault(name, {})[target] = own
+                self.samples[name, target] = Sample(
+                    method, file, ranks[number] if len(set(ranks)) == len(ranks) else None
+                )
         stored: set[str] = set()
         for name, layer in layers.items():
             self.editor.describe(msgspec.structs.asdict(self._about(method)), name)
@@ -181,10 +190,6 @@ class Importer:
 
     def _about(self, method: str) -> Method:
         return self.editor.settings.methods.get(method, Method())
-
-
-def _file_and_rank(match: Match) -> tuple[str, int | None]:
-    return match.record.file, match.record.rank
 
 
 def _refuse_unlabelled(records: Sequence[Record]) -> None:

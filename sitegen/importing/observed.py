@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _SAME_STATES = 0.9  # the share on which two assignments of one structure agree; two versions of DSSP reach 0.99
 _OF_THE_SEQUENCE = ("novel", "homologue", "hssp_distance", "identity", "states")
 _OF_THE_STATES = ("dssp", "accessibility", "breaks")
+_OF_SEVERAL_CHAINS = ("subunits", "interfaces")  # an empty cell says something too: one chain, or all interfaces
 _OF_PREDICTIONS = PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys()
 
 
@@ -171,7 +172,7 @@ class Observations:
         row = table[record.id]
         if "sets" in cells:
             row["sets"] = set_names(f"{row['sets']} {cells.pop('sets')}")
-        if not (column := table.difference(record.id, cells)):
+        if not (column := table.difference(record.id, cells) or _other_chains(row, cells)):
             row.update({name: cell for name, cell in cells.items() if not row[name]})
         elif self.options.replace:
             self._replace_row(row, record, cells)
@@ -181,7 +182,7 @@ class Observations:
 
     def _replace_row(self, row: Row, record: Record, cells: Cells) -> None:
         editor, name = self.editor, record.id
-        is_other = row["sequence"] != record.sequence or row["subunits"] != cells.get("subunits", "")
+        is_other = row["sequence"] != record.sequence or bool(_other_chains(row, cells))
         users = [method for (_, method), values in editor.placed.items() if is_other and name in values]
         if not _keeps_tracks(row, cells):
             rows = {method: table[name] for method, table in editor.predictions.items() if name in table}
@@ -190,7 +191,9 @@ class Observations:
             cause = f"would gain or change residues, which {', '.join(sorted(set(users)))} did not predict."
             self.into.clashes += record.fault(cause, "Remove its predictions first.").problems
         if is_other:
-            row.update({column: "" for column in _OF_THE_SEQUENCE if editor.chains.declares(column)})
+            row.update(
+                {column: "" for column in _OF_THE_SEQUENCE + _OF_SEVERAL_CHAINS if editor.chains.declares(column)}
+            )
             if not record.structure:
                 editor.structures.pop(name, None)
         elif not cells["dssp"]:  # a structure alone says nothing against the states that are there
@@ -267,6 +270,12 @@ class Observations:
 def _declared(row: Row) -> Cells:
     """Without the user's own columns, which under format 1 may have the name of one of format 2."""
     return {column: row[column] for column in row.table.schema.columns if row.table.declares(column)}
+
+
+def _other_chains(row: Row, cells: Cells) -> str:
+    """The column, if any, in which the cells give the target other chains or interfaces."""
+    declared = filter(row.table.declares, _OF_SEVERAL_CHAINS)
+    return next((column for column in declared if row[column] != cells.get(column, "")), "")
 
 
 def _with_structure(versions: list[Record]) -> Record:

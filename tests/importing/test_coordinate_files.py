@@ -11,7 +11,7 @@ import pytest
 import sitegen
 from sitegen.categories.models.reader import ModelReader
 from sitegen.cli import main
-from sitegen.importing import reading
+from sitegen.importing import file_stream
 from specimens import write_files
 from structures.built import as_mmcif, as_pdb, residues, sequence
 
@@ -139,8 +139,15 @@ def test_processes_give_the_same_scores_notes_and_faults(monkeypatch):
     Path("a/3bad.pdb.gz").write_bytes(gzip.compress(as_pdb(RIGHT))[:-20])
     methods = ["a", shutil.make_archive("b", "zip", "b")]
     here = sitegen.score_files("natives", methods, skip_bad=True)
-    monkeypatch.setattr(reading, "_BYTES_FOR_PROCESSES", 1)
-    monkeypatch.setattr(reading, "usable_processes", lambda _: 2)
+    monkeypatch.setattr(file_stream, "_BYTES_FOR_PROCESSES", 1)
+    monkeypatch.setattr(file_stream, "usable_processes", lambda _: 2)
     there = sitegen.score_files("natives", methods, skip_bad=True)
     assert there.per_chain.equals(here.per_chain) and len(here.per_chain) == 3
     assert there.report == here.report and len(here.report.skipped) == 1 and "GLY 900" in str(here.report.notes)
+
+
+def test_samples_that_no_program_ranks_have_no_first():
+    write({f"mine/1abc_seed{seed}.pdb": [one] for seed, one in enumerate([bent(20), RIGHT])})
+    scores = sitegen.score_files("natives", "mine", every_model=True)
+    assert scores.per_chain["model_rank"].isna().tolist() == [True, True]
+    assert scores.best_of_samples[["first", "best"]].fillna(-1).to_numpy().tolist() == [[-1, 100]]
