@@ -249,7 +249,7 @@ def _before_each_change(tick):
     def hook(event, arguments):
         in_place = event == "os.rename" and "staging" not in str(arguments[1])
         writes = event == "os.remove" or (event == "open" and arguments[1] == "x")
-        if in_place or event == "ctypes.dlopen" or (writes and next(sampled) % 110 == 0):
+        if in_place or event == "ctypes.dlopen" or (writes and next(sampled) % 80 == 0):
             tick()
 
     sys.addaudithook(hook)

@@ -309,6 +309,7 @@ def test_the_data_page_offers_each_week_under_its_date_and_all_as_one_file(serie
             "scores.csv",
         )
         saved = pd.read_csv(whole.value.path(), dtype=str)
+        page.goto((release / "download.html").as_uri())  # the test's server gives style sheets no type
         expect(page.get_by_role("link", name="subsets.csv.gz").first).to_be_visible()
         page.evaluate("document.querySelectorAll('details').forEach((list) => (list.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
