@@ -7,15 +7,15 @@ import argparse
 import datetime
 import os
 import shutil
-import statistics
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 import boto3
+import numpy as np
 
 import sitegen
-from benchmarks.timing import SITEGEN, heading, row, run
+from benchmarks.timing import SITEGEN, heading, row, run_with_cpu
 from release import servers
 from release.making import git
 from support import BUNDLED
@@ -50,6 +50,11 @@ def make_targets(folder, stack):
     }
 
 
+def timed(*arguments):
+    """Seconds by the clock, and sitegen's own CPU seconds, which leave out the server's."""
+    return run_with_cpu(*SITEGEN, *arguments)[:2]
+
+
 def main(weeks, repeats):
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         folder = Path(scratch)
@@ -62,19 +67,18 @@ def main(weeks, repeats):
         for number in range(weeks, weeks + repeats):
             week = make_week(snapshots, number)
             shutil.rmtree(alone, ignore_errors=True)
-            times["Build"].append(
-                [run(*SITEGEN, "build", a, "-o", b)[0] for a, b in ((snapshots, site), (week, alone))]
-            )
+            times["Build"].append([timed("build", a, "-o", b) for a, b in ((snapshots, site), (week, alone))])
             for kind, make in targets.items():
                 [plan] = sitegen.publish(site, full[kind], dry_run=True)
                 others = [path for path in plan.files if not path.startswith(week.name)]
                 assert plan.sent == [week.name] and not any(path[0].isdigit() for path in others)
                 pairs = (site, full[kind]), (alone, make(f"empty{number}"))
-                times[f"Publish to {kind}"].append([run(*SITEGEN, "publish", *pair)[0] for pair in pairs])
-        heading("One more week", f"Beside {weeks} (s)", "Alone (s)", "Ratio", "Target")
+                times[f"Publish to {kind}"].append([timed("publish", *pair) for pair in pairs])
+        heading("One more week", f"Beside {weeks} (s)", "Alone (s)", "Ratio", "In CPU time", "Target")
         for work, pairs in times.items():
-            beside, by_itself = map(statistics.median, zip(*pairs, strict=True))
-            row(work, f"{beside:.2f}", f"{by_itself:.2f}", f"{beside / by_itself:.2f}", 1.3 if work == "Build" else 2)
+            beside, alone_times = np.median(pairs, axis=0)
+            figures = (beside[0], alone_times[0], *(beside / alone_times))
+            row(work, *(f"{figure:.2f}" for figure in figures), 1.3 if work == "Build" else 2)
         print(f"\nSent each time: the week's {len(plan.files) - len(others)} files, and {', '.join(others)}.")
 
 

@@ -1,7 +1,6 @@
 """A year of weekly releases: 1,000 real chains a week, and 10 simulated methods with states and reliability."""
 
 import os
-import resource
 import shutil
 import sys
 import tempfile
@@ -9,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 import sitegen
-from benchmarks.timing import SITEGEN, heading, real_chains, row, run
+from benchmarks.timing import SITEGEN, heading, real_chains, row, run_with_cpu
 from release.series import add_week
 
 CHAINS, METHODS = 1000, 10
@@ -19,13 +18,6 @@ def sizes(folder):
     """Of each file that a host gets, whether or not it is a link."""
     files = (path for path in folder.rglob("*") if ".sitegen" not in path.parts)
     return [path.stat().st_size / 1e6 for path in files if path.is_file()]
-
-
-def timed(*arguments):
-    """Seconds, CPU seconds and megabytes."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    seconds, megabytes = run(*SITEGEN, *arguments)
-    return seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, megabytes
 
 
 def year(folder, weeks):
@@ -49,7 +41,7 @@ def year(folder, weeks):
             top = {path: path.read_bytes() for path in before[0] if path.is_file() and is_above_releases(path, site)}
             shutil.rmtree(folder / "spare", ignore_errors=True)
             os.environ["SITEGEN_CACHE"] = str(folder / "spare" if "no cache" in name else cache)
-            times.append(timed("build", snapshot, "-o", site))
+            times.append(run_with_cpu(*SITEGEN, "build", snapshot, "-o", site))
             last = sizes(site)
             for path in sorted({*site.rglob("*"), *cache.rglob("*")} - before[0] - before[1], reverse=True):
                 path.rmdir() if path.is_dir() else path.unlink()
