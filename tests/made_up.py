@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 
 THREE_LETTERS = {letter: name for name, letter in ONE_LETTER.items()}
 ATOMS = ("N", "CA", "C", "O", "CB")

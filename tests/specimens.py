@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sitegen.categories.secondary.readers.reader import StatesReader
 from sitegen.categories.secondary.readers.registry import read_file
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.matching import Matcher
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from sitegen.categories import evaluate
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.read import read_snapshot
 
@@ -56,13 +57,13 @@ class Filled(dict):
 def rows_of(folder):
     """A snapshot's settings, and the filled cells of its chains and predictions."""
     editor = Editor(read_snapshot(folder))
-    chains, *tables = ({chain: Filled(row) for chain, row in table.items()} for table in editor.tables)
+    chains, *tables = (
+        {chain: Filled(row) for chain, row in table.items()} for table in (editor.chains, *editor.predictions.values())
+    )
     return SimpleNamespace(
         settings=editor.settings, chains=chains, predictions=dict(zip(editor.predictions, tables, strict=True))
     )
 
 
 def evaluated(snapshot, category="secondary", *, detailed=False):
-    from sitegen.ranking.evaluation import Evaluations
-
-    return Evaluations(snapshot, detailed=detailed)[category]
+    return evaluate(snapshot, detailed=detailed)[category]

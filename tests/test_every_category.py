@@ -189,6 +189,8 @@ def rankings_due(features):
         due["unseen"] = methods, range(SEEN_TO, TARGETS)
     if "sets" in features:
         due["set"] = methods, range(SET_TO)
+    if "sets" in features and "training" in features:
+        due["unseen of the set"] = methods, range(SEEN_TO, SET_TO)
     return due
 
 
@@ -224,7 +226,6 @@ def check_site(release, files, due):
     ranks = summary.query("headline").set_index("method")["rank"]
     assert ranks["good"] == 1 < ranks["poor"]
     pages = [Page(path) for path in release.rglob("*.html") if path.name == "index.html" or "sets" in path.parts]
-    pages += [Page(path) for path in release.glob(f"{files.category}.html")]
     tables = [[" ".join(cells) for cells in table] for page in pages for table in page.tables]
     for name, ranking in due.items():
         assert has_ranking(summary, files, *ranking), name

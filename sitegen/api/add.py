@@ -18,10 +18,10 @@ from sitegen.api.reading import (
 )
 from sitegen.api.training import record_training
 from sitegen.categories import category_named
-from sitegen.common.arguments import Names
+from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError
-from sitegen.common.extras import require_extra
-from sitegen.common.plurals import counted
+from sitegen.common.messages import counted
+from sitegen.common.package import require_extra
 from sitegen.importing.inputs import Files
 from sitegen.importing.new_importer import Importer, Input, RecordsByMethod
 from sitegen.importing.options import Options, checked_choices

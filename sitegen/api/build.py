@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sitegen.common.errors import SitegenError
-from sitegen.common.progress import Notify, ignore
+from sitegen.common.messages import Notify, ignore
 from sitegen.release.archive import unpack_snapshot
 from sitegen.release.building import SiteOptions, build_site
 from sitegen.release.hosts.folder import Folder

@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sitegen.common.arguments import as_date
+from sitegen.common.cells import as_date
 from sitegen.common.errors import SitegenError
-from sitegen.common.extras import require_extra
-from sitegen.common.progress import Notify, ignore
+from sitegen.common.messages import Notify, ignore
+from sitegen.common.package import require_extra
 
 if TYPE_CHECKING:
     from sitegen.collect.prerelease import Prereleased

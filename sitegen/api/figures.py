@@ -12,7 +12,7 @@ import msgspec
 
 from sitegen.api.build import build
 from sitegen.common.errors import InputError, SitegenError
-from sitegen.common.extras import require_extra
+from sitegen.common.package import require_extra
 from sitegen.figures.theme import Figure
 from sitegen.site.entry import ENTRY_FILE, Entry
 from sitegen.site.outputs import file_names

@@ -10,7 +10,7 @@ from sitegen.api.build import build
 from sitegen.categories import evaluate
 from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
-from sitegen.common.progress import Notify, ignore
+from sitegen.common.messages import Notify, ignore
 from sitegen.release.changes import Changes, Outline, changes_between
 from sitegen.release.citing import read_doi, revisions_beside, write_deposit, write_doi
 from sitegen.release.hosts.folder import Folder

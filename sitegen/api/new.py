@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from sitegen.common.arguments import as_date, as_names
-from sitegen.common.progress import Notify, ignore
+from sitegen.common.cells import as_date, as_names
+from sitegen.common.messages import Notify, ignore
 from sitegen.snapshot.start import start_snapshot
 
 

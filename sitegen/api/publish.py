@@ -4,10 +4,10 @@ from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
 
-from sitegen.common.checksums import SUMS_FILE
+from sitegen.common.cells import is_url
 from sitegen.common.errors import SitegenError
-from sitegen.common.progress import Notify, ignore
-from sitegen.common.urls import is_url
+from sitegen.common.files import SUMS_FILE
+from sitegen.common.messages import Notify, ignore
 from sitegen.release.hosts import open_host
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.hosts.web import MOST_BYTES, WebSite

@@ -26,7 +26,7 @@ from sitegen.api.reading import (
 from sitegen.api.training import record_training
 from sitegen.categories import categories, category_named
 from sitegen.common import limits
-from sitegen.common.arguments import Names
+from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.importing.inputs import Files, stem_of
 from sitegen.importing.new_importer import Importer, Input, RecordsByMethod, Sample

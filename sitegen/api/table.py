@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sitegen.api.ranking import SnapshotLike, evaluation_of
-from sitegen.common.arguments import as_names
+from sitegen.common.cells import as_names
 from sitegen.common.errors import SitegenError
 from sitegen.ranking.paper_table import MEDIAN, POOLED
 from sitegen.site import words

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sitegen.api.reading import StrPath, Training
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.common.extras import require_extra
-from sitegen.common.plurals import counted
+from sitegen.common.messages import counted
+from sitegen.common.package import require_extra
 from sitegen.importing.records import Target
 from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Editor

@@ -8,7 +8,7 @@ from typing import Any
 from sitegen.cli import Commands
 from sitegen.cli.printing import warn
 from sitegen.cli.startup import start_quickly
-from sitegen.common.terminal import as_text
+from sitegen.common.messages import aligned_table
 
 ROWS_SHOWN = 40
 
@@ -113,7 +113,7 @@ def _diff(options: Namespace) -> None:
 def _section(title: str, table: Any, most: int | None) -> str:
     if table.empty:
         return f"{title}: no change"
-    lines = as_text(table.iloc[:most]).splitlines()
+    lines = aligned_table(table.iloc[:most]).splitlines()
     if most and len(table) > most:
         lines.append(f"...and {len(table) - most:,} more; --all shows them.")
     return "\n  ".join([f"{title}:", *lines])

@@ -3,7 +3,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from sitegen.cli import Commands
-from sitegen.common.plurals import counted
+from sitegen.common.messages import counted
 
 
 def register(commands: Commands) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sitegen.cli import Commands
 from sitegen.cli.printing import warn
-from sitegen.common.plurals import counted
+from sitegen.common.messages import counted
 
 if TYPE_CHECKING:
     from sitegen.release.transfer import Transfer

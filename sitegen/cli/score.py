@@ -37,7 +37,7 @@ def run(options: Namespace) -> None:
     from sitegen.api.score_files import SampleScores, score_files
     from sitegen.cli.score_text import averages_table, notes_on, ranked_text, scores_table
     from sitegen.common.csv_text import DECIMALS, to_csv
-    from sitegen.common.terminal import as_text
+    from sitegen.common.messages import aligned_table
 
     methods = _methods(options.predicted)
     scores = score_files(
@@ -71,7 +71,7 @@ def run(options: Namespace) -> None:
     if isinstance(scores, SampleScores):
         forms = {"Samples": ".1f"} | dict.fromkeys(("First", "Average", "Best"), category.headline.form)
         print(f"\n{category.headline.plain} of each {category.target}'s samples, as a mean over the {category.targets}")
-        print(as_text(scores.best_of_samples.rename(columns=str.title), forms))
+        print(aligned_table(scores.best_of_samples.rename(columns=str.title), forms))
     elif shown and (averages := averages_table(scores.ranking, category)):
         print(f"\n{averages}")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.api.ranking import FileScores
-from sitegen.common.terminal import as_text
+from sitegen.common.messages import aligned_table
 from sitegen.ranking.columns import UNDEFINED, Column, ranked_columns
 from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
@@ -85,7 +85,7 @@ def _text(table: Mapping[str, Sequence[Any]], columns: Sequence[Column]) -> str:
             heading = column.heading if column.heading == column.name else column.heading.replace("_", "")
             width = max(map(len, [heading, *cells])) if column.form else 0
             shown[heading.rjust(width)] = [cell.rjust(width) for cell in cells]
-    return as_text(pd.DataFrame(shown))
+    return aligned_table(pd.DataFrame(shown))
 
 
 def notes_on(scores: FileScores, shown: Sequence[Ranking]) -> list[str]:

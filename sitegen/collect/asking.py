@@ -11,9 +11,9 @@ from sitegen.collect.methods import Runnable
 from sitegen.collect.servers import Server
 from sitegen.collect.settings import Collection
 from sitegen.common.cache import Cache, fingerprint
+from sitegen.common.messages import Notify, tracked
 from sitegen.common.parallel import Workers, thread_pool
 from sitegen.common.process import Failed
-from sitegen.common.progress import Notify, tracked
 
 Wanted = dict[str, list[str]]  # the names of chains, by their sequence
 Receive = Callable[[Runnable, str, Answer | Failed], None]

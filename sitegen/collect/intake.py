@@ -16,9 +16,9 @@ from sitegen.collect.structures.folder import list_folder
 from sitegen.collect.structures.listing import Listing, Period
 from sitegen.collect.structures.wwpdb import Archive, has_kept_up, stopped_archive
 from sitegen.common.errors import InputError, Problem
+from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence, extended
-from sitegen.common.progress import Notify
 from sitegen.snapshot.editor import Cells, Editor
 from sitegen.structures.entry import EntryRows
 

@@ -7,9 +7,9 @@ from sitegen.collect.downloads import is_web_address
 from sitegen.collect.settings import Collection
 from sitegen.common.errors import InputError
 from sitegen.common.files import sha256_of
+from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
-from sitegen.common.progress import Notify
 from sitegen.homology.nearest import EVALUE, nearest_hits
 from sitegen.homology.proteins import read_proteins
 from sitegen.snapshot.settings import NoveltyRecord

@@ -14,10 +14,10 @@ from sitegen.collect.clock import came_before
 from sitegen.collect.intake import single_chains
 from sitegen.collect.methods import Runnable
 from sitegen.collect.settings import Collection, Predictor
+from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
 from sitegen.common.process import Failed
-from sitegen.common.progress import Notify
 from sitegen.homology.training import training_matches
 from sitegen.snapshot.edited import EditedTable
 from sitegen.snapshot.editor import Editor

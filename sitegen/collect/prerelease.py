@@ -16,10 +16,10 @@ from sitegen.collect.novelty import ChainRow, Known
 from sitegen.collect.settings import Collection
 from sitegen.collect.workers import start_workers
 from sitegen.common.errors import SitegenError
+from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain
 from sitegen.common.process import Failed
-from sitegen.common.progress import Notify
 from sitegen.snapshot.editor import Editor
 
 

@@ -19,8 +19,8 @@ from sitegen.collect.workers import start_workers
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.files import sha256_of
+from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
-from sitegen.common.progress import Notify
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.seal import read_seal
 from sitegen.snapshot.settings import study_problems

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from sitegen.collect.methods import Runnable
 from sitegen.collect.predictions import ANSWERED
 from sitegen.common.errors import InputError, Problem, SitegenError
-from sitegen.common.progress import Notify
+from sitegen.common.messages import Notify
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import finish_pending
 from sitegen.snapshot.kinds import KINDS

@@ -19,9 +19,8 @@ from isal.isal_zlib import crc32
 from numpy.typing import NDArray
 
 from sitegen.common import package
-from sitegen.common.checksums import sha256
 from sitegen.common.errors import Problem
-from sitegen.common.files import write_whole
+from sitegen.common.files import sha256, write_whole
 
 CACHE_VARIABLE = "SITEGEN_CACHE"
 KEPT_DAYS = 60

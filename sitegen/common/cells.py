@@ -1,8 +1,10 @@
-"""Dates, numbers and yes or no, as people type them. Each parser raises ValueError with what is expected."""
+"""Dates, numbers, names and yes or no, as people type them. Each `parse_` raises ValueError with what is expected."""
 
 import re
 from collections.abc import Iterable
 from datetime import date, datetime
+
+from sitegen.common.errors import SitegenError, quoted
 
 MISSING = frozenset({"", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _YES = frozenset({"true", "yes", "y", "t", "1", "1.0", "1,0", "wahr", "vrai"})
@@ -14,6 +16,8 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?<=[0-9])(st|nd|rd|th)\b", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{4}|[0-9]{2})")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+Names = str | Iterable[str] | None
 
 
 def parse_flag(text: str) -> bool:
@@ -70,3 +74,19 @@ def _year_month_day(words: list[str]) -> list[str]:
         return words
     year, day = numbers if len(numbers[0]) == 4 else numbers[::-1]
     return [year, months[0], day]
+
+
+def as_names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def as_date(day: date | str) -> date:
+    text = str(day)
+    try:
+        return parse_date(text, day_comes_first([text]))
+    except ValueError as error:
+        raise SitegenError(f"The date {quoted(text)} cannot be read. {error}") from None
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("https://", "http://"))

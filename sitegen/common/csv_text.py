@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sitegen.common.tables import as_text
-
 DECIMALS = 4
 P_VALUE_COLUMNS = ("p", "p_holm")  # four decimals would turn most of them into 0
 _PADDING = b"\xff"  # no part of any UTF-8 text
@@ -43,8 +41,13 @@ def rounded(value: float | None) -> float | None:
     return None if value is None or not math.isfinite(value) else round(float(value), DECIMALS)
 
 
+def formula_safe(cell: str) -> str:
+    """A cell that a spreadsheet would run as a formula, marked so that it stays text."""
+    return "'" + cell if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
 def _quoted(text: str) -> str:
-    text = as_text(text)
+    text = formula_safe(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -207,8 +207,3 @@ def _check_headings(headings: list[str], file: str, number: int) -> None:
     for name in names:
         if names.count(name) > 1:
             raise InputError.at(file, number, f"two columns are called {quoted(name)}.", "Rename or remove one.")
-
-
-def as_text(cell: str) -> str:
-    """A cell that a spreadsheet would run as a formula, marked so that it stays text."""
-    return "'" + cell if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell

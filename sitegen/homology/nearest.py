@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.common.cores import usable_cores
-from sitegen.common.progress import tracked
-from sitegen.common.workers import Workers
+from sitegen.common.messages import tracked
+from sitegen.common.parallel import Workers, usable_cores
 from sitegen.homology.hssp import hssp_distance
 from sitegen.homology.search import Query, Targets, least_score, search, significant_alignments
 

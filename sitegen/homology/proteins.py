@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, quoted
-from sitegen.common.fasta import fasta_entries, first_word
+from sitegen.common.sequences import fasta_entries, first_word
 
 _NOT_A_RESIDUE = re.compile(r"[^A-Za-z]")
 _LAYOUT = re.compile(r"[\s*.0-9-]+")

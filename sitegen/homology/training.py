@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from sitegen.common.alphabet import STATE_LETTERS
 from sitegen.common.errors import InputError
-from sitegen.common.workers import Threads
+from sitegen.common.parallel import Threads
+from sitegen.common.sequences import STATE_LETTERS
 from sitegen.homology.nearest import nearest_hits
 from sitegen.homology.proteins import read_proteins
 

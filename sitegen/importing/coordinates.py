@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sitegen.common.extras import require_extra
+from sitegen.common.package import require_extra
 from sitegen.importing.records import Record
 from sitegen.importing.text_file import TextFile
 

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sitegen.common.errors import InputError
+from sitegen.common.messages import tracked
 from sitegen.common.parallel import in_processes, usable_processes
-from sitegen.common.progress import tracked
 from sitegen.importing.inputs import Files, contents_of, is_archive
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Reader

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.homology.words import LONGEST_WORD, WordIndex
 from sitegen.importing.ids import entry_of, parse_id
 from sitegen.importing.records import Record, Target

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill
-from sitegen.common.plurals import plural
 from sitegen.importing.file_stream import ReadFile, read_files
 from sitegen.importing.ids import entry_of, identity
 from sitegen.importing.inputs import Files

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sitegen.common import limits
-from sitegen.common.alphabet import TO_THREE_STATES
 from sitegen.common.errors import InputError
+from sitegen.common.sequences import TO_THREE_STATES
 from sitegen.homology import copies
 from sitegen.importing.coordinates import (
     ASSIGNED_BY,

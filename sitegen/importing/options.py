@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from sitegen.common.arguments import Names, as_names
+from sitegen.common.cells import Names, as_names
 from sitegen.common.errors import InputError, SitegenError, quoted
-from sitegen.common.fasta import fasta_entries, first_word
+from sitegen.common.sequences import fasta_entries, first_word
 from sitegen.common.tables import column_name
 from sitegen.importing.ids import parse_id
 from sitegen.importing.inputs import Files, stem_of

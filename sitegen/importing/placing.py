@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.records import Record, Target
 from sitegen.structures.alignment import Alignable, Piece, TooManyPlacesError, exact_places
 

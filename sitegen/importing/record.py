@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sitegen.common import limits
-from sitegen.common.alphabet import LOOP_MARKS, STATE_LETTERS, plain_states
 from sitegen.common.errors import InputError, quoted
+from sitegen.common.sequences import LOOP_MARKS, STATE_LETTERS, plain_states
 from sitegen.importing import records
 from sitegen.importing.records import Role as Role
 

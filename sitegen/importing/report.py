@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem
-from sitegen.common.plurals import counted as counted
+from sitegen.common.messages import counted as counted
 
 LISTED = 20  # of each kind, unless all are asked for
 

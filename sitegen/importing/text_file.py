@@ -8,7 +8,7 @@ from itertools import islice
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError
-from sitegen.common.fasta import first_word
+from sitegen.common.sequences import first_word
 from sitegen.importing.inputs import stem_of as stem_of
 from sitegen.importing.options import Options as Options
 

@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 
 from sitegen.common.arrays import Integers
 from sitegen.common.cache import Cache, Kept, key_of
-from sitegen.common.progress import tracked
+from sitegen.common.messages import tracked
 from sitegen.ranking.evaluation import Category, Evaluation, Evaluations
 from sitegen.ranking.runs import with_a_row_for_runs
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import KINDS, TRACKS
 from sitegen.snapshot.layout import STRUCTURES
-from sitegen.snapshot.model import ParsedTable, Predictions, Snapshot, Track
-from sitegen.snapshot.subset import subset_of
+from sitegen.snapshot.model import ParsedTable, Predictions, Snapshot, Track, subset_of
 
 _NOT_BY_TARGET = ("chains", "methods", "pool", "conditions")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Integers, block_bounds
-from sitegen.common.cores import THREADS
+from sitegen.common.parallel import THREADS
 from sitegen.snapshot.model import Chains, Track
 
 Result = TypeVar("Result")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.cache import Cache
-from sitegen.common.plurals import plural
+from sitegen.common.messages import plural
 from sitegen.ranking import selection as selections
 from sitegen.ranking.bootstrap import Estimate, intervals
 from sitegen.ranking.columns import SEEN
@@ -25,8 +25,7 @@ from sitegen.ranking.scores import Groups, Scores, summarise
 from sitegen.ranking.selection import Calendar, Selection
 from sitegen.ranking.subsets import Subsets, chains_of, choose_subsets, cohorts_of, is_partial, two_can_be_ranked
 from sitegen.snapshot.kinds import TRACKS, Kind
-from sitegen.snapshot.model import Chains, Predictions, Snapshot
-from sitegen.snapshot.seal import Results
+from sitegen.snapshot.model import Chains, Predictions, Results, Snapshot
 
 # The version of the ranking rules, which a seal records. In version 1, ranks took no account of runs, of targets that
 # a method left out, or of copies that chains.tsv did not name; and named sets had no ranking on unseen targets.

@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path
 
 from sitegen.common import limits
-from sitegen.common.checksums import is_safe_path
 from sitegen.common.errors import InputError, quoted
+from sitegen.common.files import is_safe_path
 from sitegen.site.outputs import CHUNK
 
 MOST_MEMBERS = 1_000_000  # each structure and model is a file

@@ -11,9 +11,9 @@ import msgspec
 
 from sitegen.categories import categories, evaluate, reports
 from sitegen.common.cache import Cache, key_of
-from sitegen.common.checksums import SUMS_FILE, Sums, format_sums
 from sitegen.common.errors import InputError, Problem, SitegenError
-from sitegen.common.progress import tracked
+from sitegen.common.files import SUMS_FILE, Sums, format_sums
+from sitegen.common.messages import tracked
 from sitegen.release.citing import read_doi
 from sitegen.release.hosts.folder import Folder, KnownChecksums
 from sitegen.release.inventory import BuiltRelease, Inventory, stored_files

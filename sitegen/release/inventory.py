@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import msgspec
 
-from sitegen.common.checksums import SUMS_FILE, Sums, parse_sums, sha256
 from sitegen.common.errors import SitegenError
+from sitegen.common.files import SUMS_FILE, Sums, parse_sums, sha256
 from sitegen.release.hosts.base import ReadableSite, WritableSite, release_of
 from sitegen.site.entry import ENTRY_FILE, INDEX_FILE, Entry, Index
 from sitegen.site.store import STORE, STORED_FILE, store_paths

@@ -20,10 +20,9 @@ import pandas as pd
 from sitegen.categories import categories, evaluate, reports
 from sitegen.common import package
 from sitegen.common.cache import Cache
-from sitegen.common.checksums import SHA256, Sums
 from sitegen.common.csv_text import DECIMALS, to_csv
 from sitegen.common.errors import quoted
-from sitegen.common.files import gunzipped
+from sitegen.common.files import SHA256, Sums, gunzipped
 from sitegen.common.parallel import in_threads
 from sitegen.release.release_files import RawCopy, ReleaseFiles
 from sitegen.release.sealed_results import other_results

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
-from sitegen.common.checksums import SUMS_FILE, Sums, format_sums, sha256
 from sitegen.common.errors import SitegenError
+from sitegen.common.files import SUMS_FILE, Sums, format_sums, sha256
 from sitegen.release.hosts.base import ReadableSite
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import decoded, stored_files, sums_in

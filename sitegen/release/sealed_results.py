@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from sitegen.common import package
 from sitegen.common.csv_text import DECIMALS, rounded
 from sitegen.common.errors import SitegenError
-from sitegen.common.progress import Notify
+from sitegen.common.messages import Notify
 from sitegen.ranking.evaluation import Evaluation, Evaluations
 from sitegen.site.words import listed
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.leaks import own_content
-from sitegen.snapshot.model import Snapshot
-from sitegen.snapshot.seal import SEAL_FILES, Results, Seal, digest_of
+from sitegen.snapshot.model import Results, Seal, Snapshot
+from sitegen.snapshot.seal import SEAL_FILES, digest_of
 from sitegen.snapshot.settings import SETTINGS_FILE
 
 _TOLERANCE = 1.1 * 10**-DECIMALS  # a value that lies on a half may be rounded either way

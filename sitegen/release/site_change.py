@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from sitegen.common.checksums import SUMS_FILE, Sums, format_sums
 from sitegen.common.errors import SitegenError
+from sitegen.common.files import SUMS_FILE, Sums, format_sums
 from sitegen.release.hosts.base import folders_above, folders_of, release_of
 from sitegen.release.inventory import PENDING_FILE, BuiltRelease, Inventory
 from sitegen.site.entry import INDEX_FILE

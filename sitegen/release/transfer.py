@@ -8,10 +8,9 @@ from pathlib import Path
 import msgspec
 
 from sitegen.categories import categories
-from sitegen.common.checksums import SUMS_FILE, Sums
 from sitegen.common.errors import SitegenError
-from sitegen.common.files import scratch_folder
-from sitegen.common.progress import tracked
+from sitegen.common.files import SUMS_FILE, Sums, scratch_folder
+from sitegen.common.messages import tracked
 from sitegen.release.hosts.base import ReadableSite, WritableSite, release_of
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import (

@@ -7,10 +7,10 @@ from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 from sitegen.categories import evaluate
-from sitegen.common.checksums import SUMS_FILE, Sums, sha256
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.files import SUMS_FILE, Sums, sha256
+from sitegen.common.messages import tracked
 from sitegen.common.parallel import in_threads
-from sitegen.common.progress import tracked
 from sitegen.release.citing import DOI_FILE
 from sitegen.release.hosts.base import STORE_ATTRIBUTES, ReadableSite, release_of
 from sitegen.release.hosts.folder import Folder
@@ -21,7 +21,8 @@ from sitegen.release.sealed_results import other_results
 from sitegen.site.entry import ENTRY_FILE, INDEX_FILE, Entry
 from sitegen.site.store import RAW, STORE, is_in_store, store_paths
 from sitegen.snapshot.layout import is_snapshot
-from sitegen.snapshot.seal import GIT_ATTRIBUTES, SEAL_FILE, SEAL_FILES, Seal, format_files, read_sealed
+from sitegen.snapshot.model import Seal
+from sitegen.snapshot.seal import GIT_ATTRIBUTES, SEAL_FILE, SEAL_FILES, format_files, read_sealed
 from sitegen.snapshot.settings import SETTINGS_FILE
 
 _OF_THE_HOSTS = (GIT_ATTRIBUTES, STORE_ATTRIBUTES, ".nojekyll", ".git", "CNAME")

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sitegen.common import limits
-from sitegen.common.checksums import SHA256
 from sitegen.common.csv_text import rounded
+from sitegen.common.files import SHA256
 from sitegen.site.citation import Citation
 from sitegen.site.markup import opening_paragraph
 from sitegen.site.pages.front import terms_of

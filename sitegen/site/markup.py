@@ -11,7 +11,7 @@ import nh3
 from markupsafe import Markup, escape
 
 from sitegen.common.cache import remembered
-from sitegen.common.urls import is_url
+from sitegen.common.cells import is_url
 
 if TYPE_CHECKING:
     from markdown import Markdown

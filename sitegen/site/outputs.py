@@ -10,8 +10,8 @@ from pathlib import Path
 
 from isal import isal_zlib
 
-from sitegen.common.checksums import Sums
 from sitegen.common.errors import SitegenError
+from sitegen.common.files import Sums
 from sitegen.common.parallel import THREADS, in_threads
 
 CHUNK = 1 << 20

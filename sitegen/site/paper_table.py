@@ -11,7 +11,7 @@ import pandas as pd
 from sitegen.common.arrays import Flags
 from sitegen.common.csv_text import to_csv
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.common.terminal import as_text
+from sitegen.common.messages import aligned_table
 from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
 from sitegen.ranking.columns import SEEN
 from sitegen.ranking.evaluation import Category, Evaluation
@@ -127,7 +127,7 @@ class PaperTable:
             for number, (own, measure) in enumerate(self._columns):
                 if own == name:
                     columns[self.measures[measure].plain] = [row[number] for row in cells.values()]
-            tables.append(as_text(pd.DataFrame(columns)))
+            tables.append(aligned_table(pd.DataFrame(columns)))
         return "\n\n".join([*tables, self.caption("* marks")]) + "\n"
 
     def _markdown(self) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from sitegen.common.arrays import Integers
 from sitegen.common.cache import Cache, key_of
-from sitegen.common.checksums import SHA256, Sums, format_sums
+from sitegen.common.files import SHA256, Sums, format_sums
 from sitegen.common.parallel import in_threads
 from sitegen.site.outputs import Output, with_checksum
 from sitegen.site.theme import PLOTLY

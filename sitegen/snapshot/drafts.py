@@ -16,7 +16,7 @@ from sitegen.common.cache import Cache
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
-from sitegen.common.progress import tracked
+from sitegen.common.messages import tracked
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, release_in
 from sitegen.snapshot.leaks import private_text

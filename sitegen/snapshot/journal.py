@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sitegen.common.checksums import is_safe_path
-from sitegen.common.files import clear_abandoned
+from sitegen.common.files import clear_abandoned, is_safe_path
 
 PRIVATE_ATOMS = ".sitegen-atoms"  # the one hidden folder that a change may touch
 _STAGED = ".sitegen-staged"

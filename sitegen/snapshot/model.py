@@ -1,16 +1,18 @@
 """A snapshot in memory. Nothing in it can be changed: arrays are read-only, and tables are handed out as copies."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers
+from sitegen.common.files import sha256
 from sitegen.common.on_disk import about_to_read
 from sitegen.snapshot.kinds import COORDINATES, TRACKS, Kind, ResidueValues, Value
 from sitegen.snapshot.kinds import ChainFile as ChainFile
@@ -18,8 +20,7 @@ from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
 from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
-if TYPE_CHECKING:
-    from sitegen.snapshot.seal import Seal
+Results = dict[str, dict[str, float | None]]  # the headline table, by method and then column
 
 FAILURES = ("crash", "timeout", "invalid")
 NOT_SEARCHED = "?"  # as a chain's match in a training set
@@ -278,6 +279,30 @@ class _TracksById(Mapping[str, ResidueValues]):
         return int(self.method.has(TRACKS).sum())
 
 
+class Seal(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What `seal.json` holds. Every later sitegen must read it, so fields may be added but never changed."""
+
+    digest: str
+    sitegen: str  # the version that computed the results
+    results: Results  # of the category that heads the release
+    categories: dict[str, Results] = {}  # of the others, by name
+    rules: int = 1  # the edition of the ranking rules that gave the results, and that rank this snapshot for good
+    check: str = ""  # of the fields above, which no list of checksums covers
+    closed: bool = False  # the format's folders held no other file, so any that is there now came later
+
+    def computed_check(self) -> str:
+        lines = [self.digest, self.sitegen, *_lines(self.results)]
+        for name, results in self.categories.items():
+            lines += [name, *_lines(results)]
+        if self.rules != 1:
+            lines.append(f"rules {self.rules}")
+        return sha256("\n".join(lines).encode())
+
+
+def _lines(results: Results) -> list[str]:
+    return [f"{method}\t{key}\t{value!r}" for method, row in results.items() for key, value in row.items()]
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     folder: Path
@@ -286,7 +311,7 @@ class Snapshot:
     chains: Chains
     methods: Mapping[str, Predictions]  # in alphabetical order
     checksums: Mapping[str, str]  # the SHA-256 of each of the format's files, as it was when read
-    seal: "Seal | None" = None  # if it is frozen, and was read through its seal
+    seal: Seal | None = None  # if it is frozen, and was read through its seal
 
     @property
     def name(self) -> str:
@@ -304,3 +329,39 @@ class Snapshot:
 
     def __repr__(self) -> str:
         return f"<Snapshot {self.name}: {len(self.chains):,} chains, {len(self.methods)} methods>"
+
+
+def subset_of(snapshot: Snapshot, numbers: Integers, methods: Iterable[str]) -> Snapshot:
+    """A snapshot cut down to some of its chains and methods, for scoring. `numbers` are in rising order."""
+    whole = snapshot.chains
+    ids = tuple(whole.ids[number] for number in numbers.tolist())
+    chains = replace(
+        whole,
+        tracks={name: track.take(numbers) for name, track in whole.tracks.items()},
+        _facts=whole._facts.take(numbers),
+        origins=whole.origins.take(numbers),
+        ids=ids,
+        structures=_of(ids, whole.structures),
+    )
+    chosen = {name: _predictions(snapshot.methods[name], chains, numbers) for name in methods}
+    return replace(snapshot, chains=chains, methods=chosen, seal=None)
+
+
+def _predictions(whole: Predictions, chains: Chains, numbers: Integers) -> Predictions:
+    rows = whole._facts.index.get_indexer(pd.Index(numbers))
+    given = np.flatnonzero(rows >= 0)
+    method = replace(
+        whole,
+        tracks={name: track.take(numbers) for name, track in whole.tracks.items()},
+        _facts=whole._facts.take(rows[given]).set_axis(given),
+        origins=whole.origins.take(rows[given]),
+        chains=chains,
+        placed={kind: _of(chains.ids, values) for kind, values in whole.placed.items()},
+        training_table=None,
+    )
+    vars(method)["eight_states"] = whole.eight_states.take(numbers)  # which is decided for a table as a whole
+    return method
+
+
+def _of(ids: Iterable[str], by_chain: Mapping[str, Value]) -> dict[str, Value]:
+    return {chain: by_chain[chain] for chain in ids if chain in by_chain} if by_chain else {}

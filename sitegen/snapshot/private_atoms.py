@@ -7,7 +7,7 @@ and states: however the row comes to change, it cannot be given the atoms of ano
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sitegen.common.checksums import sha256
+from sitegen.common.files import sha256
 from sitegen.snapshot.edited import ByChain, EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.kinds import ChainFile

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.alphabet import EVERY_SPELLING, plain_states
 from sitegen.common.cells import parse_number
 from sitegen.common.errors import quoted
+from sitegen.common.sequences import EVERY_SPELLING, plain_states
 
 Lengths = NDArray[np.int64]
 OnFault = Callable[[int, str, str], None]  # the row in the batch, what its chain has, and the remedy

@@ -1,4 +1,4 @@
-"""The seal of a frozen snapshot. Every later sitegen must read it, so fields may be added but never changed.
+"""The seal of a frozen snapshot.
 
 `SHA256SUMS` lists the format's files, and its own checksum is the snapshot's digest. `seal.json` holds that digest and
 the headline results, and its presence is what makes a snapshot frozen.
@@ -10,15 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
 from sitegen.common.cache import Cache
-from sitegen.common.checksums import SUMS_FILE, Sums, format_sums, parse_sums, sha256
 from sitegen.common.errors import InputError, Problem, SitegenError
-from sitegen.common.files import sha256_of
+from sitegen.common.files import SUMS_FILE, Sums, format_sums, parse_sums, sha256, sha256_of
 from sitegen.snapshot.journal import finish_pending, staged
 from sitegen.snapshot.layout import read_layout
-from sitegen.snapshot.model import Snapshot
+from sitegen.snapshot.model import Seal, Snapshot
 from sitegen.snapshot.read import read_snapshot
 
 SEAL_FILE = "seal.json"
@@ -26,30 +24,6 @@ SEAL_FILES = (SUMS_FILE, SEAL_FILE)
 GIT_ATTRIBUTES = ".gitattributes"
 _KEEP_LINE_ENDS = b"* -text\n"
 _RESTORE = "Restore it. To change the data, make a copy with `sitegen new COPY --from SNAPSHOT`."
-
-Results = dict[str, dict[str, float | None]]  # the headline table, by method and then column
-
-
-class Seal(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    digest: str
-    sitegen: str  # the version that computed the results
-    results: Results  # of the category that heads the release
-    categories: dict[str, Results] = {}  # of the others, by name
-    rules: int = 1  # the edition of the ranking rules that gave the results, and that rank this snapshot for good
-    check: str = ""  # of the fields above, which no list of checksums covers
-    closed: bool = False  # the format's folders held no other file, so any that is there now came later
-
-    def computed_check(self) -> str:
-        lines = [self.digest, self.sitegen, *_lines(self.results)]
-        for name, results in self.categories.items():
-            lines += [name, *_lines(results)]
-        if self.rules != 1:
-            lines.append(f"rules {self.rules}")
-        return sha256("\n".join(lines).encode())
-
-
-def _lines(results: Results) -> list[str]:
-    return [f"{method}\t{key}\t{value!r}" for method, row in results.items() for key, value in row.items()]
 
 
 def digest_of(checksums: Mapping[str, str]) -> str:

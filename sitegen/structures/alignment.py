@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.arrays import Codes, Flags, Integers
+from sitegen.common.sequences import ONE_LETTER
 
 MOST_PAIRS = 30_000_000  # of residues, where there is no exact fit
 ANY = ord("X")

@@ -14,8 +14,8 @@ import numpy as np
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, quoted
+from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill, Spilled
-from sitegen.common.plurals import plural
 from sitegen.structures.alignment import Alignable, agree
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.full_sequence import Sequenced

@@ -14,9 +14,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.errors import SitegenError
 from sitegen.common.process import Failed, run_program
+from sitegen.common.sequences import BACKBONE
 from sitegen.structures.atoms import Atoms
 
 Dssp = Literal["embedded", "mkdssp"]

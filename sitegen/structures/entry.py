@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.common import limits
-from sitegen.common.alphabet import TO_THREE_STATES
 from sitegen.common.errors import InputError
 from sitegen.common.pdb_ids import entry_id
+from sitegen.common.sequences import TO_THREE_STATES
 from sitegen.structures.atoms import Atoms, atoms_of
 from sitegen.structures.chain import ProteinChain, breaks_between
 from sitegen.structures.dssp import Dssp, assign

@@ -14,8 +14,8 @@ import numpy as np
 from gemmi import cif
 from numpy.typing import NDArray
 
-from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.limits import FARTHEST
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.structures.residue_names import THREE_LETTERS
 from sitegen.structures.sites import (
     LABEL,

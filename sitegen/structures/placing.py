@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Flags
+from sitegen.common.sequences import BACKBONE
 from sitegen.structures.alignment import ANY, Alignable, agree, align
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.residues import is_named

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import gemmi
 
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 
 THREE_LETTERS = {letter: name for name, letter in ONE_LETTER.items()} | {"U": "SEC", "O": "PYL"}
 

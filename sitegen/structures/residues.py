@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Flags
+from sitegen.common.sequences import BACKBONE
 from sitegen.structures.residue_names import letters_of
 from sitegen.structures.sites import Indices, Labels, Sites, changes
 

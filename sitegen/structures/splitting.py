@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.arrays import Flags
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.structures.residues import ALPHA_CARBON_STEP, Residues, described, is_named
 from sitegen.structures.sites import EntryHeader, Indices, Labels, changes
 

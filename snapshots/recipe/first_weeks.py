@@ -7,7 +7,7 @@ import secondary
 import sources
 from sitegen.collect.novelty import mark_novelty
 from sitegen.collect.settings import Collection
-from sitegen.common.workers import Workers
+from sitegen.common.parallel import Workers
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.write import save_new
 

@@ -12,7 +12,7 @@ from sitegen.collect.methods import prepare_methods
 from sitegen.collect.predictions import Filling
 from sitegen.collect.settings import Collection, read_collection
 from sitegen.common.errors import SitegenError
-from sitegen.common.workers import Workers
+from sitegen.common.parallel import Workers
 from sitegen.snapshot.editor import Editor
 
 

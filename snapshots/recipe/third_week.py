@@ -16,7 +16,7 @@ from sitegen.collect.alignment import prepare_protocol
 from sitegen.collect.alignment.settings import AlignmentSettings
 from sitegen.collect.novelty import mark_novelty
 from sitegen.collect.settings import Collection
-from sitegen.common.workers import Workers
+from sitegen.common.parallel import Workers
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.read import read_snapshot
 from sitegen.snapshot.write import save, save_new

@@ -11,7 +11,7 @@ import pandas as pd
 
 from benchmarks.timing import heading, output_of, row
 from collect.blastp import run_blastp
-from sitegen.common.fasta import fasta_entries, first_word
+from sitegen.common.sequences import fasta_entries, first_word
 from sitegen.homology.search import without_tags
 
 SEARCH = """

@@ -12,8 +12,8 @@ import sitegen
 from pages import Page
 from release.making import FIRST, contents, edit, git, passes_sha256sum, week
 from sitegen.cli import main
-from sitegen.common.checksums import format_sums, is_safe_path, parse_sums
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.files import format_sums, is_safe_path, parse_sums
 from sitegen.snapshot.seal import read_seal, write_seal
 from support import needs
 

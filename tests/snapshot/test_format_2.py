@@ -12,8 +12,9 @@ from simulated import simulate
 from sitegen.common.errors import InputError
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import COORDINATES, PAIR, PAIRS
+from sitegen.snapshot.model import Seal
 from sitegen.snapshot.read import read_snapshot
-from sitegen.snapshot.seal import Seal, digest_of, write_seal
+from sitegen.snapshot.seal import digest_of, write_seal
 from sitegen.snapshot.write import editing, save, save_new
 from specimens import files_of, write_files
 from support import evaluated, rows_of, write_snapshot

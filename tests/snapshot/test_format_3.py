@@ -11,8 +11,8 @@ import pytest
 from sitegen.common.errors import InputError
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS, PAIR, PAIRS, TRACKS
+from sitegen.snapshot.model import subset_of
 from sitegen.snapshot.read import read_snapshot
-from sitegen.snapshot.subset import subset_of
 from sitegen.snapshot.subunits import subunit_cells
 from sitegen.snapshot.write import editing
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sitegen
-from sitegen.common import extras
+from sitegen.common import package
 from sitegen.structures.write import chain_in
 from structures.built import as_pdb, residues, seqres, sequence
 from support import rows_of, shared, write_snapshot
@@ -95,7 +95,7 @@ def test_a_folder_of_the_users_own_is_not_taken_over(written, tmp_path):
 
 def test_with_no_extra_the_structure_is_stored_and_states_can_follow(written, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setitem(extras.MODULES, "collect", ["not_installed"])
+        patch.setitem(package.EXTRAS, "collect", ["not_installed"])
         report = sitegen.add("snap", written("1abc.pdb", seqres(TEXT), GAPPED), observed=True)
     assert "No states were assigned" in report.notes[-1]
     assert (sitegen.load("snap").chains.structures, sitegen.load("snap").settings.assigned_by) == ({}, "")
@@ -116,7 +116,7 @@ def test_given_sequences_fill_a_gap_that_the_numbers_hide(written, tmp_path):
 
 @pytest.mark.parametrize("missing", [[], ["not_installed"]])
 def test_the_copy_with_more_residues_is_ranked(missing, written, tmp_path, monkeypatch):
-    monkeypatch.setitem(extras.MODULES, "collect", missing)
+    monkeypatch.setitem(package.EXTRAS, "collect", missing)
     sitegen.add("snap", written("1abc.pdb", GAPPED, residues(TEXT, shift=80.0, chain="a")), observed=True)
     assert rows_of(tmp_path / "snap").chains["1abc_A"]["copy_of"] == "1abc_a"
     sitegen.add("snap", written("model/1abc.pdb", FULL), method="model", category="folds")

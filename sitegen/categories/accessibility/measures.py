@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.amino_acids import MAXIMUM_AREA
 from sitegen.common.arrays import Codes, Floats, Integers, ratio, run_sums
+from sitegen.common.sequences import MAXIMUM_AREA
 
 BURIED_BELOW = 16.0
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sitegen.categories.accessibility.category import buried_below, observed_percent
 from sitegen.categories.accessibility.measures import BURIED_BELOW
-from sitegen.common.amino_acids import MAXIMUM_AREA
+from sitegen.common.sequences import MAXIMUM_AREA
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.site.blocks import Block, Text
 from sitegen.site.report import Report, ViewTrack

@@ -8,9 +8,9 @@ import numpy as np
 from sitegen.categories.complexes.residue_pairs import nearest_atoms, pairs_within
 from sitegen.categories.models.atoms import CA
 from sitegen.categories.models.superposition import fit_sums
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Floats, Integers
 from sitegen.common.compiling import compiled
+from sitegen.common.sequences import BACKBONE
 
 CONTACT = 5.0  # Å between heavy atoms
 INTERFACE = 10.0  # Å; residues this near to the other chain are fitted for iRMSD

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.categories.models.atoms import CA, PLACES, Chain, atom_names, lay_out
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Codes, Flags, Floats, from_tensor
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.limits import FARTHEST
+from sitegen.common.sequences import BACKBONE
 
 # AlphaFold's order, which OpenFold and ESMFold share.
 ATOM37 = (

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Codes, Flags, Floats, Integers
+from sitegen.common.sequences import BACKBONE
 
 if TYPE_CHECKING:  # scoring arrays need not load the readers of files
     from sitegen.structures.chain import ProteinChain

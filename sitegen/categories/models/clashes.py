@@ -6,9 +6,9 @@ import numpy as np
 
 from sitegen.categories.models.atoms import PLACES, Chain, atom_names
 from sitegen.categories.models.neighbours import OWN_COLUMN, Indices, neighbours_within
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Codes, Flags, Floats, Integers
 from sitegen.common.compiling import compiled
+from sitegen.common.sequences import BACKBONE
 
 RADII = {"C": 1.70, "N": 1.55, "O": 1.52, "S": 1.80}  # Å
 OVERLAP = 1.5  # Å that two atoms may overlap

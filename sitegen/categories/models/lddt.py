@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from sitegen.categories.models.atoms import PLACES, SIDE_CHAINS, TWINS, Chain
 from sitegen.categories.models.neighbours import OWN_COLUMN, Indices, neighbours_within
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Flags, Floats, Integers, ratio
 from sitegen.common.compiling import compiled
+from sitegen.common.sequences import BACKBONE
 
 RADIUS = 15.0  # Å
 TOLERANCES = (0.5, 1.0, 2.0, 4.0)  # Å

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.common.errors import InputError
+from sitegen.common.messages import counted
 from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
-from sitegen.common.plurals import counted
 from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Source
 from sitegen.importing.report import ImportReport

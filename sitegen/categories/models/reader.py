@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sitegen.categories.models.first_models import first_models
-from sitegen.common.cores import in_processes, usable_processes
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.parallel import in_processes, usable_processes
 from sitegen.importing.finder import Finder
 from sitegen.importing.ids import parse_id
 from sitegen.importing.importer import Importer, is_same_file

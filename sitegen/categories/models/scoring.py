@@ -13,10 +13,10 @@ from sitegen.categories.models.atoms import CA, Chain, laid_out
 from sitegen.categories.models.comparison import Target
 from sitegen.categories.models.confidence import Ranked
 from sitegen.categories.models.scores import AtomLevel, ModelScores
-from sitegen.common.amino_acids import BACKBONE
 from sitegen.common.arrays import Floats
 from sitegen.common.cores import in_processes, on_all_cores, usable_processes
-from sitegen.common.progress import tracked
+from sitegen.common.messages import tracked
+from sitegen.common.sequences import BACKBONE
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.snapshot.model import ChainFile, Snapshot, Track
 from sitegen.structures.chain import ProteinChain

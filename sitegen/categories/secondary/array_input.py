@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.categories.secondary.states import UNOBSERVED, has_loop_sign, is_spaced_out
-from sitegen.common.alphabet import LOOP_MARKS, STATE_LETTERS, plain_states
 from sitegen.common.arrays import Codes, Flags, Integers, from_tensor, run_sums
 from sitegen.common.errors import SitegenError, quoted
+from sitegen.common.sequences import LOOP_MARKS, STATE_LETTERS, plain_states
 
 _ASK_FOR_ORDER = 'Say which state each number stands for, such as states="HEL" or states="CEH".'
 _LETTERS = f"{STATE_LETTERS}?"

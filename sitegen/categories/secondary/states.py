@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sitegen.common.alphabet import EVERY_SPELLING, LOOP_MARKS, plain_states
 from sitegen.common.arrays import Codes
 from sitegen.common.errors import SitegenError, quoted
+from sitegen.common.sequences import EVERY_SPELLING, LOOP_MARKS, plain_states
 
 HELIX, STRAND, LOOP = 0, 1, 2
 STATES = "HEL"

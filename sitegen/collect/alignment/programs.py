@@ -11,8 +11,8 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from sitegen.common.errors import SitegenError
-from sitegen.common.fasta import fasta_entries, first_word
 from sitegen.common.process import Failed
+from sitegen.common.sequences import fasta_entries, first_word
 
 DEBIAN_PACKAGES = {
     "blastdbcmd": "ncbi-blast+",

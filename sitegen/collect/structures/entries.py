@@ -8,8 +8,8 @@ from sitegen.collect.structures.listing import Offer
 from sitegen.common import package
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, Problem
+from sitegen.common.messages import Notify, tracked
 from sitegen.common.parallel import Workers
-from sitegen.common.progress import Notify, tracked
 from sitegen.structures.dssp import Dssp, assigned_by
 from sitegen.structures.entry import EntryRows, read_entry
 from sitegen.structures.sites import EntryHeader

@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from sitegen.common.errors import SitegenError
-from sitegen.common.extras import require_extra
-from sitegen.common.progress import Notify
+from sitegen.common.messages import Notify
+from sitegen.common.package import require_extra
 from sitegen.release.hosts.base import WritableSite
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.hosts.git import open_git

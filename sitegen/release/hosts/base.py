@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sitegen.common.cache import Cache, fingerprint
-from sitegen.common.checksums import SUMS_FILE, Sums
 from sitegen.common.errors import SitegenError
+from sitegen.common.files import SUMS_FILE, Sums
 from sitegen.site.entry import RELEASE_NAME
 from sitegen.site.outputs import Output
 from sitegen.site.store import STORE

@@ -14,10 +14,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from sitegen.common.cache import Cache, key_of
-from sitegen.common.checksums import Sums, is_safe_path
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.common.files import sha256_of
-from sitegen.common.progress import Notify, ignore
+from sitegen.common.files import Sums, is_safe_path, sha256_of
+from sitegen.common.messages import Notify, ignore
 from sitegen.release.hosts.base import (
     KEEP_ALL_LINE_ENDS,
     KEEP_LINE_ENDS,

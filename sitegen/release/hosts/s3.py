@@ -16,7 +16,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from sitegen.common.errors import SitegenError
-from sitegen.common.progress import Notify
+from sitegen.common.messages import Notify
 from sitegen.release.hosts.base import ListedSite, not_arrived, release_of
 from sitegen.site.entry import RELEASE_NAME
 from sitegen.site.outputs import CHUNK, Checked, Output, write_each

@@ -15,8 +15,8 @@ from typing import Any
 import paramiko
 from paramiko.sftp import CMD_CLOSE, CMD_HANDLE, CMD_NAME, CMD_OPENDIR, CMD_READDIR, CMD_STATUS
 
-from sitegen.common.checksums import SUMS_FILE
 from sitegen.common.errors import SitegenError
+from sitegen.common.files import SUMS_FILE
 from sitegen.common.parallel import batched
 from sitegen.release.hosts.base import STAGING, STATE, WritableSite, folders_of, not_arrived
 from sitegen.site.outputs import CHUNK, Checked, Output

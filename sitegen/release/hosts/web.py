@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from urllib.parse import quote, urlsplit
 
 from sitegen.common import limits
+from sitegen.common.cells import is_url
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.process import Failed
-from sitegen.common.urls import is_url
 from sitegen.common.web import WebClient
 from sitegen.release.hosts.base import ReadableSite
 

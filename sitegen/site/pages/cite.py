@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
-from sitegen.common.urls import is_url
+from sitegen.common.cells import is_url
 from sitegen.site.blocks import Page, script_json
 from sitegen.site.citation import FORMATS, NO_AUTHOR, Citation, family_and_given, is_group, one_line
 from sitegen.site.entry import as_json

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from sitegen.common.urls import is_url
+from sitegen.common.cells import is_url
 from sitegen.figures.methods import score_histogram
 from sitegen.ranking import method_profiles
 from sitegen.ranking.subsets import MOST_LACKING

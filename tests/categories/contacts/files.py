@@ -3,7 +3,7 @@
 import numpy as np
 
 from categories.contacts.brute_force import globule, noisy_scores, pairs_of
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 
 NAMES = {letter: name for name, letter in ONE_LETTER.items()}
 

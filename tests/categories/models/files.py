@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from categories.models.plain_models import by_name
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.structures.placing import best_chain, on_sequence
 from sitegen.structures.read import read_coordinates
 

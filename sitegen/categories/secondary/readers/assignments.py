@@ -6,8 +6,8 @@ from dataclasses import fields
 from itertools import accumulate, groupby
 
 from sitegen.categories.secondary.readers.tracks import Tracks
-from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.errors import quoted
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.coordinates import breaks_in, coordinate_records
 from sitegen.importing.ids import named_after_file
 from sitegen.importing.inputs import stem_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
-from sitegen.common.amino_acids import ONE_LETTER
+from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.ids import named_after_file
 from sitegen.importing.text_file import TextFile
 

@@ -12,8 +12,7 @@ from sitegen.categories.secondary.readers.masks import BIOTRAINER
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.readers.values import as_mask, mask_signs, share_of_states, signs_in
 from sitegen.categories.secondary.states import has_loop_sign, without_blanks
-from sitegen.common.alphabet import STATE_LETTERS
-from sitegen.common.fasta import fasta_entries, first_word
+from sitegen.common.sequences import STATE_LETTERS, fasta_entries, first_word
 from sitegen.common.tables import column_name
 from sitegen.importing.text_file import TextFile
 

@@ -9,8 +9,7 @@ from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns, find_header, has_columns, read_columns
 from sitegen.categories.secondary.readers.tracks import Tracks, with_cysteines
 from sitegen.categories.secondary.states import EIGHT_LETTERS
-from sitegen.common.alphabet import EVERY_SPELLING
-from sitegen.common.fasta import first_word
+from sitegen.common.sequences import EVERY_SPELLING, first_word
 from sitegen.importing.text_file import TextFile
 
 _NETSURFP_OUTPUTS = {"H": "p[q3_h]", "E": "p[q3_e]", "L": "p[q3_c]"}

@@ -10,7 +10,7 @@ from sitegen.categories.secondary.readers.test_sets import in_split, name_test_s
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import has_eight, s_may_be_strand, state_order
 from sitegen.common.errors import InputError, Problem
-from sitegen.common.plurals import counted
+from sitegen.common.messages import counted
 from sitegen.importing.ids import parse_id
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options

@@ -25,9 +25,8 @@ from sitegen.categories.secondary.states import (
     state_order,
     without_blanks,
 )
-from sitegen.common.alphabet import TO_THREE_STATES, plain_states
-from sitegen.common.amino_acids import ONE_LETTER
 from sitegen.common.errors import quoted
+from sitegen.common.sequences import ONE_LETTER, TO_THREE_STATES, plain_states
 from sitegen.common.tables import column_name
 from sitegen.importing.text_file import TextFile
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from sitegen.categories.secondary.states import has_eight
 from sitegen.common import limits
-from sitegen.common.alphabet import LOOP_MARKS, STATE_LETTERS, plain_states
 from sitegen.common.errors import quoted
+from sitegen.common.sequences import LOOP_MARKS, STATE_LETTERS, plain_states
 from sitegen.importing.records import Record
 
 TRACKS = ("sequence", "states", "reliability", "accessibility", "burial")  # one value per residue, or empty

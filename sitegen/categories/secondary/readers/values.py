@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.categories.secondary.states import EVA_REDUCTION
-from sitegen.common.alphabet import EVERY_SPELLING
-from sitegen.common.amino_acids import MAXIMUM_AREA
+from sitegen.common.sequences import EVERY_SPELLING, MAXIMUM_AREA
 
 _LIST_SIGNS = str.maketrans(",;", "  ", "[]()'\"")
 _STATES = f"{EVERY_SPELLING}{EVERY_SPELLING.lower()}?".encode()
