@@ -403,7 +403,9 @@ class Evaluation:
         """The targets in whose place another is ranked, except in named sets."""
         named = self.snapshot.chains.copies
         candidates, groups = self._has_value & ~self.of_other_kind & ~named, self.evaluations.copy_groups
-        return named | (candidates & ~selections.one_of_each(self.snapshot, groups, candidates, self.scorable.residues))
+        predicted = np.logical_or.reduce(self.predicted[self.ranked])
+        ranked = selections.one_of_each(self.snapshot, groups, candidates, predicted, self.scorable.residues)
+        return named | (candidates & ~ranked)
 
     @cached_property
     def rankable(self) -> Flags:

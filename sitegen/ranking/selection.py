@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -88,7 +89,8 @@ def unseen_targets(unseen: Flags, noun: str, unknown: int) -> Selection:
 
 def copy_groups(chains: Chains) -> Integers:
     """A label for each target, which it shares with its copies: those that chains.tsv names, and any others."""
-    targets = [Target(chains.sequence.text(number), length) for number, length in enumerate(chains.sequence.lengths)]
+    letters = chains.sequence.values.tobytes().decode()
+    targets = [Target(letters[start:end], end - start) for start, end in pairwise(chains.sequence.offsets.tolist())]
     for number in np.flatnonzero(chains.breaks.present | chains.has_subunits).tolist():
         subunits = list(map(len, chains.subunits(number).values())) if chains.has_subunits[number] else []
         targets[number] = targets[number]._replace(breaks=chains.breaks[number].tolist(), subunits=subunits)
@@ -99,12 +101,15 @@ def copy_groups(chains: Chains) -> Integers:
     return groups
 
 
-def one_of_each(snapshot: Snapshot, groups: Integers, candidates: Flags, residues: Integers) -> Flags:
-    """Of each group's candidates, the first with the most observed residues; in a series, from its earliest week."""
+def one_of_each(snapshot: Snapshot, groups: Integers, candidates: Flags, predicted: Flags, residues: Integers) -> Flags:
+    """Of each group's candidates, the first with the most observed residues; in a series, from its earliest week.
+
+    One that no method predicted comes last, or the whole group would drop out of the ranking.
+    """
     week = np.zeros(len(groups), np.int64)
     for number, part in enumerate(sorted(snapshot.parts)):
         week[snapshot.parts[part]] = number
-    order = np.lexsort((-residues, week))
+    order = np.lexsort((-residues, week, ~predicted))
     order = order[candidates[order]]
     chosen = np.zeros(len(groups), bool)
     chosen[order[np.unique(groups[order], return_index=True)[1]]] = True

@@ -2,6 +2,7 @@
 
 import io
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from sitegen import categories
 from sitegen.cli import main
 from sitegen.ranking import evaluation as evaluation_module
 from sitegen.ranking.columns import spell
-from sitegen.ranking.selection import Selection
+from sitegen.ranking.selection import Selection, one_of_each
+from sitegen.site import words
 from sitegen.site.verdicts import headline_verdict, who_leads, why_absent
 from support import ROOT, evaluated, write_snapshot
 
@@ -167,6 +169,15 @@ def test_of_copies_the_one_with_most_observed_residues_is_ranked(tmp_path):
     observed = ["?" * 10 + "H" * 90, "H" * 100, "H" * 100]
     folder = snapshot_with(tmp_path / "s", {"a": np.array([50, 60, 70])}, proteins=[0, 0, 0], dssp=observed)
     assert sitegen.rank(folder)[["chains", "q3"]].values.tolist() == [[1, 60]]
+    folder = snapshot_with(tmp_path / "t", {"a": np.array([50, np.nan, 70])}, proteins=[0, 0, 0], dssp=observed)
+    assert sitegen.rank(folder)[["chains", "q3", "missing"]].values.tolist() == [[1, 70, 0]]
+
+
+def test_in_a_series_the_copy_that_is_ranked_already_stays():
+    series = SimpleNamespace(parts={"2001-02-22": np.array([0, 2]), "2001-02-15": np.array([1])})
+    everything = np.ones(3, bool)
+    ranked = one_of_each(series, np.array([0, 0, 2]), everything, everything, np.array([100, 90, 50]))
+    assert ranked.tolist() == [False, True, True]
 
 
 @pytest.fixture
@@ -188,8 +199,8 @@ def test_a_named_set_is_also_ranked_on_its_unseen_chains(leaky, tmp_path):
 @pytest.mark.parametrize("form", ["table", "markdown", "latex"])
 def test_every_format_of_the_table_has_the_unseen_values_and_the_warning(leaky, form):
     text = sitegen.table(leaky, measures="q3").formatted(form)
-    for words in ("84.0", "76.0", "CB, unseen chains (40 chains)", "leaky has seen 40 of the 80 chains"):
-        assert words in text
+    for phrase in ("84.0", "76.0", "CB, unseen chains (40 chains)", "leaky has seen 40 of the 80 chains"):
+        assert phrase in text
     assert "that none has seen, fair is significantly ahead of leaky." in text and "Secondary structure." in text
 
 
@@ -275,7 +286,7 @@ def test_tied_leaders_are_not_ahead_of_one_whom_only_one_of_them_beats(tmp_path,
 )
 def test_a_number_is_rounded_once(value, form, text):
     assert spell(value, form) == text
-    assert sitegen.site.words.number(value, form).replace("−", "-") == text
+    assert words.number(value, form).replace("−", "-") == text
 
 
 def test_a_table_marks_no_method_on_too_few_chains_for_a_test(tmp_path):
