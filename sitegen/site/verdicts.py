@@ -161,8 +161,8 @@ def left_out_by(evaluation: Evaluation, ranking: Ranking, leaders: Sequence[str]
         first, *others = lacking
         sentence = f"{labels[first]} {verb} {words.counted(missing[first], noun)}"
         sentence += "".join(f"; {labels[name]}, {missing[name]:,}" for name in others[:_MOST_NAMED])
-        if len(others) > _MOST_NAMED:
-            sentence += "; and others, no more than that"
+        if rest := others[_MOST_NAMED:]:
+            sentence += f"; and {len(rest):,} more, at most {missing[rest[0]]:,} each"
         yield f"{sentence}."
 
 
