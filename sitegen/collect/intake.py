@@ -191,8 +191,10 @@ class Intake:
 
     def store_structures(self, chains: Sequence[str]) -> None:
         """Of those that have none yet. The entries of earlier snapshots are read again."""
-        for chain in (chain for chain in chains if chain in self.draft.private_atoms):
-            self.draft.structures.setdefault(chain, self.draft.private_atoms[chain])
+        for chain in chains:
+            # Where `add` found breaks, it may have numbered the atoms by another sequence than the row's.
+            if chain in self.draft.private_atoms and not self.draft.chains[chain]["breaks"]:
+                self.draft.structures.setdefault(chain, self.draft.private_atoms[chain])
         lacking = [chain for chain in chains if chain not in self.draft.structures]
         entries, _ = self._read(self.listing.offers.keys() & set(map(entry_of_chain, lacking)))
         for entry in entries.values():

@@ -11,11 +11,6 @@ from sitegen.common.errors import SitegenError
 from support import evaluated
 
 
-def collect(lab, date="2024-01-03"):
-    lab.notes = []
-    lab.result = sitegen.collect_snapshot(lab.config, date, jobs=1, notify=lab.notes.append)
-
-
 def training(lab):
     """The chains that the toy has seen, and those that were not searched."""
     snapshot = sitegen.load(lab.result.snapshot)
@@ -26,18 +21,18 @@ def training(lab):
 def test_each_weeks_chains_are_looked_up_in_the_training_set(lab):
     lab.configure(method(extra='training = "train.fa"'))
     with pytest.raises(SitegenError, match="training names no file"):
-        collect(lab)
+        lab.collect()
     (lab.folder / "train.fa").write_text(f">one\n{lab.add('1abc', sequence(1))}\n>three\n{sequence(3)}\n")
     lab.add("2abc", sequence(2))
-    collect(lab)
+    lab.collect()
     lab.add("3abc", relative(sequence(3)), "2024-01-10")
-    collect(lab, "2024-01-10")
+    lab.collect("2024-01-10")
     assert training(lab) == [["1abc_A", "3abc_A"], []]
     shutil.rmtree(lab.folder / ".sitegen-cache")
-    collect(lab, "2024-01-10")
+    lab.collect("2024-01-10")
     assert not lab.result.written
     (lab.folder / "train.fa").write_text(f">two\n{sequence(2)}\n")
-    collect(lab, "2024-01-17")
+    lab.collect("2024-01-17")
     assert training(lab) == [["2abc_A"], []]
 
 
@@ -45,13 +40,13 @@ def test_matches_stay_without_the_training_set_and_new_chains_do_not_pass_for_un
     (lab.folder / "train.fa").write_text(f">one\n{lab.add('1abc', sequence(1))}\n")
     lab.add("2abc", sequence(2))
     lab.configure(method(extra='training = "train.fa"'))
-    collect(lab)
+    lab.collect()
     lab.configure(method())
     lab.add("3abc", sequence(3), "2024-01-10")
-    collect(lab, "2024-01-10")
+    lab.collect("2024-01-10")
     assert training(lab) == [["1abc_A"], ["3abc_A"]] and any("neither seen nor unseen" in note for note in lab.notes)
     lab.configure(method(extra='training = "train.fa"'))
-    collect(lab, "2024-01-10")
+    lab.collect("2024-01-10")
     assert training(lab) == [["1abc_A"], []]
 
 

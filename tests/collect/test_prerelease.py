@@ -1,10 +1,11 @@
 import shutil
 
+import gemmi
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collect.lab import method, relative, sequence
+from collect.lab import as_mmcif, method, relative, sequence, structure
 from sitegen.cli import main
 from sitegen.collect.announcement import parse_announcement
 from sitegen.common.errors import InputError, SitegenError
@@ -146,3 +147,21 @@ def test_any_list_is_read_or_refused(content):
     except InputError:
         return
     assert all(text.isascii() and text.isupper() for texts in announced.values() for text in texts)
+
+
+def test_a_chromophore_that_was_announced_as_three_letters_keeps_its_blind_prediction(lab, announce):
+    text = f"{sequence(1)[:16]}TYG{sequence(1)[19:]}"
+    announce({"1abc": [text]})
+    built = structure(text)
+    chain = built[0][0]
+    del chain[17:19]
+    chain[16].name = "CRO"
+    built.entities[0].full_sequence = [residue.name for residue in chain]
+    for number, residue in enumerate(chain, 1):
+        residue.label_seq = number
+    document = gemmi.cif.read_string(as_mmcif(built, "2024-01-03"))
+    polymer = document[0].get_mmcif_category("_entity_poly.") | {"pdbx_seq_one_letter_code_can": [text]}
+    document[0].set_mmcif_category("_entity_poly.", polymer)
+    (lab.folder / "pdb" / "1abc.cif").write_text(document.as_string())
+    draft = lab.collect()
+    assert (draft.chains["1abc_A"]["sequence"], draft.predictions["toy"]["1abc_A"]["blind"]) == (text, "true")

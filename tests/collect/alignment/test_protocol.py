@@ -90,9 +90,9 @@ def test_a_grid_runs_each_search_once_even_at_the_same_time(universe, tmp_path, 
     protocols = [prepare_protocol(variant, tmp_path) for variant in grid.variants("m", universe.folder).values()]
     with ThreadPoolExecutor(4) as pool:
         families = list(pool.map(lambda protocol: protocol.family(universe.query), protocols))
-    assert len(searches) == 3
+    assert sum("-db" in words for words in searches) == 3
     assert [pickle.loads(pickle.dumps(protocol)).family(universe.query) for protocol in protocols] == families
-    assert len(searches) == 3
+    assert sum("-db" in words for words in searches) == 3
     assert len({protocol.key for protocol in protocols}) == 12
 
 

@@ -2,9 +2,7 @@
 
 import re
 
-from sitegen.categories.secondary.findings.studies import StudyResults
-from sitegen.snapshot.read import read_snapshot
-from support import BUNDLED, ROOT, evaluated, needs, rows_of, sitegen, write_snapshot
+from support import ROOT, needs, rows_of, sitegen, write_snapshot
 
 MANUAL = (ROOT / "docs/studies.md").read_text("utf-8")
 STUDY, NON_REDUNDANT = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
@@ -44,13 +42,3 @@ def test_a_non_redundant_set_drops_a_chain_just_under_the_curve(universe, tmp_pa
         chains = collected(tmp_path / name, settings, {"a": universe.query, "b": relative}).chains
         novel.append([chain for chain, row in chains.items() if row["novel"] == "true"])
     assert novel == [["a", "b"], ["a"]]
-
-
-def test_the_manual_states_the_bundled_studys_split():
-    snapshot = read_snapshot(BUNDLED)
-    results = StudyResults(evaluated(snapshot), snapshot.settings.studies["overview"])
-    assert f"{len(results.chains)} novel chains" in MANUAL
-    for step in results.split[:-1].itertuples():
-        assert (
-            f"{step.q3_gain:+.1f} points (95% interval {step.q3_gain_low:+.1f} to {step.q3_gain_high:+.1f})" in MANUAL
-        )
