@@ -4,9 +4,8 @@ import numpy as np
 
 from sitegen.categories.accessibility.measures import BURIED_BELOW, Exposure, relative_accessibility
 from sitegen.common.arrays import Flags, Floats, run_sums
-from sitegen.ranking.category import Category
 from sitegen.ranking.chain_range import ChainRange, for_each_range
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.model import Chains, Predictions

@@ -9,8 +9,7 @@ from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES, 
 from sitegen.categories.secondary.measures.confusion import pooled_measures
 from sitegen.categories.secondary.scoring import StateScores, score_states, scored_residues, scoring_context
 from sitegen.common.arrays import Flags, Floats
-from sitegen.ranking.category import Category, Scorable
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluation import Category, Evaluation, Scorable
 from sitegen.snapshot.model import Chains, Predictions
 
 

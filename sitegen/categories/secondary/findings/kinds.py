@@ -9,10 +9,17 @@ import pandas as pd
 
 from sitegen.categories.secondary.findings import figures
 from sitegen.common.arrays import Flags, Floats
-from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL, SEED, mean_intervals, percentile_interval, replicate_means
+from sitegen.ranking.bootstrap import (
+    FEWEST_FOR_INTERVAL,
+    SEED,
+    mean_intervals,
+    percentile_interval,
+    replicate_means,
+    t_critical,
+)
 from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.paired import t_test
 from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.significance import t_critical, t_test
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Text, needs
 from sitegen.site.report import Report

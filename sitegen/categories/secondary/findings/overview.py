@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from sitegen.categories.secondary.findings import classes, difficulty, kinds, open_problems, reliability, small_sets
 from sitegen.categories.secondary.findings.figures import LIMIT
-from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.ranks import WHY_UNRANKED
+from sitegen.ranking.rankings import WHY_UNRANKED, Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Page, Text, needs
 from sitegen.site.outputs import file_names

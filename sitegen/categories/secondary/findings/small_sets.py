@@ -11,8 +11,7 @@ from sitegen.categories.secondary.findings import figures
 from sitegen.categories.secondary.scoring import details
 from sitegen.common.arrays import Floats, Integers
 from sitegen.ranking.bootstrap import SEED
-from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.ranks import eva_ranks, significant_difference
+from sitegen.ranking.rankings import Ranking, eva_ranks, significant_difference
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Pair, needs
 from sitegen.site.report import Report
