@@ -189,7 +189,7 @@ def test_each_week_equals_the_snapshot_cut_at_that_week(evaluation, tmp_path):
 
 def test_a_week_is_the_seven_days_that_end_on_the_snapshots_weekday(tmp_path):
     dates = ["2001-02-22", "2001-02-16", "2001-02-15", "2001-01-30", "", "9999-12-31"]
-    chains = "chain|sequence|dssp|released\n" + "".join(f"c{n}|A|H|{date}\n" for n, date in enumerate(dates))
+    chains = "chain|sequence|dssp|released\n" + "".join(f"c{n}|X|H|{date}\n" for n, date in enumerate(dates))
     folder = write_snapshot(tmp_path, chains, {"m": "chain|states\nc0|H\n"})
     weeks = Weeks(evaluated(read_snapshot(folder)))  # unchecked: only a frozen snapshot may hold the last date
     assert (weeks.ends, weeks.calendar.of_chain.tolist()) == (

@@ -39,8 +39,9 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     q3 = evaluation.scores.values["q3"][evaluation.headline_methods].mean(axis=0)
     facts = evaluation.facts[["experiment", "resolution", "novel"]].reset_index()
     chains = facts.assign(residues=evaluation.scores.residues, q3_mean=q3).dropna(subset="q3_mean")
+    chains = chains[~evaluation.copies[chains.index]]  # or one protein would count many times in an interval
     csv = report.data("kinds", "The mean Q3 of the headline methods on each chain that all predicted.", chains)
-    ranked = chains[chains["novel"].fillna(True)]
+    ranked = chains[chains.index.isin(evaluation.headline_chains)]
     yield Heading("Resolution", "resolution")
     yield from _resolution(report, ranked, csv)
     yield Heading("X-ray against NMR", "experiment")

@@ -1,5 +1,6 @@
 """A page for each study: the tables and figures of Przybylski & Rost 2002."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -68,15 +69,15 @@ class _StudyPage:
         headings = {f"{number}:factor": key.replace("_", " ") for number, key in enumerate(factors)}
         for column, key in zip(headings, factors, strict=True):
             columns[column] = [setting[key] for setting in settings]
+        spelled = {}
         for gain in ("q3_gain", "q2_gain"):
             marks = zip(columns[gain], columns[f"{gain}_significant"], strict=True)
-            columns[gain] = [words.number(value, "+.2f") + ("*" if marked else "\u2007") for value, marked in marks]
+            spelled[gain] = [words.number(value, "+.2f") + ("*" if marked else "\u2007") for value, marked in marks]
 
         def table(measure: str, caption: str, further: Sequence[str]) -> Table:
             show = ["method", measure, f"{measure}_se", f"{measure}_gain", f"{measure}_gain_interval", *further]
-            return Table(
-                caption, columns, show, csv, grouped_by=next(iter(headings), None), headings=headings, whole=True
-            )
+            first = next(iter(headings), None)
+            return Table(caption, columns, show, csv, grouped_by=first, headings=headings, spelled=spelled, whole=True)
 
         caption = (
             "Each variant's gain in Q3 over the baseline, in percentage points. The standard error is the paper's "
@@ -84,7 +85,7 @@ class _StudyPage:
         )
         yield table("q3", caption, list(headings))
         if 2 <= len(factors) <= 3:
-            yield self._cross_table(columns["q3_gain"], settings, csv)
+            yield self._cross_table(spelled["q3_gain"], settings, csv)
         styles = [self.report.styles[name] for name in results.variants]
         figure = dots(styles, gains["q3_gain"], gains["q3_gain_low"], gains["q3_gain_high"], GAIN)
         yield self.report.plot(f"{self.folder}/gains", "The gains in Q3, with their 95% intervals.", figure, csv)
@@ -98,18 +99,21 @@ class _StudyPage:
     def _cross_table(self, cells: Sequence[str], settings: list[dict[str, str]], csv: str) -> Table:
         """The variants' gains, with the factor that has most values down, and the others across."""
         down = max(settings[0], key=lambda key: len({setting[key] for setting in settings}))
-        grid: dict[str, dict[str, list[str]]] = {}
-        for setting, cell in zip(settings, cells, strict=True):
+        grid: dict[str, dict[str, list[int]]] = {}  # the variants in each cell, by column and row
+        for variant, setting in enumerate(settings):
             across = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in setting.items() if key != down)
-            grid.setdefault(across, {}).setdefault(setting[down], []).append(cell)
+            grid.setdefault(across, {}).setdefault(setting[down], []).append(variant)
         rows = list(dict.fromkeys(setting[down] for setting in settings))
-        columns = {"0:factor": rows} | {
-            f"{number}:q3_gain": [", ".join(column.get(row, [words.UNDEFINED])) for row in rows]
-            for number, column in enumerate(grid.values())
-        }
+        gains = self.results.gains["q3_gain"].tolist()[1:]
+        columns: dict[str, Sequence[object]] = {"0:factor": rows}
+        spelled = {}
+        for number, column in enumerate(grid.values()):
+            name, variants = f"{number}:q3_gain", [column.get(row, []) for row in rows]
+            columns[name] = [max((gains[at] for at in some), default=math.nan) for some in variants]
+            spelled[name] = [", ".join(cells[at] for at in some) or words.UNDEFINED for some in variants]
         headings = dict(zip(columns, [down.replace("_", " "), *grid], strict=True))
         caption = "The same gains in Q3, laid out by factor. A dash was not run."
-        return Table(caption, columns, list(columns), csv, headings=headings)
+        return Table(caption, columns, list(columns), csv, headings=headings, spelled=spelled)
 
     def _split(self) -> Iterator[Block]:
         split = self.results.split
