@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sitegen.common.cache import Cache, key_of
+from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.files import Sums, is_safe_path, sha256_of
 from sitegen.common.messages import Notify, ignore
@@ -38,7 +38,7 @@ class KnownChecksums:
     """The checksums of a folder's files. As in git's index, a file is read again only if it was touched."""
 
     def __init__(self, root: Path) -> None:
-        self._root, self._key = str(root), key_of("checksums", os.fsencode(root.resolve()))
+        self._root, self._key = str(root), fingerprint("checksums", os.fsencode(root.resolve()))
         self._before = Cache().get(self._key, dict[bytes, str]) or {}
         self._now: dict[bytes, str] = {}
 
