@@ -145,20 +145,13 @@ class Evaluations(dict[str, "Evaluation"]):
     def __init__(
         self,
         snapshot: Snapshot,
-        categories: Iterable[Category] = (),
-        runs: Runs = {},  # noqa: B006
+        categories: Iterable[Category],
+        runs: Runs,
         *,
         detailed: bool = False,
         cache: Cache | None = None,
         score: Callable[["Evaluation"], Scores] = lambda evaluation: evaluation.category.score(evaluation),
     ) -> None:
-        # BRIDGE
-        if not categories:
-            snapshot, runs = __import__("sitegen.ranking.runs").ranking.runs.with_a_row_for_runs(snapshot)
-            categories = [
-                one.adapted(snapshot, "") for one in __import__("sitegen.categories").categories.categories().values()
-            ]
-        # END BRIDGE
         self.snapshot, self.runs, self.detailed, self.cache, self.score = snapshot, runs, detailed, cache, score
         self.rules = snapshot.seal.rules if snapshot.seal else RULES
         self.facts, self.parts, self.categories = snapshot.chains.facts, snapshot.parts, list(categories)
@@ -575,22 +568,3 @@ class Evaluation:
         if measure is self.category.headline:
             return self.duels[: len(self.head_to_head.pairs)]
         return PairedTests(self.entries, measure, self.entries.pairs_among(self.ranked, measure)).table()
-
-    # BRIDGE
-    @property
-    def beside(self) -> list["Evaluation"]:
-        return self.others
-
-    @property
-    def test_set(self) -> Selection:
-        return self.selection
-
-    @property
-    def is_blind(self) -> bool:
-        return self.selection.is_blind
-
-    @property
-    def chain_noun(self) -> str:
-        return self.noun
-
-    # END BRIDGE

@@ -148,7 +148,7 @@ def test_the_headline_turns_blind_once_two_methods_share_30_chains(tmp_path, sha
     snapshot = sitegen.load(blind_snapshot(tmp_path, {"a": range(35), "b": range(35 - shared, 40), "c": ()}))
     evaluation = evaluated(snapshot)
     assert (evaluation.headline.names, evaluation.headline.size) == headline
-    assert [one.headline.name for one in evaluation.beside] == (["overall_set_40"] if shared == 30 else [])
+    assert [one.headline.name for one in evaluation.others] == (["overall_set_40"] if shared == 30 else [])
 
 
 def test_a_snapshot_that_was_frozen_under_the_old_rule_keeps_its_headline(tmp_path, monkeypatch):
@@ -157,7 +157,7 @@ def test_a_snapshot_that_was_frozen_under_the_old_rule_keeps_its_headline(tmp_pa
         old_rule.setattr("sitegen.ranking.subsets.FEWEST_CHAINS", 1000)
         sitegen.freeze(folder)
     evaluation = evaluated(sitegen.load(folder))
-    assert (evaluation.headline.names, evaluation.headline.size, evaluation.beside) == (["a", "b", "c"], 40, [])
+    assert (evaluation.headline.names, evaluation.headline.size, evaluation.others) == (["a", "b", "c"], 40, [])
     assert sitegen.verify(folder).ok
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from sitegen.categories.models.catalogue import measures_led_by
 from sitegen.categories.models.caveats import about_lddt
 from sitegen.common.arrays import Flags
-from sitegen.ranking.category import HOMOLOGOUS, NOVEL, Category
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluation import HOMOLOGOUS, NOVEL, Category, Evaluation
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.model import Chains, Predictions
 
