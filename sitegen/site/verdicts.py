@@ -63,7 +63,9 @@ def who_leads(evaluation: Evaluation, ranking: Ranking) -> Verdict:
         if _are_ahead_of_the_rest(ranking.beats):
             lead += f" {words.all_of(len(leaders)).capitalize()} are ahead of the rest."
     caveats = list(left_out_by(evaluation, ranking, list(leaders)))
-    caveats += disagreements(evaluation, same) if same else []
+    if same and (doubts := disagreements(evaluation, same)):
+        caveats += doubts
+        others = [f"And {one.removeprefix('But ')}" if one.startswith("But ") else one for one in others]
     return Verdict(lead, _explanation(evaluation, ranking, len(leaders)), caveats + others)
 
 
@@ -207,7 +209,17 @@ def disagreements(
             must_agree = rival.size > ranking.size if kind == "own" else kind != "another set"
             if must_agree or rival.is_ranked:
                 found[kind] = _contradiction(other, rival, beats, claims, must_agree=must_agree)
-    return list(filter(None, found.values()))
+    unrelated = found.pop("another set", None)
+    findings = list(filter(None, found.values()))
+    if unrelated and all(unrelated.what != one.what for one in findings):
+        findings.append(unrelated)
+    return [f"{'And' if number else 'But'} {one.where}, {one.what}{one.why}." for number, one in enumerate(findings)]
+
+
+class _Finding(NamedTuple):
+    where: str
+    what: str
+    why: str = ""
 
 
 def _relation(own: Selection, other: Selection) -> str:
@@ -257,26 +269,29 @@ def _at_odds(
 
 def _contradiction(
     evaluation: Evaluation, ranking: Ranking, beats: Beats, claims: Sequence[_Claim], *, must_agree: bool
-) -> str:
-    labels, where = evaluation.evaluations.labels, targets_in(evaluation, ranking)
+) -> _Finding | None:
+    """Where another ranking differs from the claims. If it is too small for ranks, only its means can."""
+    labels, where = evaluation.evaluations.labels, f"on {targets_in(evaluation, ranking)}"
     if not evaluation.selection.is_blind and not evaluation.selection.is_unseen and evaluation.main.selection.is_blind:
         where += ", blind or not"
     if not ranking.is_ranked:
         means = {name: ranking.measure.sign * mean for name, mean in ranking.best_first}
         for leader, other, is_ahead, _ in claims:
             if is_ahead and means.get(other, -np.inf) > means.get(leader, np.inf):
-                return f"But on {where}, too few for ranks, {labels[other]} has a better mean than {labels[leader]}."
-        return ""
+                return _Finding(
+                    f"{where}, too few for ranks", f"{labels[other]} has a better mean than {labels[leader]}"
+                )
+        return None
     results = _by_names(ranking.names, beats(evaluation, ranking))
     finding = _at_odds(claims, results, labels, must_agree=must_agree)
-    return f"But on {where}, {finding}." if finding else ""
+    return _Finding(where, finding) if finding else None
 
 
 def _by_names(names: Sequence[str], beats: Flags) -> dict[tuple[str, str], bool]:
     return {(one, other): bool(beats[row, at]) for row, one in enumerate(names) for at, other in enumerate(names)}
 
 
-def _head_to_head(evaluation: Evaluation, ranking: Ranking, claims: Sequence[_Claim]) -> str:
+def _head_to_head(evaluation: Evaluation, ranking: Ranking, claims: Sequence[_Claim]) -> _Finding | None:
     """Where the paired test on a pair's own common targets differs from the claims."""
     tests, names = evaluation.head_to_head, evaluation.scores.methods
     results = _by_names(names, tests.beats())
@@ -290,8 +305,8 @@ def _head_to_head(evaluation: Evaluation, ranking: Ranking, claims: Sequence[_Cl
             why = words.p_phrase(tests.corrected(tests.common)[pair, 0])
             if tests.on_common[pair, 0] != tests.outcomes[pair, 0]:
                 why = f"once the {evaluation.category.targets} left out count"
-            return f"But by the paired test on their {common}, {finding} ({why})."
-    return ""
+            return _Finding(f"by the paired test on their {common}", finding, f" ({why})")
+    return None
 
 
 # Explanations

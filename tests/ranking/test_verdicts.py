@@ -192,6 +192,7 @@ def test_a_named_set_is_also_ranked_on_its_unseen_chains(leaky, tmp_path):
     [release] = sitegen.build(leaky, site=tmp_path / "site")
     warning = "But on the 40 chains of CB that none has seen, fair is significantly ahead of leaky."
     assert warning in Page(release / "sets/CB.html").text
+    assert verdict(leaky).count("fair is significantly ahead of leaky") == 1
     assert "76.0" in Page(release / "sets/CB_unseen.html").text
     assert "and none has seen, fair is significantly ahead of leaky." in Page(release / "index.html").text
 
