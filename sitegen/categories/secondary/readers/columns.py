@@ -1,4 +1,4 @@
-"""Tables under a header row, in which many programs write one residue to a row."""
+"""Finding a table's header below a program's preamble, and taking letters and numbers from its columns."""
 
 import io
 import re
@@ -12,7 +12,7 @@ import numpy as np
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
-from sitegen.common.errors import InputError, Problem, quoted
+from sitegen.common.errors import InputError, quoted, refuse
 from sitegen.common.tables import SEPARATORS, column_name, parse_table
 from sitegen.importing.text_file import TextFile
 
@@ -38,6 +38,8 @@ class HeaderLine:
 
 @dataclass(frozen=True)
 class Columns:
+    """A table's cells by column, with the line of each row for messages."""
+
     source: TextFile
     lines: Sequence[int]
     cells: Mapping[str, Sequence[str]]
@@ -83,7 +85,7 @@ class Columns:
                     raise self.fault(name, row, f"residue {before + 1:.0f}")
 
     def prediction(self, sequence: str, states: str, outputs: Mapping[str, str]) -> Tracks:
-        """From the columns of these names; `outputs` names the column of each state's probability."""
+        """The record in the columns of these names; `outputs` names the column of each state's probability."""
         record = Tracks(role="predicted", line=self.lines[0])
         record.sequence, record.states = self.letters(sequence), self.letters(states)
         if outputs and all(name in self for name in outputs.values()):
@@ -116,7 +118,7 @@ def cells_of(line: str, *, spaced: bool) -> list[str]:
 
 
 def has_columns(source: TextFile, *names: str) -> bool:
-    start = source.text[:30_000].lower()
+    start = source.text[:30_000].lower()  # looking here first spares most files the search for a header
     return all(name.split("_")[0] in start for name in names) and bool(find_header(source, set(names).issubset))
 
 
@@ -139,10 +141,6 @@ def read_under(header: HeaderLine, source: TextFile, required: Sequence[str]) ->
     stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a StringIO would take four bytes a letter
     lines: list[int] = []
     cells: dict[str, list[str]] = {}
-
-    def refuse(problem: Problem) -> None:
-        raise InputError([problem])
-
     try:
         for rows in parse_table(stream, source.file, required, refuse):
             lines += (line + header.line - 1 for line in rows.lines)
@@ -161,5 +159,5 @@ def read_under(header: HeaderLine, source: TextFile, required: Sequence[str]) ->
 
 
 def _stand_in(gap: re.Match[str]) -> str:
-    """A column with no heading may still number the residues, or hold the states."""
+    """A name for a column with no heading, which may still number the residues, or hold the states."""
     return f"{gap[1]}{_UNHEADED}{gap.string.count(gap[1], 0, gap.end()) + 1})"

@@ -38,11 +38,11 @@ def is_fasta(source: TextFile) -> bool:
 
 def read_fasta(source: TextFile) -> Iterator[Tracks]:
     entries = list(_entries(source))
-    if entries and all(_is_mask(entry) for entry in entries):
-        signs = mask_signs(signs_in("".join(entry.numbers + entry.letters)) for entry in entries)
-        for entry in entries:
-            mask = as_mask(signs_in("".join(entry.numbers + entry.letters)), signs)
-            yield Tracks(id=entry.id, line=entry.line, masks={column_name(source.stem): mask})
+    bodies = ["".join(entry.numbers + entry.letters) for entry in entries]
+    if all(map(_MASK_ROW.fullmatch, bodies)):  # a file of masks, as FLIP has
+        signs, name = mask_signs(map(signs_in, bodies)), column_name(source.stem)
+        for entry, body in zip(entries, bodies, strict=True):
+            yield Tracks(id=entry.id, line=entry.line, masks={name: as_mask(signs_in(body), signs)})
         return
     masks = [_take_masks(entry, source) for entry in entries]
     for row, (entry, record) in enumerate(zip(entries, _records(entries, source), strict=True)):
@@ -58,7 +58,7 @@ def read_fasta(source: TextFile) -> Iterator[Tracks]:
 
 
 def _states_in_heading(entry: _Entry, record: Tracks, source: TextFile) -> str:
-    """TARGET is the observation, and passes for a prediction only where nothing else could be one."""
+    """The states among a heading's attributes. TARGET is the prediction only where nothing else could be."""
     held = {
         name: text
         for name, text in entry.attributes.items()
@@ -77,13 +77,8 @@ def _states_in_heading(entry: _Entry, record: Tracks, source: TextFile) -> str:
     return entry.attributes[others[0]]
 
 
-def _is_mask(entry: _Entry) -> bool:
-    text = "".join(entry.numbers + entry.letters)
-    return bool(_MASK_ROW.fullmatch(text))
-
-
 def _take_masks(entry: _Entry, source: TextFile) -> dict[str, str]:
-    """Those in its heading and, under observed states, a row of its own."""
+    """The masks in the entry's heading and, for observed states, its last rows if they are one, which it loses."""
     masks = {}
     for name, text in entry.attributes.items():
         if name.endswith("mask") or (name != "target" and len(text) > 9 and mask_signs([signs_in(text)])):
@@ -105,7 +100,7 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
     parts = [_split(entry.letters) if paired else ("", "".join(entry.letters)) for entry in entries]
     strings = "".join(text for _, text in parts)
     letters = set(strings) - {" "}
-    extension = source.file.removesuffix(".gz").rpartition(".")[2].lower()
+    extension = re.sub(r"\.(gz|bz2|xz|zst)$", "", source.file).rpartition(".")[2].lower()
     is_burial = extension == "acc" or (letters <= set("be-") and letters != {"-"} and not extension.startswith("ss"))
     are_states = paired or (_mostly_states(strings) and not any("target" in entry.attributes for entry in entries))
     blanks_are_loops = not any(has_loop_sign(text) for _, text in parts if _mostly_states(text))

@@ -14,7 +14,7 @@ from sitegen.common.tables import column_name
 from sitegen.importing.records import Role
 from sitegen.snapshot.drafts import NOVELTY_HEADING
 
-# In order of preference
+# The headings for what a column may hold, in order of preference
 KNOWN = {
     "id": ("pdb_id", "pdbid", "pdb", "id", "name", "protein", "protein_id", "target", "entry", "identifier", "ids"),
     "letter": ("chain", "chain_id", "chain_code"),
@@ -135,6 +135,7 @@ def _by_heading(table: Columns, named: Mapping[str, str], free: list[str]) -> di
 def _columns_of_states(
     table: Columns, column: Mapping[str, str], named: Mapping[str, str], free: list[str]
 ) -> dict[Role | None, _Pair]:
+    """The observed and the predicted columns; under None, those whose heading may mean either."""
     observed, predicted, either = (column[role] for role in _OF_STATES)
     if not (anchor := observed or predicted or either or next(filter(says_predicted, free), "")):
         return {}
@@ -153,14 +154,12 @@ def _columns_of_states(
         if name
     }
     rivals = [name for name in candidates if not any(name in pair for pair in pairs.values())]
+    if observed:  # of several headings that all say "observed", the first in KNOWN is meant
+        rivals = [name for name in rivals if name not in KNOWN["observed"]]
     for role, (name, _) in pairs.items():
         if name not in named.values() and (role is None or table.source.options.role in (role, None)):
-            _refuse_rivals(table, role, name, [rival for rival in rivals if not (observed and _is_observed(rival))])
+            _refuse_rivals(table, role, name, rivals)
     return pairs
-
-
-def _is_observed(name: str) -> bool:
-    return name in KNOWN["observed"]
 
 
 def _refuse_rivals(table: Columns, role: Role | None, name: str, rivals: list[str]) -> None:
@@ -173,7 +172,7 @@ def _refuse_rivals(table: Columns, role: Role | None, name: str, rivals: list[st
 
 
 def _family(name: str) -> str:
-    """The same for ss3 and q8, and for pred3 and pred8."""
+    """The heading without its number of states: the same for ss3 and q8, and for pred3 and pred8."""
     return re.sub(r"^(sst|q)$", "ss", re.sub("_?[38](?![0-9])", "", name))
 
 
@@ -189,7 +188,7 @@ def _three_and_eight(name: str, free: list[str]) -> _Pair:
 
 
 def _may_hold_states(table: Columns, name: str, anchor: str) -> bool:
-    """Generous, so that a flaw in a column never makes it pass for something else."""
+    """Whether a column looks like states, beside one that is. It errs toward yes, so that no flaw hides a rival."""
     rows = zip(table.cells[name], table.cells[anchor], strict=True)
     filled = ((cell, other) for cell, other in rows if cell.strip().lower() not in MISSING)
     sample = list(islice(filled, _ROWS_TO_TELL))

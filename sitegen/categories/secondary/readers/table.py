@@ -129,7 +129,7 @@ def _record(table: Columns, row: int, layout: Layout) -> Tracks:
 
 
 def _keep_own_three(record: Tracks, eight_states: str) -> None:
-    """A source may reduce its eight states otherwise than EVA did."""
+    """Give the record the eight states, and keep its three too if its source reduced them otherwise than EVA."""
     three, record.states, record.in_eight = plain_states(record.states), eight_states, True
     if three and len(three) != len(eight_states):
         raise record.fault(f"has {len(three)} of three states but {len(eight_states)} of eight.", "Check the file.")
@@ -216,7 +216,7 @@ def _refuse_other_states(rows: Columns, layout: Layout, states: str) -> None:
 
 
 def _are_fractions(table: Columns, name: str) -> bool:
-    """Told from the whole column, since one chain's 0 and 1 look like digits."""
+    """Whether a reliability is on 0 to 1. The whole column tells, since one chain's 0 and 1 look like digits."""
     if not any("." in cell or "," in cell for cell in table.cells.get(name, ())):
         return False
     numbers = table.numbers(name)

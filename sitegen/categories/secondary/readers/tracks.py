@@ -51,7 +51,7 @@ class Tracks(Record):
 
     @property
     def has_eight_states(self) -> bool:
-        return self.in_eight or ".ss8" in self.file[-8:].lower() or has_eight(self.states)
+        return self.in_eight or ".ss8" in self.file[-8:].lower() or has_eight(self.states)  # also before .gz or .bz2
 
     def with_eight(self, states: str) -> list["Tracks"]:
         """This record, and a second for the eight states that its file gives beside three, if it does."""
