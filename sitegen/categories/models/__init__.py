@@ -1,1 +1,1 @@
-"""3D models: fold recognition (`folds`) and comparative modelling (`modelling`)."""
+"""3D models of single chains: fold recognition (`folds`) and comparative modelling (`modelling`)."""

@@ -1,5 +1,7 @@
 """Users' arrays of coordinates as pairs of chains."""
 
+import math
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +19,8 @@ ATOM37 = (
     "N CA C CB O CG CG1 CG2 OG OG1 SG CD CD1 CD2 ND1 ND2 OD1 OD2 SD CE CE1 CE2 CE3 NE NE1 NE2 OE1 OE2 CH2 NH1 NH2 OH "
     "CZ CZ2 CZ3 NZ OXT"
 )
-ALPHA_STEP = (2.0, 6.0)  # Å; neighbouring Cα are 3.8 apart
+AATYPE = "ARNDCQEGHILKMFPSTWYVXX"  # its order too; the last two are an unknown residue and a gap
+ALPHA_STEP = 3.8  # Å between neighbouring Cα
 
 _OWN_PLACES = np.array([np.arange(PLACES) < len(atom_names(chr(code))) for code in range(256)])
 
@@ -57,34 +60,29 @@ class AtomLayout(NamedTuple):
 
 
 class ModelPairs(NamedTuple):
-    structures: list[Chain]  # one for each model, or one for all
-    models: list[Chain]
-    is_batch: bool
+    structures: list[Chain]
+    models: list[list[Chain]]  # of each structure
+    shape: tuple[int, ...]  # of the batch: (), (models) or (items, samples)
 
 
 def pairs_of(
     observed: Any, predicted: Any, mask: Any, predicted_mask: Any, layout: AtomLayout, sequence: Any
 ) -> ModelPairs:
-    structures, has_many = _chains_in(observed, mask, layout, "observed")
-    models, is_batch = _chains_in(predicted, predicted_mask, layout, "predicted")
+    structures, outer = _chains_in(observed, mask, layout, "observed")
+    models, shape = _chains_in(predicted, predicted_mask, layout, "predicted")
     if not models:
         raise SitegenError("The batch holds no models.")
-    if has_many and (not is_batch or len(structures) != len(models)):
-        raise SitegenError(f"There are {len(structures)} structures and {len(models)} models. Give one for each.")
-    sequences = [sequence] * len(structures) if sequence is None or isinstance(sequence, str) else list(sequence)
-    if len(sequences) != len(structures):
-        raise SitegenError(f"There are {len(structures)} structures and {len(sequences)} sequences. Give one for each.")
-    pairs = ModelPairs([], [], is_batch)
+    if outer not in (shape[: len(outer)], (*shape[:1], 1)):
+        sizes = [" × ".join(map(str, one)) or "1" for one in (outer, shape)]
+        raise SitegenError(f"There are {sizes[0]} structures and {sizes[1]} models. Give one for each.")
+    sequences = _sequences(sequence, outer)
+    pairs, each = ModelPairs([], [], shape), len(models) // len(structures)
     for number, (positions, text) in enumerate(zip(structures, sequences, strict=True)):
-        pairs.structures.append(layout.chain(_letters(text, positions, layout, number), positions))
-        _check_structure(pairs.structures[-1], number)
-    for number, positions in enumerate(models):
-        letters, observed_positions = pairs.structures[number if has_many else 0]
-        if len(positions) != len(letters):
-            cause = f"Model {number} has {len(positions)} residues and its structure {len(letters)}."
-            raise SitegenError(f"{cause} Give both the same rows, and mask those that one lacks.")
-        pairs.models.append(layout.chain(letters, positions))
-        _check_model(pairs.models[-1], observed_positions, number)
+        structure = layout.chain(_letters(text, positions, layout, number), positions)
+        _check_structure(structure, number, in_batch=bool(outer))
+        pairs.structures.append(structure)
+        own = range(number * each, (number + 1) * each)
+        pairs.models.append([_model_of(structure, models[index], layout, index) for index in own])
     return pairs
 
 
@@ -95,22 +93,25 @@ def _array(values: Any, role: str) -> NDArray[Any]:
         raise SitegenError(f"`{role}` is not an array of numbers.") from error
 
 
-def _chains_in(values: Any, mask: Any, layout: AtomLayout, role: str) -> tuple[list[Floats], bool]:
-    """Each chain's coordinates, with NaN where masked, and whether they came as a batch."""
+def _chains_in(values: Any, mask: Any, layout: AtomLayout, role: str) -> tuple[list[Floats], tuple[int, ...]]:
+    """Each chain's coordinates, with NaN where masked, and the shape of their batch."""
     depth = 1 + len(layout.shape)
-    if isinstance(values, list | tuple) and values and _array(values[0], role).ndim == depth:
-        masks = [None] * len(values) if mask is None else list(mask)
-        if len(masks) != len(values):
-            raise SitegenError(f"`{role}` has {len(values)} chains and its mask {len(masks)}. Give a mask for each.")
-        return [_masked(one, flags, layout, role) for one, flags in zip(values, masks, strict=True)], True
-    block = _masked(values, mask, layout, role)
-    return (list(block), True) if block.ndim > depth else ([block], False)
+    if not (isinstance(values, list | tuple) and values and _array(values[0], role).ndim >= depth):
+        block = _masked(values, mask, layout, role)
+        return [block[index] for index in np.ndindex(block.shape[:-depth])], block.shape[:-depth]
+    masks = [None] * len(values) if mask is None else list(mask)
+    if len(masks) != len(values):
+        raise SitegenError(f"`{role}` has {len(values)} chains and its mask {len(masks)}. Give a mask for each.")
+    items = [_chains_in(one, flags, layout, role) for one, flags in zip(values, masks, strict=True)]
+    if len({shape for _, shape in items}) > 1 or len(items[0][1]) > 1:
+        raise SitegenError(f"The items of `{role}` must each be one chain, or the same number of samples.")
+    return [chain for chains, _ in items for chain in chains], (len(items), *items[0][1])
 
 
 def _masked(values: Any, mask: Any, layout: AtomLayout, role: str) -> Floats:
     array = _array(values, role)
     leading = array.ndim - len(layout.shape)
-    if leading not in (1, 2) or array.shape[leading:] != layout.shape:
+    if leading not in (1, 2, 3) or array.shape[leading:] != layout.shape:
         expected = ", ".join(map(str, ("residues", *layout.shape)))
         raise SitegenError(
             f"`{role}` has the shape {array.shape}, not ({expected}) or a batch of those. "
@@ -120,7 +121,10 @@ def _masked(values: Any, mask: Any, layout: AtomLayout, role: str) -> Floats:
     positions = np.ma.getdata(array)
     if mask is not None:
         flags = np.ma.filled(_array(mask, "mask"), 0)
-        if flags.shape not in (absent.shape, absent.shape[:leading]) or not ((flags == 0) | (flags == 1)).all():
+        shapes = absent.shape, absent.shape[:leading]
+        if leading > 1 and flags.shape not in shapes and flags.ndim >= leading - 1:  # one mask for all the samples
+            flags = np.expand_dims(flags, leading - 2).repeat(absent.shape[leading - 2], leading - 2)
+        if flags.shape not in shapes or not ((flags == 0) | (flags == 1)).all():
             raise SitegenError(
                 f"The mask of `{role}` must be true or false for each residue, {absent.shape[:leading]}, or each atom."
             )
@@ -133,40 +137,74 @@ def _masked(values: Any, mask: Any, layout: AtomLayout, role: str) -> Floats:
     return positions
 
 
-def _letters(sequence: Any, positions: Floats, layout: AtomLayout, number: int) -> Codes:
+def _sequences(given: Any, shape: tuple[int, ...]) -> list[str | None]:
+    """One for each structure. Whole numbers become letters."""
+    count, given = math.prod(shape), from_tensor(given)
+    if given is None or isinstance(given, str):
+        return [given] * count
+    if not np.iterable(given) or not any(map(np.iterable, given)):
+        return [_spelled(_array(given, "sequence"))] * count
+    sequences = list(given)
+    if len(sequences) != math.prod(shape[:1]):
+        raise SitegenError(f"There are {count} structures and {len(sequences)} sequences. Give one for each.")
+    texts = [one if isinstance(one, str) else _spelled(_array(one, "sequence")) for one in sequences]
+    return [text for text in texts for _ in range(count // len(texts))]
+
+
+def _spelled(aatype: NDArray[Any]) -> str:
+    if aatype.ndim != 1 or not np.isin(aatype, range(len(AATYPE))).all():
+        raise SitegenError(f"`sequence` holds letters, or AlphaFold's aatype: whole numbers that index {AATYPE}.")
+    return "".join(AATYPE[number] for number in aatype.astype(int))
+
+
+def _letters(sequence: str | None, positions: Floats, layout: AtomLayout, number: int) -> Codes:
     if sequence is None:
         if layout.has_side_chains:
             raise SitegenError("Side chains need `sequence`, which tells their atoms and which of those are symmetric.")
         return np.full(len(positions), ord("A"), np.uint8)
-    if not (isinstance(sequence, str) and sequence.isascii() and sequence.isalpha()):
-        raise SitegenError(f"The sequence {quoted(str(sequence))} must be a string of one letter for each residue.")
+    if not re.fullmatch("[A-Za-z]*", sequence):
+        raise SitegenError(f"The sequence {quoted(sequence)} must be a string of one letter for each residue.")
     if len(sequence) > len(positions) or not np.isnan(positions[len(sequence) :]).all():
         cause = f"Structure {number} has {len(positions)} residues and its sequence {len(sequence)}."
         raise SitegenError(f"{cause} Give a letter for each, and mask any padding.")
     return np.frombuffer(sequence.upper().ljust(len(positions), "X").encode(), np.uint8)
 
 
-def _check_structure(structure: Chain, number: int) -> None:
+def _steps(chain: Chain) -> Floats:
+    steps: Floats = np.linalg.norm(np.diff(chain.positions[:, CA], axis=0), axis=1)
+    return steps[~np.isnan(steps)]
+
+
+def _check_structure(structure: Chain, number: int, *, in_batch: bool) -> None:
     if np.isinf(structure.positions).any():
         raise SitegenError(f"Structure {number} has a coordinate that is infinite, or beyond {FARTHEST:,.0f} Å.")
     if ((structure.positions == 0).all(axis=2)).sum() > 1:
         raise SitegenError(f"Structure {number} has several atoms at (0, 0, 0). If they are padding, give `mask`.")
-    alphas = structure.positions[:, CA]
-    if np.isnan(alphas).all():
-        raise SitegenError(f"Structure {number} has no observed Cα. `mask` must be true where a residue was observed.")
-    steps = np.linalg.norm(np.diff(alphas, axis=0), axis=1)
-    steps = steps[~np.isnan(steps)]
-    if len(steps) > 1 and not ALPHA_STEP[0] < (step := np.median(steps)) < ALPHA_STEP[1]:
+    if not in_batch and not structure.present[:, CA].any():
+        raise SitegenError("The structure has no observed Cα. `mask` must be true where a residue was observed.")
+    if len(steps := _steps(structure)) > 1 and not 2 < (step := np.median(steps)) < 6:
         raise SitegenError(
-            f"In structure {number}, neighbouring Cα are typically {step:.2g} apart, not 3.8. "
+            f"In structure {number}, neighbouring Cα are typically {step:.2g} apart, not {ALPHA_STEP}. "
             "Give coordinates in Å; for more atoms than Cα, name them with `atoms`."
         )
 
 
-def _check_model(model: Chain, observed: Floats, number: int) -> None:
-    model.positions[np.isinf(model.positions) & np.isnan(observed)] = np.nan  # what the structure lacks is ignored
+def _model_of(structure: Chain, positions: Floats, layout: AtomLayout, number: int) -> Chain:
+    if len(positions) != len(structure.letters):
+        cause = f"Model {number} has {len(positions)} residues and its structure {len(structure.letters)}."
+        raise SitegenError(f"{cause} Give both the same rows, and mask those that one lacks.")
+    model, observed = layout.chain(structure.letters, positions), structure.present
+    # Where the structure has nothing, the model may hold padding, which must not clash.
+    is_padding = np.isinf(model.positions).any(axis=2) | (model.positions == 0).all(axis=2)
+    model.positions[(is_padding & ~observed) | ~observed[:, CA, None]] = np.nan
     if len(faulty := np.flatnonzero(np.isinf(model.positions).any(axis=(1, 2)))):
         raise SitegenError(
             f"Model {number} has a coordinate that is NaN, infinite or beyond {FARTHEST:,.0f} Å, in row {faulty[0]}. "
             "Mark what a model leaves out with `predicted_mask`."
         )
+    # An untrained network's chain may be of any size, but only another unit makes its steps so even.
+    steps = _steps(model)
+    for unit, size in (("nanometres", 10), ("picometres", 0.01)):
+        if len(steps) >= 10 and np.mean(np.abs(steps * size - ALPHA_STEP) < 0.5) > 0.75:
+            raise SitegenError(f"Model {number} seems to be in {unit}. Give coordinates in Å.")
+    return model

@@ -12,30 +12,15 @@ from sitegen.categories.models.lddt import DistanceTest
 from sitegen.categories.models.superposition import superpose
 from sitegen.common.arrays import Floats
 
-MEASURES = (
-    "lddt",
-    "lddt_ca",
-    "tm",
-    "gdt_ts",
-    "gdt_ha",
-    "maxsub",
-    "equivalent",
-    "fold_correct",
-    "rmsd",
-    "coverage",
-    "clashing",
-)
 EQUIVALENT_CUTOFF = 3.5  # Å
 RIGHT_FOLD = 30  # percent of equivalent residues
 
 
 class Comparison(NamedTuple):
-    """The arrays run along the structure's sequence, with NaN where there is nothing to say."""
-
     values: dict[str, float]  # by measure
-    lddt: Floats
+    lddt: Floats  # by position, with NaN where there is nothing to say
     lddt_ca: Floats
-    moved: Floats  # the model's Cα in the superposition of the TM-score, where the structure has one too
+    motion: Floats  # of the TM-score's superposition
 
 
 class Target:
@@ -73,9 +58,7 @@ class Target:
             "equivalent": percent[EQUIVALENT_CUTOFF],
             "fold_correct": 100.0 if percent[EQUIVALENT_CUTOFF] >= RIGHT_FOLD else 0.0,
             "rmsd": best.rmsd,
-            "coverage": 100 * len(best.moved) / self.residues,
+            "coverage": 100 * np.count_nonzero(common) / self.residues,
             "clashing": clashing(model),
         }
-        moved = np.full_like(self.alphas, np.nan)
-        moved[common] = best.moved
-        return Comparison(values, distances.by_residue, alpha_distances.by_residue, moved)
+        return Comparison(values, distances.by_residue, alpha_distances.by_residue, best.motion)

@@ -1,53 +1,78 @@
-"""How well a model's own confidence foretells which of its residues are right."""
+"""The confidence that a model states in its B-factor column, and how well it foretells which residues are right."""
+
+from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sitegen.common.arrays import Floats, Integers, ratio
+from sitegen.common.errors import InputError
+from sitegen.importing.report import ImportReport
+from sitegen.structures.chain import ProteinChain
 
 RIGHT_RESIDUE = 60  # Cα lDDT
+# No program's pLDDT is typically as low as the first, nor its expected error as high as the second.
+_LOWEST_PLDDT, _HIGHEST_ERROR = 15, 25
 
 
-class Ranked:
-    """Residues by the rank of their confidence, in consecutive runs such as chains. Any run may be empty."""
-
-    def __init__(self, confidence: Floats, lddt_ca: Floats, lengths: Integers) -> None:
-        known = ~np.isnan(confidence) & ~np.isnan(lddt_ca)
-        levels, self.ranks = np.unique(confidence[known], return_inverse=True)
-        self.levels, self.count = len(levels), len(lengths)
-        self.is_right = lddt_ca[known] >= RIGHT_RESIDUE
-        self.runs = np.repeat(np.arange(self.count), lengths)[known]
-
-    def areas(self, *, cumulative: bool = False) -> Floats:
-        """For each run, the area under the ROC curve; with `cumulative`, of all runs up to it.
-
-        That is the chance that a right residue has a higher confidence than a wrong one, with a tie as half. It is
-        undefined where all residues are right, or all wrong.
-        """
-        if not cumulative:
-            right, wrong = self._by_run(self.is_right), self._by_run(~self.is_right)
-            return ratio(self._wins_within(), right * wrong)
-        areas = np.empty(self.count)
-        tallies = np.zeros(2 * self.levels, np.int64)
-        bounds = np.searchsorted(self.runs, np.arange(self.count + 1))
-        for run in range(self.count):
-            span = slice(bounds[run], bounds[run + 1])
-            tallies += np.bincount(2 * self.ranks[span] + self.is_right[span], minlength=len(tallies))
-            wrong_at, right_at = tallies[::2], tallies[1::2]
-            areas[run] = ratio((right_at * _below(wrong_at)).sum(), right_at.sum() * wrong_at.sum())
-        return areas
-
-    def _wins_within(self) -> Floats:
-        keys = self.runs * self.levels + self.ranks
-        wrong = np.sort(keys[~self.is_right])
-        below = (np.searchsorted(wrong, keys, "left") + np.searchsorted(wrong, keys, "right")) / 2
-        return self._by_run(np.where(self.is_right, below - np.searchsorted(wrong, keys - self.ranks), 0))
-
-    def _by_run(self, weights: ArrayLike) -> Floats:
-        return np.bincount(self.runs, np.asarray(weights, float), self.count).astype(np.float64)
+def stated_confidence(model: ProteinChain, kind: str) -> Floats:
+    """For each position, from its Cα: pLDDT from 0 to 100, or the expected error in Å with a minus sign."""
+    alphas = (model.atom_names == b"CA") & np.isfinite(model.b_factors)
+    stated = np.full(len(model.sequence), np.nan)
+    if model.b_factors[alphas].any():  # a column of zeros was left empty
+        stated[model.positions[alphas]] = model.b_factors[alphas]
+    if kind == "angstrom":
+        return -stated
+    return stated if (stated > 1).any() else (100 * stated).round(4)  # ESMFold can write pLDDT from 0 to 1
 
 
-def _below(tallies: Integers) -> Floats:
-    """For each level, the residues under it, and half of those at it."""
-    below: Floats = np.cumsum(tallies) - tallies / 2
-    return below
+def b_factor_range(model: ProteinChain) -> tuple[float, float, float]:
+    """The least, the mean and the most of its Cα."""
+    stated = model.b_factors[(model.atom_names == b"CA") & np.isfinite(model.b_factors)]
+    return (float(stated.min()), float(stated.mean()), float(stated.max())) if len(stated) else (0, 0, 0)
+
+
+def check_confidence(kind: str, ranges: Mapping[str, tuple[float, float, float]], report: ImportReport) -> None:
+    """Raises InputError unless a method's B-factors, given by their range in each file, can be of this kind."""
+    meant, highest = ("a pLDDT", 100) if kind == "plddt" else ("an error in Å", np.inf)
+    remedy = "Check what the column holds, and --confidence."
+    for file, (least, _, most) in ranges.items():
+        if least < 0 or most > highest:
+            cause = f"it has the B-factor {least if least < 0 else most:g}, which cannot be {meant}."
+            raise InputError.at(file, None, cause, remedy)
+    if why := _why_not(kind, np.array(list(ranges.values()))):
+        cause = f"the B-factors of this method's models {why}, so they cannot be {meant}."
+        raise InputError.at(next(iter(ranges)), None, cause, remedy)
+    report.notes += [
+        f"{file}: its B-factors are 0, so it states no confidence." for file in ranges if not ranges[file][2]
+    ]
+
+
+def _why_not(kind: str, ranges: Floats) -> str:
+    if ranges[:, 0].min() == ranges[:, 2].max():
+        return f"are all {ranges.max():g}"
+    means = ranges[ranges[:, 2] > 1, 1]
+    if not len(means):
+        return "all lie between 0 and 1, like a pLDDT" if kind == "angstrom" else ""
+    typical = np.median(means)
+    is_unlikely = typical > _HIGHEST_ERROR if kind == "angstrom" else typical < _LOWEST_PLDDT
+    return f"are typically {typical:.1f}" if is_unlikely else ""
+
+
+def areas_under_roc(confidence: Floats, lddt_ca: Floats, lengths: Integers, *, cumulative: bool = False) -> Floats:
+    """For each of consecutive groups of residues; with `cumulative`, for all the groups up to it.
+
+    The area is the chance that a right residue has a higher confidence than a wrong one, with a tie as half. It is
+    undefined where all residues are right, or all wrong.
+    """
+    known = ~np.isnan(confidence) & ~np.isnan(lddt_ca)
+    levels, ranks = np.unique(confidence[known], return_inverse=True)
+    codes = 2 * ranks + (lddt_ca[known] >= RIGHT_RESIDUE)
+    bounds = np.append(0, known.cumsum())[np.append(0, lengths.cumsum())]
+    areas, tallies = np.empty(len(lengths)), np.zeros(2 * len(levels), np.int64)
+    for group, (start, stop) in enumerate(pairwise(bounds)):
+        own = np.bincount(codes[start:stop], minlength=len(tallies))
+        tallies = tallies + own if cumulative else own
+        wrong, right = tallies[::2], tallies[1::2]  # at each level of confidence
+        areas[group] = ratio((right * (wrong.cumsum() - wrong / 2)).sum(), right.sum() * wrong.sum())
+    return areas

@@ -1,138 +1,136 @@
 """Files of 3D models: which to read, which chain each belongs to, and its residues on that chain's."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sitegen.categories.models.first_models import first_models
+from sitegen.categories.models.confidence import b_factor_range, check_confidence
+from sitegen.categories.models.programs import choose_models
 from sitegen.common.errors import InputError, SitegenError
-from sitegen.common.parallel import in_processes, usable_processes
+from sitegen.common.on_disk import Spill
+from sitegen.homology.words import WordIndex
 from sitegen.importing.finder import Finder
 from sitegen.importing.ids import parse_id
-from sitegen.importing.importer import Importer, is_same_file
-from sitegen.importing.reader import Claim, Reader
-from sitegen.importing.record import Record, normalised
-from sitegen.importing.report import ImportReport, counted
-from sitegen.importing.text_file import Options, stem_of
+from sitegen.importing.inputs import Files
+from sitegen.importing.options import Options
+from sitegen.importing.readers import Destination, Match, Reader, Source, is_same_file
+from sitegen.importing.records import Record, Target
+from sitegen.importing.report import ImportReport
+from sitegen.snapshot.kinds import COORDINATES
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.placing import LEAST_IDENTITY, Placement, best_chain, on_sequence, place
-from sitegen.structures.read import Coordinates, read_coordinates, try_reading
-from sitegen.structures.shelf import Shelf
-from sitegen.structures.write import ChainInMemory, chain_in
+from sitegen.structures.read import holds_coordinates, read_coordinates
+from sitegen.structures.write import ChainInMemory
 
 _WORD = 6  # residues; two sequences that are 90% identical share many words of this length
 _MOST_CANDIDATES = 200  # for each chain of a model
-_FILES_FOR_PROCESSES = 500  # fewer are read before a process has started
-_MOST_PROCESSES = 4  # more would wait for the one that places the models
-_RANGES = {"plddt": (0, 100), "angstrom": (0, np.inf)}
 
 
 class _Placed(NamedTuple):
     model: ChainInMemory
     source: str  # the sequence of the file's chain
     placement: Placement
+    b_factors: tuple[float, float, float]  # the least, the mean and the most
 
 
-class ModelReader(Reader):
-    needs = "structures"
-    chooses = True
+class ModelReader(Reader[Record]):
+    kind = COORDINATES
+    holds = "3D models"
+    category = ""  # the one that is noted with each method, to rank it where novelty is unknown
 
-    def __init__(self) -> None:
-        self._targets: dict[str, str] = {}
-        self._words: dict[str, set[str]] = {}
-        self._shelf = Shelf()
+    def __init__(self, options: Options | None = None) -> None:
+        super().__init__(options)
+        self.spill = Spill()
+        self._words: tuple[list[str], WordIndex] | None = None
 
-    def is_programs_output(self, files: list[str]) -> bool:
-        choice = first_models(files)
-        return bool(choice.lower and choice.others)
+    def recognises(self, file: str, content: bytes) -> bool:
+        return not self.category and holds_coordinates(content)
 
-    def choose(self, files: list[str], report: ImportReport) -> Iterable[str]:
-        choice = first_models(files)
-        self._targets = choice.targets
-        report.skipped += choice.problems
-        for passed, noun, why in (
-            (choice.lower, "model", "that the program does not rank first"),
-            (choice.others, "other file", "beside the models"),
-        ):
-            if passed:
-                report.notes.append(f"Passed over {counted(len(passed), noun)} {why}, such as {passed[0]}.")
-        return choice.targets
+    def choose(self, files: Files, report: ImportReport) -> Mapping[str, Source]:
+        return choose_models(files, report, every=self.options.every_model)
 
-    def prepare(self, contents: Iterable[tuple[str, Any]], files: int) -> Iterable[tuple[str, Any]]:
-        if max(files, len(self._targets)) < _FILES_FOR_PROCESSES:  # an archive is one file
-            return contents
-        return in_processes(try_reading, contents, usable_processes(_MOST_PROCESSES))
-
-    def read(self, file: str, content: bytes | Coordinates, options: Options) -> Iterator[Record]:
+    def read(self, file: str, content: bytes) -> Iterator[Record]:
         """One record holds all the file's chains, so that each structure can take its own."""
-        if options.format:
+        if self.options.format:
             raise SitegenError("Models are recognised by their content. Leave out --input-format.")
-        coordinates = content if isinstance(content, Coordinates) else read_coordinates(content, file)
-        if not (chains := [chain for chain in coordinates.chains if chain.observed.any()]):
+        found = read_coordinates(content, file)
+        if not (chains := [chain for chain in found.chains if chain.observed.any()]):
             raise InputError.at(file, None, "it holds no protein chain with Cα atoms.", "Give a model of a protein.")
-        options.notes.extend(f"{file}: {note}" for note in coordinates.left_out)
-        name, stem = coordinates.target or self._targets.get(file, ""), stem_of(file)
-        yield normalised(Record(id=name, sequence=chains[0].sequence, content=chains, alias=stem), file, stem)
+        self.options.notes.extend(f"{file}: {note}" for note in found.left_out)
+        yield Record(id=found.target, sequence=chains[0].sequence, content=chains, notices=found.notices).named(file)
 
     def candidates(self, record: Record, finder: Finder) -> list[str]:
         """By shared words, which survive gaps and mutations. `place` then tells if it is the same protein."""
         if not self._words:
-            for name, chain in finder.chains.items():
-                for word in _words_in(chain.sequence) if chain.structure else ():
-                    self._words.setdefault(word, set()).add(name)
-        found: set[str] = set()
-        for sequence in {chain.sequence for chain in record.content}:
-            shared = Counter(name for word in _words_in(sequence) for name in self._words.get(word, ()))
-            found.update(sorted(shared, key=lambda name: (-shared[name], name))[:_MOST_CANDIDATES])
-        return sorted(found)
+            names = [name for name, target in finder.targets.items() if target.structure]
+            self._words = names, WordIndex([finder.targets[name].sequence for name in names], _WORD)
+        names, index = self._words
+        sequences = {chain.sequence for chain in record.content}
+        return sorted({names[at] for sequence in sequences for at in index.sharing(sequence)[:_MOST_CANDIDATES]})
 
-    def place(self, record: Record, chain: Record) -> _Placed:
-        if not chain.structure:
-            cause = f"cannot be scored, since there are no coordinates for {chain.id}."
-            raise record.fault(
-                cause, "Give its PDB or mmCIF file among the observed files, or to `sitegen add --observed`."
-            )
-        structure = chain_in(chain.structure, chain.sequence)
-        if not (best := best_chain(record.content, structure, chain.chain or parse_id(chain.id).chain)):
-            raise _other_protein(record, structure, chain.id)
-        model, placement = best
-        return _Placed(self._shelf.keep(on_sequence(model, structure, placement)), model.sequence, placement)
+    def place(self, record: Record, target: Target) -> Any:
+        return self._placed(record, target, _chain_name(target))
 
-    def among(self, placed: dict[str, _Placed], chains: Mapping[str, Record]) -> dict[str, _Placed]:
-        """A model's chain goes to its closest structures, and not also to a mutant or a short peptide of them."""
+    def _placed(self, record: Record, target: Target, name: str) -> _Placed:
+        """Of several copies in the model, that with this name is taken."""
+        if not target.structure:
+            remedy = "Give its PDB or mmCIF file among the observed files, or to `sitegen add --observed`."
+            raise record.fault(f"cannot be scored, since there are no coordinates for {target.id}.", remedy)
+        structure = target.atoms()
+        if not (best := best_chain(record.content, structure, name)):
+            raise _other_protein(record, structure, target.id)
+        source, placement = best
+        model = on_sequence(source, structure, placement)
+        return _Placed(ChainInMemory(model).kept_in(self.spill), source.sequence, placement, b_factor_range(model))
 
-        def is_outdone(one: _Placed, other: _Placed) -> bool:
-            own, theirs = one.placement, other.placement
-            if 2 * np.count_nonzero((own.places >= 0) & (theirs.places >= 0)) <= own.paired:
-                return False  # such as two domains of one model
-            return 2 * own.paired < theirs.paired or own.identity < theirs.identity
+    def among(self, record: Record, placed: dict[str, Any], targets: Mapping[str, Target]) -> dict[str, Any]:
+        """A model's chain goes to its closest structures, and not also to a mutant or a short peptide of them.
 
-        return {
-            name: one
-            for name, one in placed.items()
-            if not any(is_outdone(one, other) for other in placed.values() if other.source == one.source)
-        }
+        Copies are paired by name, unless each side has a name that the other lacks: then they are paired in order.
+        """
+        kept = {name: one for name, one in placed.items() if not any(_outdoes(other, one) for other in placed.values())}
+        copies: dict[tuple[str, str], list[Target]] = {}
+        for name, one in kept.items():
+            copies.setdefault((name.rpartition("_")[0], one.source), []).append(targets[name])
+        for (_, source), observed in copies.items():
+            names = [chain.name for chain in record.content if chain.sequence == source]
+            own = set(map(_chain_name, observed))
+            if min(len(names), len(own)) > 1 and own - set(names) and set(names) - own:
+                for target, name in zip(observed, cycle(names), strict=False):
+                    kept[target.id] = self._placed(record, target, name)
+        return kept
 
-    def store(self, importer: Importer, method: str, claims: Mapping[str, list[Claim]]) -> Iterable[str]:
-        about = importer.editor.settings.methods.get(method)
-        confidence = about and about.confidence
-        sound: dict[str, list[Claim]] = {}
-        for chain, rivals in claims.items():
-            record, placed = rivals[0].record, rivals[0].placed
-            if confidence and (fault := _unlike(confidence, placed.model.chain)):
-                importer.report.skip(record.fault(fault, "Check what the column holds, and --confidence."))
-                continue
+    def store(self, method: str, matches: Mapping[str, list[Match]], into: Destination) -> Iterable[str]:
+        about = into.editor.settings.methods.get(method)
+        firsts = {name: rivals[0] for name, rivals in matches.items()}
+        if about and about.confidence:
+            ranges = {record.file: placed.b_factors for record, placed in firsts.values()}
+            check_confidence(about.confidence, ranges, into.report)
+        for name, (record, placed) in firsts.items():
             if not placed.placement.is_unique:
-                importer.report.notes.append(f"{record.file}: {chain} fits it in several ways; the first is scored.")
-            sound[chain] = [claim._replace(placed=claim.placed.model) for claim in rivals]
-        return importer.put_each(method, sound, importer.editor.models(method), is_same_file)
+                into.report.notes.append(f"{record.file}: {name} fits it in several ways; the first is scored.")
+        if self.category != (about.category if about else ""):
+            into.editor.describe({"category": self.category}, method)
+        models = {name: [Match(record, placed.model) for record, placed in rivals] for name, rivals in matches.items()}
+        return into.put_each(method, models, into.editor.of(self.kind, method), is_same_file)
 
 
-def _words_in(sequence: str) -> set[str]:
-    words = (sequence[at : at + _WORD] for at in range(len(sequence) - _WORD + 1))
-    return {word for word in words if "X" not in word}
+class FoldReader(ModelReader):
+    category = "folds"
+
+
+def _chain_name(target: Target) -> str:
+    return target.chain or parse_id(target.id).chain
+
+
+def _outdoes(one: _Placed, other: _Placed) -> bool:
+    own, theirs = one.placement, other.placement
+    if one.source != other.source or not (2 * theirs.paired < own.paired or theirs.identity < own.identity):
+        return False
+    # Two domains of one model are no rivals.
+    return 2 * int(np.count_nonzero((own.places >= 0) & (theirs.places >= 0))) > theirs.paired
 
 
 def _other_protein(record: Record, structure: ProteinChain, name: str) -> InputError:
@@ -142,13 +140,3 @@ def _other_protein(record: Record, structure: ProteinChain, name: str) -> InputE
         reason = f"{nearest.identical} of {nearest.paired} paired residues are the same, under {LEAST_IDENTITY:.0%}"
     cause = f"is a model of another protein than {name}: {reason}."
     return record.fault(cause, "Check that the file is named for the right structure.")
-
-
-def _unlike(confidence: str, model: ProteinChain) -> str:
-    """Why the B-factors cannot be this kind of confidence."""
-    low, high = _RANGES[confidence]
-    stated = model.b_factors[model.atom_names == b"CA"]
-    if len(outside := stated[(stated < low) | (stated > high)]):
-        kind = "a pLDDT, from 0 to 100" if confidence == "plddt" else "an error in Å"
-        return f"has the B-factor {outside[0]:g}, which cannot be {kind}."
-    return ""

@@ -1,164 +1,189 @@
-"""Scores a snapshot's models, each once, whichever of the two categories ranks it."""
+"""Scores a snapshot's coordinates target by target, on all cores."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from sitegen.categories.models.atoms import CA, Chain, laid_out
 from sitegen.categories.models.comparison import Target
-from sitegen.categories.models.confidence import Ranked
-from sitegen.categories.models.scores import AtomLevel, ModelScores
-from sitegen.common.arrays import Floats
-from sitegen.common.cores import in_processes, on_all_cores, usable_processes
+from sitegen.categories.models.confidence import areas_under_roc, stated_confidence
+from sitegen.common.arrays import Floats, Integers, run_sums
 from sitegen.common.messages import tracked
+from sitegen.common.on_disk import moved_to_disk
+from sitegen.common.parallel import in_processes, in_threads, usable_cores, usable_processes
 from sitegen.common.sequences import BACKBONE
 from sitegen.ranking.evaluation import Evaluation
-from sitegen.snapshot.model import ChainFile, Snapshot, Track
-from sitegen.structures.chain import ProteinChain
+from sitegen.ranking.scores import Groups, Scores
+from sitegen.snapshot.kinds import COORDINATES, ChainFile, Kind
+from sitegen.snapshot.model import Snapshot, Track
 from sitegen.structures.write import chain_in
 
 _MODELS_FOR_PROCESS = 2_500  # to repay its start
 
 
-class _Model(NamedTuple):
-    method: int
-    name: str
+class Model(NamedTuple):
+    name: str  # of its method
     file: ChainFile
     confidence: str | None
     runs_of: str | None
 
 
-class _ScoringTask(NamedTuple):
-    """All that is needed of one chain, so that another process can score it."""
+class Task(NamedTuple):
+    """All that is needed of one target, so that another process can score it."""
 
     sequence: str
+    subunits: dict[str, str]
+    interfaces: list[tuple[str, str]]
     structure: ChainFile
-    models: list[_Model]
+    models: list[Model]
+    detailed: bool  # whether pages are to be made
 
 
-class _ScoredChain(NamedTuple):
+class Scored(NamedTuple):
     residues: int
-    atoms: AtomLevel
-    models: dict[int, tuple[dict[str, float], AtomLevel]]  # by method
-    tracks: dict[str, NDArray[np.float32]]
+    values: Mapping[str, Mapping[str, float]]  # by method and measure
+    tracks: Mapping[str, ArrayLike]
 
 
+@dataclass(eq=False)
+class DetailedScores(Scores):
+    details: dict[str, Track] = field(default_factory=dict)  # a method's are named as in lddt/METHOD
+
+    def track(self, name: str, method: int) -> Track | None:
+        return self.details.get(f"{name}/{self.methods[method]}")
+
+
+def score_targets(
+    evaluation: Evaluation, kind: Kind[ChainFile], work: Callable[[Task], Scored], scores: DetailedScores
+) -> None:
+    """Fills blank `scores` from each target that has a model. `work` may run in other processes."""
+    chains, methods, tasks = evaluation.snapshot.chains, evaluation.methods, {}
+    for number, name in enumerate(chains.ids):
+        models = [
+            Model(method.name, method.of(kind)[name], method.about.confidence, method.about.runs_of)
+            for method in methods
+            if name in method.of(kind)
+        ]
+        if name in chains.structures and chains.has_subunits[number] == (kind is not COORDINATES):
+            facts = chains.sequence.text(number), chains.subunits(number), chains.interfaces(number)
+            tasks[number] = Task(*facts, chains.structures[name], models, evaluation.evaluations.detailed)
+    processes = usable_processes(sum(len(task.models) for task in tasks.values()) // _MODELS_FOR_PROCESS)
+    if processes > 1:
+        results = in_processes(work, tasks.values(), processes)
+    else:
+        results = in_threads(work, tasks.values(), min(usable_cores(), len(tasks)))
+    rows = {method.name: row for row, method in enumerate(methods)}
+    tracks: dict[str, _GrowingTrack] = defaultdict(partial(_GrowingTrack, len(chains)))
+    for scored, number in zip(tracked(results, "Scoring models", len(tasks)), tasks, strict=True):
+        scores.residues[number] = scored.residues
+        for method, values in scored.values.items():
+            for name, value in values.items():
+                scores.values[name][rows[method], number] = value
+        for name, piece in scored.tracks.items():
+            tracks[name].append(number, piece)
+    stored = moved_to_disk([np.frombuffer(track.content, np.float32) for track in tracks.values()])
+    for (name, track), flat in zip(tracks.items(), stored, strict=True):
+        scores.details[name] = Track(flat, track.lengths.cumsum())
+
+
+class _GrowingTrack:
+    """Grows in place, target after target. Joining the pieces at the end would take twice the memory."""
+
+    def __init__(self, targets: int) -> None:
+        self.content, self.lengths = bytearray(), np.zeros(targets + 1, np.int64)
+
+    def append(self, target: int, piece: ArrayLike) -> None:
+        values = np.asarray(piece, np.float32)
+        self.content += values.tobytes()
+        self.lengths[target + 1] = values.size
+
+
+class AtomLevel(IntEnum):
+    """How much of each residue a structure or a model has."""
+
+    NONE = 0
+    ALPHA = 1
+    BACKBONE = 2  # perhaps with Cβ
+    SIDE_CHAINS = 3
+
+
+@dataclass(eq=False)
+class ModelScores(DetailedScores):
+    """Each structure and model has its `AtomLevel` in the track `level`.
+
+    A method that declares a confidence has the tracks `confidence`, higher where it is surer, and `lddt_ca`. For
+    pages, every method has `lddt`, `lddt_ca` and the `motion` of the TM-score's superposition.
+    """
+
+    def atom_levels(self, method: int | None = None) -> Floats:
+        """By chain: of a method's models, or of the structures."""
+        track = self.details.get("level") if method is None else self.track("level", method)
+        return np.zeros(len(self.chains)) if track is None else run_sums(track.values, track.lengths)
+
+    def confidences(self, method: int, chains: Integers) -> tuple[Floats, Floats, Integers]:
+        """The confidence and the Cα lDDT of these chains' residues, and how many each chain has."""
+        confidence = self.track("runs_confidence", method) or self.track("confidence", method)
+        lddt_ca = self.track("runs_lddt_ca", method) or self.track("lddt_ca", method)
+        if confidence is None or lddt_ca is None:
+            return np.empty(0), np.empty(0), np.zeros(len(chains), np.int64)
+        return confidence.take(chains).values, lddt_ca.take(chains).values, confidence.lengths[chains]
+
+    def pooled(self, groups: Groups) -> dict[str, Floats]:
+        areas = np.full((len(groups.methods), len(groups.sizes)), np.nan)
+        for row, method in zip(areas, groups.methods, strict=True):
+            confidence, lddt_ca, lengths = self.confidences(method, groups.chains)
+            if len(confidence):
+                sizes = run_sums(lengths, groups.sizes, np.int64)
+                row[:] = areas_under_roc(confidence, lddt_ca, sizes, cumulative=groups.cumulative)
+        return {"confidence_auc": areas}
+
+
+# Both categories rank the same models, which are scored once: by snapshot, and by whether pages are to be made.
 _SCORED: WeakKeyDictionary[Snapshot, dict[bool, ModelScores]] = WeakKeyDictionary()
 
 
 def score_models_in(evaluation: Evaluation) -> ModelScores:
-    """With the values of those methods that appear in the evaluation's category."""
+    """With the values of those predictions that the evaluation's category shows."""
     known, detailed = _SCORED.setdefault(evaluation.snapshot, {}), evaluation.evaluations.detailed
     if detailed not in known:
-        known[detailed] = _score_all(evaluation, detailed)
-    values = {
-        name: np.where(evaluation.predicted, known[detailed].values[name], np.nan)
-        for name in evaluation.category.by_name
-    }
-    return replace(known[detailed], values=values)
+        scores = ModelScores(**vars(evaluation.blank_scores(np.zeros(evaluation.shape[1], np.int64))))
+        score_targets(evaluation, COORDINATES, _score_chain, scores)
+        known[detailed] = scores
+    values = known[detailed].values
+    shown = {name: np.where(evaluation.predicted, values[name], np.nan) for name in evaluation.category.by_name}
+    return replace(known[detailed], values=shown)
 
 
-def _score_all(evaluation: Evaluation, detailed: bool) -> ModelScores:
-    snapshot, count = evaluation.snapshot, evaluation.shape[1]
-    scores = ModelScores(**vars(evaluation.blank_scores(np.zeros(count, np.int64))))
-    structure_atoms, model_atoms = np.zeros(count, np.uint8), np.zeros(evaluation.shape, np.uint8)
-    numbers = [number for number, chain in enumerate(snapshot.chains.ids) if chain in snapshot.chains.structures]
-    work, tasks = partial(_score_chain, detailed), [_task(snapshot, number) for number in numbers]
-    processes = usable_processes(sum(len(task.models) for task in tasks) // _MODELS_FOR_PROCESS)
-    scored = in_processes(work, tasks, processes) if processes > 1 else on_all_cores(work, tasks)
-    tracks: dict[str, _GrowingTrack] = defaultdict(partial(_GrowingTrack, count))
-    for chain, number in zip(tracked(scored, "Scoring models", len(numbers)), numbers, strict=True):
-        scores.residues[number], structure_atoms[number] = chain.residues, chain.atoms
-        for method, (values, model_atoms[method, number]) in chain.models.items():
-            for name, value in values.items():
-                scores.values[name][method, number] = value
-        for name, piece in chain.tracks.items():
-            tracks[name].append(number, piece)
-    scores.details = {name: track.finished() for name, track in tracks.items()}
-    scores.details |= {"structure_atoms": structure_atoms, "model_atoms": model_atoms}
-    for method, areas in enumerate(scores.values["confidence_auc"]):
-        areas[:] = Ranked(*scores.confidences(method, np.arange(count))).areas()
-    return scores
-
-
-def _task(snapshot: Snapshot, number: int) -> _ScoringTask:
-    chain = snapshot.chains.ids[number]
-    models = [
-        _Model(index, name, method.models[chain], method.about.confidence, method.about.runs_of)
-        for index, (name, method) in enumerate(snapshot.methods.items())
-        if chain in method.models
-    ]
-    return _ScoringTask(snapshot.chains.sequence.text(number), snapshot.chains.structures[chain], models)
-
-
-def _score_chain(detailed: bool, task: _ScoringTask) -> _ScoredChain:
+def _score_chain(task: Task) -> Scored:
     target = Target(laid_out(chain_in(task.structure, task.sequence)))
-    scored = _ScoredChain(target.residues, _atoms_in(target.structure), {}, {})
-    if not target.residues:
-        return scored
-    tracks: dict[str, Floats] = {"trace": target.alphas} if detailed else {}
-    for index, name, file, confidence, _ in task.models:
+    values: dict[str, dict[str, float]] = {}
+    tracks: dict[str, ArrayLike] = {"level": _atom_level(target.structure)}
+    for name, file, declared, runs_of in task.models if target.residues else ():
         stored = chain_in(file, task.sequence)
         model = laid_out(stored)
-        comparison = target.compare(model)
-        scored.models[index] = comparison.values, _atoms_in(model)
-        if confidence:
-            tracks[f"confidence/{name}"] = _confidence(stored, confidence)
-        if confidence or detailed:
-            tracks[f"lddt_ca/{name}"] = comparison.lddt_ca
-        if detailed:
-            tracks |= {f"lddt/{name}": comparison.lddt, f"trace/{name}": comparison.moved}
-    tracks |= _of_all_runs(task.models, tracks)
-    scored.tracks.update({name: values.astype(np.float32).ravel() for name, values in tracks.items()})
-    return scored
+        values[name], lddt, lddt_ca, motion = target.compare(model)
+        tracks[f"level/{name}"] = _atom_level(model)
+        if task.detailed:
+            tracks |= {f"lddt/{name}": lddt, f"lddt_ca/{name}": lddt_ca, f"motion/{name}": motion}
+        if declared:
+            confidence = stated_confidence(stored, declared)
+            values[name]["confidence_auc"] = areas_under_roc(confidence, lddt_ca, np.array([len(lddt_ca)]))[0]
+            for kind, own in (("confidence", confidence), ("lddt_ca", lddt_ca)):
+                tracks[f"{kind}/{name}"] = own
+                if runs_of:  # a method pools the residues of all its runs, though the viewer shows the first
+                    tracks[f"runs_{kind}/{runs_of}"] = np.append(tracks.get(f"runs_{kind}/{runs_of}", []), own)
+    return Scored(target.residues, values, tracks)
 
 
-def _of_all_runs(models: list[_Model], tracks: dict[str, Floats]) -> dict[str, Floats]:
-    """A method that has runs pools the residues of them all, though the viewer shows the first."""
-    pieces: dict[str, list[Floats]] = {}
-    for model in models:
-        if f"confidence/{model.runs_of}" in tracks and f"confidence/{model.name}" in tracks:
-            for kind in ("confidence", "lddt_ca"):
-                pieces.setdefault(f"runs_{kind}/{model.runs_of}", []).append(tracks[f"{kind}/{model.name}"])
-    return {name: np.concatenate(runs) for name, runs in pieces.items()}
-
-
-def _atoms_in(chain: Chain) -> AtomLevel:
-    used = np.count_nonzero(~np.isnan(chain.positions[:, :, 0]), axis=0) > 0
+def _atom_level(chain: Chain) -> AtomLevel:
+    used = np.logical_or.reduce(chain.present)
     if used[len(BACKBONE) + 1 :].any():
         return AtomLevel.SIDE_CHAINS
     return AtomLevel.BACKBONE if used.sum() > used[CA] else AtomLevel.ALPHA
-
-
-def _confidence(model: ProteinChain, kind: str) -> Floats:
-    """From each Cα's B-factor: pLDDT from 0 to 100, or the expected error in Å with a minus sign."""
-    alphas = (model.atom_names == b"CA") & np.isfinite(model.b_factors)
-    stated = model.b_factors[alphas].astype(np.float64)
-    confidence = np.full(len(model.sequence), np.nan)
-    if not stated.any():  # a column that was left empty
-        return confidence
-    if kind == "angstrom":
-        stated = -stated
-    elif stated.max() <= 1:  # as ESMFold can write it
-        stated = (100 * stated).round(4)
-    confidence[model.positions[alphas]] = stated
-    return confidence
-
-
-class _GrowingTrack:
-    """Grows in place, chain after chain. Joining the pieces at the end would take twice the memory."""
-
-    def __init__(self, chains: int) -> None:
-        self._content, self._lengths = bytearray(), np.zeros(chains + 1, np.int64)
-
-    def append(self, chain: int, piece: NDArray[np.float32]) -> None:
-        self._content += piece.tobytes()
-        self._lengths[chain + 1] = len(piece)
-
-    def finished(self) -> Track:
-        return Track(np.frombuffer(self._content, np.float32), self._lengths.cumsum())

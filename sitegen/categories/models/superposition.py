@@ -30,7 +30,7 @@ class Superpositions(NamedTuple):
     maxsub: float
     within: dict[float, int]  # by cutoff
     rmsd: float
-    moved: Floats  # the model's Cα, placed on the structure as the TM-score has them
+    motion: Floats  # that lays the model on the structure as the TM-score has it: a rotation's rows, then a shift
 
 
 def tm_scale(residues: int) -> float:
@@ -42,12 +42,11 @@ def superpose(observed: Floats, predicted: Floats, residues: int) -> Superpositi
     """Both are (common residues, 3). The structure has `residues` in all."""
     count = len(observed)
     if not count:
-        return Superpositions(0.0, 0.0, dict.fromkeys(CUTOFFS, 0), math.nan, predicted)
-    centre = observed.sum(axis=0) / count
+        return Superpositions(0.0, 0.0, dict.fromkeys(CUTOFFS, 0), math.nan, np.append(np.eye(3), [0, 0, 0]))
     points = np.empty((6, count))
-    points[:3] = predicted.T
-    points[:3] -= points[:3].sum(axis=1, keepdims=True) / count
-    points[3:] = (observed - centre).T
+    points[:3], points[3:] = predicted.T, observed.T
+    centres = points.sum(axis=1) / count
+    points -= centres[:, None]
     scale = tm_scale(residues)
     best = np.zeros(3 + len(CUTOFFS))
     motion = np.empty(12)
@@ -55,9 +54,14 @@ def superpose(observed: Floats, predicted: Floats, residues: int) -> Superpositi
     work = np.empty(count), np.empty(16), np.empty(12), np.empty((count + 1, 16))
     _search(points, _seed_lengths(count), scale, min(max(scale, 4.5), 8.0), _keys(count), fitted, best, motion, *work)
     tm, maxsub, squares, *within = best.tolist()
-    moved = np.einsum("ij,jk->ki", motion[:9].reshape(3, 3), points[:3]) + (motion[9:] + centre)
+    motion[9:] += centres[3:] - (motion[:9].reshape(3, 3) * centres[:3]).sum(axis=1)
     counts = dict(zip(CUTOFFS, map(int, within), strict=True))
-    return Superpositions(tm, maxsub, counts, math.sqrt(squares / count), moved)
+    return Superpositions(tm, maxsub, counts, math.sqrt(squares / count), motion)
+
+
+def moved(points: Floats, motion: Floats) -> Floats:
+    result: Floats = np.einsum("ij,...j->...i", motion[:9].reshape(3, 3), points) + motion[9:]
+    return result
 
 
 def _seed_lengths(count: int) -> Integers:

@@ -1,39 +1,34 @@
 // A model laid on its structure, and its lDDT along the sequence. Every number comes ready, in tenths.
 "use strict";
 
-sitegen.views.models = (section, config) => {
+/**
+ * A view of several chains passes `subunits`, as [name, length] in the order of the sequence. Each then has a colour of
+ * its own, and `picked` may name those to pick out.
+ */
+sitegen.superposed = (section, config) => {
   const ABSENT = -(2 ** 31);
   const MARGIN = { left: 46, right: 10, top: 10, bottom: 56 };
-  const { element } = sitegen;
+  const { element, shape } = sitegen;
   const control = (name) => section.querySelector(`[name=${name}]`);
   const chart = section.querySelector(".along");
   const trace = new sitegen.Trace(section.querySelector(".trace"));
-  let id, sequence, observed, methods, picked;
+  let id, sequence, structure, model, chains, methods, method, picked, framed;
 
   const numbers = (track) => track && Array.from(track, (tenths) => (tenths === ABSENT ? null : tenths / 10));
-  const chosen = () => methods.find((method) => method.name === control("model").value);
   const band = (error) => `error-${config.errorBands.filter((edge) => error > edge).length}`;
   const keyed = (colour, text) => element("span", {}, sitegen.swatch(colour), text);
 
-  function points(track) {
-    const flat = numbers(track) ?? [];
-    return Array.from(sequence, (_, at) => (typeof flat[3 * at] === "number" ? flat.slice(3 * at, 3 * at + 3) : null));
-  }
-
-  function shape(tag, attributes, ...children) {
-    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.append(...children);
-    return made;
-  }
+  const chainAt = (at) => chains.find(({ stop }) => at < stop);
+  const isLeftOut = (at) => structure.alphas[at] && method.errors[at] === null;
+  const colourAt = (at) => (isLeftOut(at) ? "left-out" : chains.length > 1 ? chainAt(at).colour : band(method.errors[at]));
 
   const step = () => (chart.clientWidth - MARGIN.left - MARGIN.right) / sequence.length;
   const x = (at) => MARGIN.left + (at + 0.5) * step();
   const y = (value) => MARGIN.top + (1 - value / 100) * (chart.clientHeight - MARGIN.top - MARGIN.bottom);
 
   /** It breaks where the model has no residue. */
-  function line(method, values, attributes) {
-    const has = (at) => method.points[at] && values[at] !== null;
+  function line({ errors }, values, attributes) {
+    const has = (at) => typeof errors[at] === "number" && values[at] !== null;
     const moves = values.map((value, at) => (has(at) ? `${has(at - 1) ? "L" : "M"}${x(at)} ${y(value)}h0` : ""));
     return shape("path", { d: moves.join(""), ...attributes });
   }
@@ -55,12 +50,11 @@ sitegen.views.models = (section, config) => {
   }
 
   function drawChart() {
-    const method = methods && chosen();
     if (!method || !chart.clientWidth) return;
     const others = methods.filter((other) => other !== method);
-    const cells = method.errors.flatMap((error, at) => {
+    const cells = structure.alphas.flatMap((point, at) => {
       const place = { x: x(at - 0.5), y: y(0) + 6, width: step(), height: 10 };
-      return error === null ? [] : [shape("rect", { ...place, fill: `var(--${band(error)})` })];
+      return point ? [shape("rect", { ...place, fill: `var(--${colourAt(at)})` })] : [];
     });
     const forecast = method.confidence === "plddt" && method.stated;
     chart.replaceChildren(
@@ -76,13 +70,14 @@ sitegen.views.models = (section, config) => {
       ...(forecast ? [element("span", {}, "┄ its own forecast, pLDDT")] : []),
       ...others.map((other) => keyed(other.colour, other.label)),
     );
-    pick(picked);
+    showPicked();
   }
 
   function describe(at) {
-    const { errors, lddt, stated, confidence } = chosen();
-    const name = `${sequence[at]} ${at + 1}`;
-    if (!observed[at]) return `${name} was not observed in the structure.`;
+    const { errors, lddt, stated, confidence } = method;
+    const { name: chain, start } = chainAt(at);
+    const name = `${chains.length > 1 ? `Chain ${chain}, ` : ""}${sequence[at]} ${at - start + 1}`;
+    if (!structure.alphas[at]) return `${name} was not observed in the structure.`;
     if (errors[at] === null) return `${name} is not in the model.`;
     const parts = [`${errors[at].toFixed(1)} Å from its place`];
     if (lddt[at] !== null) parts.push(`${config.residueMeasure} ${lddt[at].toFixed(1)}`);
@@ -92,8 +87,15 @@ sitegen.views.models = (section, config) => {
     return `${name}: ${parts.join(", ")}.`;
   }
 
+  const withinChain = (at) => Math.min(sequence.length - 1, Math.max(0, at));
+
   function pick(at) {
-    picked = at === null ? null : Math.min(sequence.length - 1, Math.max(0, at));
+    if (picked === withinChain(at)) return;
+    picked = withinChain(at);
+    showPicked();
+  }
+
+  function showPicked() {
     const reading = picked === null ? "" : describe(picked);
     section.querySelector(".reading").textContent = reading;
     Object.assign(chart, { ariaValueMax: sequence.length, ariaValueNow: picked + 1, ariaValueText: reading || null });
@@ -101,26 +103,46 @@ sitegen.views.models = (section, config) => {
     trace.mark(picked);
   }
 
-  function draw() {
-    const { points, errors } = chosen();
-    const structure = { points: observed, width: 2, colour: () => "muted" };
-    const model = { points, width: 4.5, lift: 2.5, colour: (at) => band(errors[at]) };
-    trace.show(control("structure").checked ? [structure, model] : [model]);
-    drawChart();
+  function drawPicture(withStructure) {
+    const lines = chains.flatMap(({ start, stop, faint }) => {
+      const within = (points, keep) => points.map((point, at) => (at >= start && at < stop && keep(at) ? point : null));
+      const observed = within(structure.alphas, () => withStructure);
+      const modelled = within(model.alphas, (at) => method.errors[at] !== null);
+      return [
+        { points: observed, width: 2, faint, colour: (at) => (isLeftOut(at) ? "left-out" : "muted") },
+        { points: modelled, width: 4.5, lift: 2.5, faint, colour: colourAt },
+      ];
+    });
+    trace.show(lines);
+    const edges = config.errorBands;
+    const bands = [`within ${edges[0]} Å`, ...edges.slice(1).map((edge, at) => `${edges[at]}–${edge} Å`), `over ${edges.at(-1)} Å`];
+    section.querySelector(".bands").replaceChildren(
+      keyed("var(--muted)", "structure"),
+      ...(chains.length > 1
+        ? chains.filter(({ faint }) => !faint).map(({ name, colour }) => keyed(`var(--${colour})`, name))
+        : bands.map((text, at) => keyed(`var(--error-${at})`, text))),
+      keyed("var(--left-out)", "not modelled"),
+    );
   }
 
-  const edges = config.errorBands;
-  const bands = [`within ${edges[0]} Å`, ...edges.slice(1).map((edge, at) => `${edges[at]}–${edge} Å`), `over ${edges.at(-1)} Å`];
-  section.querySelector(".bands").append(
-    keyed("var(--muted)", "structure"),
-    ...bands.map((text, at) => keyed(`var(--error-${at})`, text)),
-  );
-  control("model").onchange = control("structure").onchange = draw;
+  /** The structure's name holds the method's too, since its B-factors are that method's. */
+  function save(atoms, role) {
+    const [extension, text] = atoms.file(chains, method.lddt);
+    sitegen.save(`${`${id}_${method.name}_${role}`.replace(/[^\p{L}\p{N}_.-]+/gu, "_")}.${extension}`, text);
+  }
+
+  const rememberResidue = () => picked !== null && sitegen.remember({ residue: picked + 1 });
+  const pointAt = (event) => pick(Math.floor((event.clientX - chart.getBoundingClientRect().left - MARGIN.left) / step()));
+
+  section.querySelector(".measure").textContent = config.residueMeasure;
   control("closer").onclick = () => trace.zoom(1);
   control("farther").onclick = () => trace.zoom(-1);
   control("reset").onclick = () => trace.reset();
-  chart.onpointermove = chart.onpointerdown = (event) =>
-    pick(Math.floor((event.clientX - chart.getBoundingClientRect().left - MARGIN.left) / step()));
+  control("save-model").onclick = () => save(model, "model");
+  control("save-structure").onclick = () => save(structure, "structure");
+  chart.onpointermove = chart.onpointerdown = pointAt;
+  // Browsers limit how often the address may change, so it follows only once the pointer or the key has come to rest.
+  chart.onpointerup = chart.onpointerleave = chart.onkeyup = rememberResidue;
   chart.onkeydown = (event) => {
     const moves = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10, Home: -Infinity, End: Infinity };
     if (!(event.key in moves)) return;
@@ -129,28 +151,41 @@ sitegen.views.models = (section, config) => {
   };
   new ResizeObserver(drawChart).observe(chart);
 
-  return (chain) => {
-    sequence = chain.sequence;
-    observed = points(chain.track("trace"));
-    const drawable = chain.methods.filter((method) => chain.track(`trace${method.number}`));
-    methods = drawable.map((method) => ({
-      ...method,
-      points: points(chain.track(`trace${method.number}`)),
-      errors: numbers(chain.track(`error${method.number}`)),
-      lddt: numbers(chain.track(`lddt${method.number}`)),
-      stated: numbers(chain.track(`confidence${method.number}`)),
+  return (chain, { subunits = [["A", chain.sequence.length]], picked: pickedOut = null } = {}) => {
+    ({ id, sequence } = chain);
+    methods = chain.methods.filter(({ number }) => chain.track(`atoms${number}`)).map((one) => ({
+      ...one,
+      errors: numbers(chain.track(`error${one.number}`)),
+      lddt: numbers(chain.track(`lddt${one.number}`)),
+      stated: numbers(chain.track(`confidence${one.number}`)),
     }));
-    for (const part of section.querySelectorAll(".controls, .superposed, .notice")) part.hidden = !methods.length;
-    if (!methods.length) return;
-    // The method stays chosen from chain to chain; at first it is the one that does best here.
-    const best = methods.reduce((one, other) => (other.scores[0] > one.scores[0] ? other : one));
-    const { name } = chosen() ?? best;
-    control("model").replaceChildren(...methods.map((method) => new Option(method.label, method.name)));
-    control("model").value = name;
-    if (id !== chain.id) {
-      [id, picked] = [chain.id, null];
-      trace.frame(observed);
+    method = methods.find(({ name }) => name === chain.choices.method?.name);
+    for (const part of section.querySelectorAll(":scope > :is(.controls, .superposed, .notice)")) part.hidden = !method;
+    if (!method) return;
+
+    const atomsOf = (number) => new sitegen.Atoms(chain.track(`residues${number}`), chain.track(`atoms${number}`), config.residues);
+    [structure, model] = [atomsOf(""), atomsOf(method.number)];
+    let stop = 0;
+    chains = subunits.map(([name, length], number) => ({
+      name,
+      start: stop,
+      stop: (stop += length),
+      colour: sitegen.Trace.colourOf(number),
+      faint: Boolean(pickedOut) && !pickedOut.includes(name),
+    }));
+    if (chain.isNew) {
+      const residue = parseInt(sitegen.option("residue"));
+      picked = residue ? withinChain(residue - 1) : null;
     }
-    draw();
+    if (framed !== `${id} ${pickedOut}`) {
+      framed = `${id} ${pickedOut}`;
+      trace.frame(chains.filter(({ faint }) => !faint).flatMap(({ start, stop }) => structure.alphas.slice(start, stop)));
+    }
+    const template = chain.text(`template${method.number}`);
+    section.querySelector(".template").textContent = template ? `Its template was ${template}.` : "";
+    drawPicture(chain.choices.structure);
+    drawChart();
   };
 };
+
+sitegen.views.models = sitegen.superposed;

@@ -1,8 +1,8 @@
 """Models as arrays, against plain implementations and against biotite."""
 
-import os
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,9 +14,8 @@ from sitegen import SitegenError, residue_lddt, score_models
 from sitegen.categories.models.arrays import ATOM37
 from sitegen.categories.models.atoms import Chain, atom_names
 from sitegen.categories.models.clashes import clashing
-from sitegen.categories.models.confidence import Ranked
+from sitegen.categories.models.confidence import areas_under_roc
 from sitegen.categories.models.lddt import DistanceTest
-from sitegen.common import cores
 
 SEQUENCE, STRUCTURE = made_up(50, 0)
 MODEL = disturbed(STRUCTURE, 1)
@@ -45,7 +44,8 @@ def test_every_measure_agrees_with_its_definition(seed):
     assert residue_lddt(structure, model, **options) == pytest.approx(each, abs=0.1, nan_ok=True)
     alphas = {key: point for key, point in observed.items() if key[1] == "CA"}
     assert scores["lddt_ca"] == pytest.approx(lddt(sequence, alphas, predicted)[0])
-    assert scores["clashing"] == pytest.approx(plain_clashing(sequence, predicted, [0] * length))
+    judged = {key: point for key, point in predicted.items() if seen[key[0], 1]}
+    assert scores["clashing"] == pytest.approx(plain_clashing(sequence, judged, [0] * length))
     common = seen[:, 1] & built[:, 1]
     expected = superposition_scores(structure[common, 1], model[common, 1], seen[:, 1].sum())
     assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-8)
@@ -162,6 +162,36 @@ def test_every_way_to_give_a_batch_gives_the_same():
     assert np.array_equal(np.isnan(each), ~mask)
 
 
+def test_samples_of_a_padded_batch_with_aatype_and_an_item_that_is_all_padding():
+    aatype = np.array([["ARNDCQEGHILKMFPSTWYV".index(letter) for letter in SEQUENCE]] * 3)
+    mask = np.arange(50) < [[50], [0], [30]]
+    observed = np.where(mask[..., None, None], np.nan_to_num(STRUCTURE), 0)
+    samples = [MODEL, disturbed(STRUCTURE, 2)]
+    predicted = np.where(mask[:, None, :, None, None], np.nan_to_num(samples), 0)
+    options = {"atoms": "atom14", "sequence": aatype, "mask": mask}
+    table = score_models(observed, predicted, **options)
+    for sample, model in enumerate(samples):
+        for item, length in ((0, 50), (2, 30)):
+            alone = row(STRUCTURE[:length], model[:length], atoms="atom14", sequence=SEQUENCE[:length])
+            assert table.loc[item, sample].to_dict() == alone
+    assert table.loc[1].drop(columns="residues").isna().all(axis=None) and not table.loc[1, "residues"].any()
+    for same in (
+        score_models(observed[:, None], predicted, predicted_mask=mask, **options),
+        score_models(observed[:, None].repeat(2, axis=1), predicted, **options),
+        score_models(list(observed), list(predicted), **options | {"sequence": aatype.tolist()}),
+        score_models(observed, predicted, **options | {"sequence": aatype[0]}),
+    ):
+        assert same.equals(table)
+    each = residue_lddt(observed, predicted, **options)
+    assert np.array_equal(np.isnan(each), ~np.stack([mask, mask], axis=1))
+
+
+def test_a_network_that_has_learnt_nothing_is_not_taken_for_another_unit():
+    random = np.random.default_rng(0)
+    models = [random.normal(size=(50, 3)) * size for size in np.geomspace(0.01, 500, 200)]
+    assert score_models(TRACE, models)["lddt"].max() < 50
+
+
 def test_atom37_gives_what_atom14_gives():
     def spread(positions):
         wide = np.zeros((50, 37, 3))
@@ -177,7 +207,7 @@ def test_the_digits_do_not_depend_on_the_number_of_threads(monkeypatch):
     models = [disturbed(STRUCTURE, seed) for seed in range(24)]
     tables = []
     for threads in (1, 2, 7):
-        monkeypatch.setattr(cores, "usable_cores", lambda threads=threads: threads)
+        monkeypatch.setattr(sys.modules[score_models.__module__], "usable_cores", lambda threads=threads: threads)
         tables.append(score_models(STRUCTURE, models, atoms="atom14", sequence=SEQUENCE).to_numpy().tobytes())
     assert len(set(tables)) == 1
 
@@ -188,6 +218,11 @@ def test_the_digits_do_not_depend_on_the_number_of_threads(monkeypatch):
         (TRACE, np.where(np.arange(50)[:, None] == 7, np.nan, TRACE), {}, "NaN.* in row 7"),
         (TRACE, TRACE[:40], {}, "has 40 residues and its structure 50"),
         (TRACE / 10, TRACE / 10, {}, "Give coordinates in Å"),
+        (TRACE, TRACE / 10, {}, "Model 0 seems to be in nanometres"),
+        (TRACE, [TRACE, TRACE * 100], {}, "Model 1 seems to be in picometres"),
+        (STRUCTURE, MODEL, {"atoms": "atom14", "sequence": np.arange(50)}, "AlphaFold's aatype"),
+        (STRUCTURE, MODEL, {"atoms": "atom14", "sequence": 7}, "AlphaFold's aatype"),
+        ([TRACE] * 3, np.array([[TRACE] * 3] * 2), {}, "3 structures and 2 × 3 models"),
         (STRUCTURE[:, :4], MODEL[:, :4], {}, "name them with `atoms`"),
         (STRUCTURE, MODEL, {"atoms": "atom14"}, "need `sequence`"),
         (STRUCTURE, MODEL, {"atoms": "atom14", "sequence": "ACD"}, "its sequence 3"),
@@ -216,16 +251,17 @@ def test_the_area_under_the_curve_is_mann_and_whitneys_statistic():
         right, wrong = confidence[chosen & (true >= 60)], confidence[chosen & (true < 60)]
         return mannwhitneyu(right, wrong)[0] / len(right) / len(wrong) if chosen.any() else np.nan
 
-    ranked = Ranked(confidence, true, lengths)
-    assert ranked.areas() == pytest.approx([area(runs == run) for run in range(4)], nan_ok=True)
-    assert ranked.areas(cumulative=True) == pytest.approx([area(runs <= run) for run in range(4)])
-    assert np.isnan(Ranked(confidence, np.full(500, 80.0), lengths).areas()).all()
+    areas = partial(areas_under_roc, confidence, true, lengths)
+    assert areas() == pytest.approx([area(runs == run) for run in range(4)], nan_ok=True)
+    assert areas(cumulative=True) == pytest.approx([area(runs <= run) for run in range(4)])
+    assert np.isnan(areas_under_roc(confidence, np.full(500, 80.0), lengths)).all()
 
 
 def test_what_was_compiled_is_kept_for_the_next_process():
     row(TRACE, MODEL_TRACE)
-    script = "import sitegen; t = [[3.8 * i, 1, 1] for i in range(9)]; sitegen.score_models(t, t)"
-    done = subprocess.run(
-        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DEBUG_CACHE": "1"}, capture_output=True, text=True
+    script = (
+        "import sitegen; t = [[3.8 * i, 1, 1] for i in range(9)]; sitegen.score_models(t, t)\n"
+        "from sitegen.categories.models.superposition import _search\n"
+        "print(len(_search.stats.cache_hits), len(_search.stats.cache_misses))"
     )
-    assert "data loaded" in done.stdout and "data saved" not in done.stdout
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "1 0\n"

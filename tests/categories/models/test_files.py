@@ -3,8 +3,10 @@
 import gzip
 import io
 import re
+import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 
 import gemmi
 import numpy as np
@@ -16,7 +18,10 @@ import sitegen
 import support
 from categories.models.files import atom_lines, expected_rows, write
 from categories.models.plain_models import disturbed, made_up
+from pages import Page
+from sitegen.categories import evaluate
 from sitegen.categories.models import comparison
+from sitegen.snapshot.kinds import COORDINATES
 
 SEQUENCE, STRUCTURE = made_up(70, 0)
 OTHER_SEQUENCE, OTHER = made_up(30, 1)
@@ -139,6 +144,32 @@ def test_the_chains_of_a_complex_are_matched_by_sequence_then_by_name(tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("names", "taken"), [("BC", (0, 1)), ("XY", (0, 1)), ("BA", (1, 0)), ("CBA", (2, 1)), ("B", (0, 0))]
+)
+def test_copies_are_paired_by_name_or_else_in_order(tmp_path, names, taken):
+    copies = [disturbed(STRUCTURE, seed, noise=0.3 * seed) for seed in (1, 2, 3)]
+    native = DECOY + atom_lines(SEQUENCE, STRUCTURE + 60, "B")
+    model = "".join(atom_lines(SEQUENCE, copy, name) for copy, name in zip(copies, names, strict=False))
+    assert scored(tmp_path, {"1abc.pdb": model}, {"1abc.pdb": native}) == {
+        "1abc_A": expected(copies[taken[0]]),
+        "1abc_B": expected(copies[taken[1]]),
+    }
+
+
+@pytest.mark.parametrize(
+    ("native", "models", "lddt"),
+    [
+        ("protenix/5sbj-assembly1.cif", "protenix/output", [75.0]),
+        ("chai/6BJ9.cif.gz", "chai/chai1_6BJ9.tar.gz", [97.02, 97.10]),
+    ],
+)
+def test_real_folders_give_the_model_that_their_program_ranks_first(native, models, lddt):
+    folder = support.shared("outputs")
+    scores = sitegen.score_files(folder / native, folder / models).per_chain
+    assert scores["lddt"].tolist()[: len(lddt)] == pytest.approx(lddt, abs=0.05)
+
+
 def test_a_model_named_for_one_copy_serves_the_copy_that_is_ranked(tmp_path):
     native = atom_lines(SEQUENCE, without(STRUCTURE, [0, 1, 2])) + atom_lines(SEQUENCE, STRUCTURE + 60, "B")
     assert scored(tmp_path, {"1abc_A.pdb": PLAIN}, {"1abc.pdb": native})["1abc_B"] == expected()
@@ -158,6 +189,10 @@ def test_files_of_one_name_belong_together_even_where_targets_share_a_sequence(t
     assert both == {"1abc_open_A": expected(STRUCTURE), "1abc_shut_A": expected(MODEL, MODEL)}
 
 
+def stating(least, most):
+    return atom_lines(SEQUENCE, MODEL, b_factors=np.linspace(least, most, len(SEQUENCE)))
+
+
 HOMOLOGUE = "".join("G" if at % 5 == 2 else letter for at, letter in enumerate(SEQUENCE))
 
 
@@ -168,7 +203,12 @@ HOMOLOGUE = "".join("G" if at % 5 == 2 else letter for at, letter in enumerate(S
         ({"1abc_A.pdb": atom_lines(HOMOLOGUE, MODEL)}, {}, "another protein than 1abc_A"),
         ({"1abc.pdb": PLAIN[:30] + "     nan" + PLAIN[38:]}, {}, r"1abc\.pdb.*(NaN|nan|no valid)"),
         ({"1abc.pdb": "Segmentation fault\n"}, {}, r"1abc\.pdb.*no atoms"),
-        ({"pred.model_idx_0.pdb": PLAIN, "pred.model_idx_1.pdb": DECOY}, {}, "duplicate"),
+        ({"one.pdb": PLAIN, "other.pdb": DECOY}, {}, "duplicate"),
+        ({"pred.model_idx_0.pdb": PLAIN, "pred.model_idx_1.pdb": DECOY}, {}, "Add each model's scores"),
+        ({"1abc.pdb": PLAIN}, {"confidence": "plddt"}, "are all 0, so they cannot be a pLDDT"),
+        ({"1abc.pdb": stating(40, 95)}, {"confidence": "angstrom"}, "typically 67.5, so they cannot be an error in Å"),
+        ({"1abc.pdb": stating(0.4, 0.95)}, {"confidence": "angstrom"}, "between 0 and 1, like a pLDDT"),
+        ({"1abc.pdb": stating(0.5, 7.5)}, {"confidence": "plddt"}, "typically 4.0, so they cannot be a pLDDT"),
         ({"1abc/ranked_1.pdb": PLAIN, "1abc/ranked_2.pdb": DECOY}, {}, "Add ranked_0.pdb"),
         ({"1abc.pdb": atom_lines(SEQUENCE, MODEL, b_factors=[140] * 70)}, {"confidence": "plddt"}, "B-factor 140"),
         ({"1abc.pdb": PLAIN}, {"confidence": "percent"}, "plddt or angstrom"),
@@ -222,7 +262,7 @@ def test_stored_models_score_as_their_files_do_and_each_only_once(study, snapsho
         stored = sitegen.chain_scores(loaded, category=category).query("method == 'atoms'")
         for name in [*MEASURES, "confidence_auc"]:
             np.testing.assert_array_equal(stored[name], direct[name])
-    assert len(calls) == sum(len(method.models) for method in loaded.methods.values())
+    assert len(calls) == sum(len(method.of(COORDINATES)) for method in loaded.methods.values())
 
 
 def test_each_category_ranks_its_own_chains_and_shows_only_methods_that_model_those(snapshot):
@@ -254,6 +294,37 @@ def test_a_method_with_runs_has_their_mean_scores_and_the_auc_of_all_their_resid
         mannwhitneyu(sure[right], sure[~right])[0] / right.sum() / (~right).sum()
     )
     assert (sitegen.build(snapshot, site=tmp_path / "site")[0] / "data/folds/calibration_plddt.csv").exists()
+
+
+@pytest.mark.parametrize(("added_as", "headline"), [("modelling", "lddt"), ("folds", "tm")])
+def test_where_novelty_is_unknown_there_is_one_plain_ranking(tmp_path, added_as, headline):
+    write(tmp_path, {"1abc.pdb": DECOY, "mine/1abc.pdb": PLAIN})
+    snapshot = tmp_path / "snapshot"
+    sitegen.add(snapshot, tmp_path / "1abc.pdb", observed=True, category=added_as)
+    sitegen.add(snapshot, tmp_path / "mine", method="mine", category=added_as)
+    (shown,) = evaluate(sitegen.load(snapshot)).present
+    assert (shown.category.title, shown.category.headline.name) == ("3D structure", headline)
+    (release,) = sitegen.build(snapshot, site=tmp_path / "site")
+    for page in ("index", f"{added_as}/index"):
+        text = Page(release / f"{page}.html").text
+        assert "3D structure" in text and "no relative's structure" not in text and "given the known" not in text
+    for asked in ("folds", "modelling"):
+        assert sitegen.rank(snapshot, category=asked)["chains"].tolist() == [1]
+
+
+def test_chains_of_unknown_novelty_join_one_category_unless_the_seal_says_both(snapshot, tmp_path):
+    folder = shutil.copytree(snapshot, tmp_path / snapshot.name)
+    chains = pd.read_csv(folder / "chains.tsv", sep="\t", dtype=str)
+    chains.loc[:4, "novel"] = ""
+    chains.to_csv(folder / "chains.tsv", sep="\t", index=False)
+    loaded = sitegen.load(folder)
+
+    def rankings(snapshot):
+        return {one.category.title: one.eligible.sum(axis=1).max() for one in evaluate(snapshot).present}
+
+    assert rankings(loaded) == {"Fold recognition": 26, "3D structure": 38}
+    sealed = replace(loaded, seal=sitegen.load(support.BUNDLED).seal)
+    assert rankings(sealed) == {"Fold recognition": 31, "Comparative modelling": 38}
 
 
 def test_adding_again_changes_nothing_and_another_model_needs_replace(tmp_path):

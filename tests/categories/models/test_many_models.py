@@ -7,12 +7,12 @@ import pytest
 import sitegen
 from categories.models.files import atom_lines, write
 from categories.models.plain_models import disturbed, made_up
-from sitegen.categories.models import reader, scoring
-from sitegen.common import cores
-from sitegen.structures import shelf
+from sitegen.categories.models import scoring
+from sitegen.common import on_disk, parallel
+from sitegen.importing import file_stream
 
 
-def test_the_digits_are_the_same_from_the_shelf_and_in_several_processes(tmp_path, monkeypatch):
+def test_the_digits_are_the_same_from_disk_and_in_several_processes(tmp_path, monkeypatch):
     for number in range(20):
         sequence, xyz = made_up(30 + number, number)
         model = atom_lines(sequence, disturbed(xyz, number), b_factors=np.linspace(20, 90, len(sequence)))
@@ -24,9 +24,9 @@ def test_the_digits_are_the_same_from_the_shelf_and_in_several_processes(tmp_pat
         return sitegen.score_files(tmp_path / "natives", tmp_path / "mine", **options)
 
     plain = score()
-    monkeypatch.setattr(shelf, "ATOMS_IN_MEMORY", 500)
-    monkeypatch.setattr(cores, "usable_cores", lambda: 2)
-    monkeypatch.setattr(reader, "_FILES_FOR_PROCESSES", 1)
+    monkeypatch.setattr(on_disk, "BYTES_IN_MEMORY", 20_000)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+    monkeypatch.setattr(file_stream, "_BYTES_FOR_PROCESSES", 1)
     monkeypatch.setattr(scoring, "_MODELS_FOR_PROCESS", 1)
     shared = score()
     pd.testing.assert_frame_equal(shared.per_chain, plain.per_chain, check_exact=True)
@@ -36,8 +36,8 @@ def test_the_digits_are_the_same_from_the_shelf_and_in_several_processes(tmp_pat
 
 def test_a_full_disk_is_named(tmp_path, monkeypatch):
     write(tmp_path, {"x.pdb": atom_lines(*made_up(30, 0))})
-    monkeypatch.setattr(shelf, "ATOMS_IN_MEMORY", 0)
-    monkeypatch.setattr(shelf.tempfile, "tempdir", str(tmp_path / "absent"))
+    monkeypatch.setattr(on_disk, "BYTES_IN_MEMORY", 0)
+    monkeypatch.setattr(on_disk.tempfile, "tempdir", str(tmp_path / "absent"))
     with pytest.raises(sitegen.SitegenError, match="Set TMPDIR"):
         sitegen.score_files(tmp_path / "x.pdb", tmp_path / "x.pdb", category="folds")
 
@@ -54,8 +54,7 @@ def test_a_long_gap_in_the_numbers_takes_up_none_of_the_residues_beyond_it(tmp_p
     assert scores[["coverage", "lddt"]].to_numpy().tolist() == [[100, 100]]
 
 
-def test_alphafolds_folder_with_no_category_names_the_option(tmp_path):
+def test_alphafolds_folder_with_no_category_is_scored_as_models(tmp_path):
     text = atom_lines(*made_up(30, 0))
     write(tmp_path, dict.fromkeys(("x.pdb", "af/x/ranked_0.pdb", "af/x/ranked_1.pdb", "af/x/timings.json"), text))
-    with pytest.raises(sitegen.SitegenError, match="--category folds or modelling"):
-        sitegen.score_files(tmp_path / "x.pdb", tmp_path / "af")
+    assert sitegen.score_files(tmp_path / "x.pdb", tmp_path / "af").per_chain["lddt"].tolist() == [100]
