@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,29 +67,6 @@ def means_with_errors(table: Mapping[str, Sequence[Any]], styles: Styles, measur
     mean, error = np.array(table[measure.name]), np.array(table[f"{measure.name}_se"])
     rows, ranks = [styles[name] for name in table["method"]], [rank or 0 for rank in table["rank"]]
     return dots(rows, mean, mean - error, mean + error, f"Mean {axis_title(measure)}", ranks)
-
-
-class Dot(NamedTuple):
-    """A row of `dots`, for plain HTML. Places are percents of the width."""
-
-    label: str
-    colour: str
-    low: float
-    at: float
-    high: float
-
-
-def dots_without_script(dotted: Figure, labels: Sequence[str]) -> list[Dot]:
-    """The rows of a `dots` figure for plain HTML, which is shown while plotly takes its second to load."""
-    values = np.array([trace["x"][0] for trace in dotted["data"]], float)
-    below, above = (
-        np.nan_to_num(np.array([trace["error_x"][side][0] for trace in dotted["data"]], float))
-        for side in ("arrayminus", "array")
-    )
-    ends = np.array([values - below, values, values + above])
-    places = (5 + 90 * (ends - ends.min()) / (np.ptp(ends) or 1)).round(1).T.tolist()
-    rows = zip(labels, dotted["data"], places, strict=True)
-    return [Dot(label, trace["marker"]["color"], *place) for label, trace, place in rows]
 
 
 def by_method(table: pd.DataFrame) -> Iterator[tuple[str, dict[Hashable, NDArray[Any]]]]:

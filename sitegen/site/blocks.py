@@ -8,7 +8,6 @@ from typing import Any, ClassVar, NamedTuple
 import msgspec
 from markupsafe import Markup
 
-from sitegen.figures.methods import Dot
 from sitegen.figures.theme import Figure
 
 CellsByColumn = Mapping[str, Sequence[Any]]
@@ -63,7 +62,7 @@ class Table:
     columns: CellsByColumn  # by their names in the glossary; `key:name` is shown as the column `name` is
     show: Sequence[str]
     csv: str | None  # the file that it is drawn from
-    latex: str | None = None  # the file that holds `latex_text`
+    latex: str | None = None  # the file that holds `latex_text`, if there is one
     latex_text: str = ""
     spelled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns of numbers that come spelled
     grouped_by: str | None = None  # a column whose changes set rows apart
@@ -82,7 +81,6 @@ class Plot:
     figure: Figure
     csv: str
     name: str  # of the saved SVG
-    preview: Sequence[Dot] = ()  # stands in for the figure until its script has loaded
 
     @property
     def json(self) -> Markup:

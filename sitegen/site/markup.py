@@ -1,20 +1,15 @@
-"""Markdown and formulas as HTML. Results are kept, since even importing their libraries shows in a small build."""
+"""Markdown and formulas as HTML. Results are cached, since even importing their libraries shows in a small build."""
 
-import importlib
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING
 
 import nh3
 from markupsafe import Markup, escape
 
 from sitegen.common.cache import remembered
 from sitegen.common.cells import is_url
-
-if TYPE_CHECKING:
-    from markdown import Markdown
 
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|\$([^\s$](?:[^$\n]*[^\s$])?)\$(?!\d)", re.DOTALL)
 _SLOT = re.compile(r"\ue000(\d+)\ue001")
@@ -57,7 +52,6 @@ def description_html(text: str) -> Markup:
     try:
         html = _converted(text, trusted=False)
     except RecursionError:  # lists or quotes nested hundreds deep
-        _converter.cache_clear()
         return Markup("<p>{}</p>").format(text)
     html = re.sub(r"<(/?)h[1-6]>", lambda tag: "</strong></p>" if tag[1] else "<p><strong>", html)
     return Markup(nh3.clean(html, tags=_ALLOWED, attributes={"a": {"href"}}, attribute_filter=_web_addresses_only))
@@ -90,25 +84,15 @@ def _web_addresses_only(tag: str, attribute: str, value: str) -> str | None:
 
 def _converted(text: str, *, trusted: bool) -> str:
     def convert() -> str:
-        has_fences = "```" in text or "~~~" in text  # their extension imports Pygments, if that is installed
-        return _converter(trusted=trusted, has_fences=has_fences).reset().convert(text)
+        from markdown import Markdown
+
+        converter = Markdown(extensions=["tables", "fenced_code", *(["toc", "attr_list"] if trusted else [])])
+        if not trusted:
+            converter.preprocessors.deregister("html_block")
+            converter.inlinePatterns.deregister("html")
+        return converter.convert(text)
 
     return remembered(convert, "markdown", text, trusted, _version("markdown"))
-
-
-@cache
-def _converter(*, trusted: bool, has_fences: bool) -> "Markdown":
-    from markdown import Markdown
-
-    # Imported here: given names, Markdown would search every installed package for them.
-    names = ["tables", *(["fenced_code"] if has_fences else []), *(["toc", "attr_list"] if trusted else [])]
-    converter = Markdown(
-        extensions=[importlib.import_module(f"markdown.extensions.{name}").makeExtension() for name in names]
-    )
-    if not trusted:
-        converter.preprocessors.deregister("html_block")
-        converter.inlinePatterns.deregister("html")
-    return converter
 
 
 @cache

@@ -76,6 +76,12 @@ def _unused(what: str, name: str, known: list[str]) -> str:
     return f"{what} is ignored: no page uses that name.{hint}"
 
 
+class _Undefined(jinja2.StrictUndefined):
+    """A template may test for a value that is not there. Any other use of it is an error."""
+
+    __bool__ = jinja2.Undefined.__bool__  # type: ignore[assignment]
+
+
 class _CompiledTemplates(jinja2.BytecodeCache):
     """Keeps compiled templates in the user's cache. Compiling them all takes 50 ms, a tenth of a small build."""
 
@@ -132,7 +138,7 @@ class Theme:
             loader=loader,
             bytecode_cache=_CompiledTemplates(),
             autoescape=True,
-            undefined=jinja2.StrictUndefined,
+            undefined=_Undefined,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,

@@ -82,7 +82,6 @@ document.querySelector(".skip").onclick = (event) => {
     if (!canvas.clientWidth) return;
     const { data, layout } = coloured(specifications.get(figure), source);
     const options = { displayModeBar: false, showSendToCloud: false };
-    canvas.querySelector(".preview")?.remove();
     Plotly.react(canvas, data, { ...layout, showlegend: false, width: canvas.clientWidth }, options);
     if (!figure.dataset.drawn) addControls(figure, canvas);
     figure.dataset.drawn = "true";

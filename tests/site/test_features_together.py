@@ -134,7 +134,9 @@ def test_a_method_that_lacks_one_chain_of_a_named_set_is_absent_but_not_partial(
     table[1:].to_csv(tmp_path / "nearly.tsv", sep="\t", index=False)
     assert main(["score", str(folder), str(tmp_path / "nearly.tsv"), "--set", "first"]) == 0
     printed = "".join(capsys.readouterr())
-    assert "nearly is not ranked on first: 1 of its 40 chains is not predicted." in printed and "Partial" not in printed
+    assert (
+        "nearly lacks 1 of the 40 chains of first, so it is not ranked there." in printed and "Partial" not in printed
+    )
 
 
 def test_a_set_that_no_method_predicts_is_named_below_the_table(tmp_path):

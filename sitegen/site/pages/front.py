@@ -13,8 +13,9 @@ from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Html, Page, Table, Text
 from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import description_html, explaining
+from sitegen.site.outputs import Output
 from sitegen.site.pages.compare import pair_path
-from sitegen.site.pages.rankings import key_to, means_plot, plain_table, publish_latex, ranked_table, with_error
+from sitegen.site.pages.rankings import key_to, means_plot, ranked_table, with_error
 from sitegen.site.paper_table import paper_table
 from sitegen.site.release import Release
 from sitegen.site.report import Report
@@ -57,10 +58,12 @@ def _short_table(report: Report) -> Table | None:
     category, measure = report.category, report.category.headline
     if not report.evaluation.headline:
         return None
-    table = plain_table(report, report.evaluation.headline)
+    table = ranked_table(report, report.evaluation.headline)
     caption = [f"{category.title} by {measure.plain}.", words.first_sentence(measure.explanation)]
     show = table.show[: table.show.index(f"{measure.name}_se") + 1]
-    return replace(table, caption=" ".join([*caption, *category.caveats(report.evaluation)]), show=show)
+    return replace(
+        table, caption=" ".join([*caption, *category.caveats(report.evaluation)]), show=show, latex=None, latex_text=""
+    )
 
 
 def terms_of(release: Release) -> str:
@@ -226,9 +229,13 @@ def _paper_table(report: Report) -> Iterator[Block]:
         headings=headings,
         sortable=False,
     )
-    publish_latex(report, table)
+    _publish_latex(report, table)
     yield Heading("By test set", "test-sets")
     yield table
+
+
+def _publish_latex(report: Report, table: Table) -> None:
+    report.release.outputs.append(Output(str(table.latex), table.latex_text.encode()))
 
 
 def _subsets(report: Report) -> Iterator[Block]:
@@ -277,7 +284,7 @@ def _subset_page(report: Report, ranking: Ranking) -> Page:
     published = pd.DataFrame({**rows, "rank": pd.array(rows["rank"], "Int64")})
     published.insert(2, "label", [report.label(method) for method in rows["method"]])
     report.data(f"sets/{report.file_of(ranking.name)}", f"The ranking on {report.chains_in(ranking)}.", published)
-    publish_latex(report, table)
+    _publish_latex(report, table)
 
     headline = ranking.measure.name
     first = ["method", headline, f"{headline}_interval"]

@@ -1,14 +1,14 @@
 """A ranking as a table and as a plot, wherever it appears."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sitegen.figures.methods import dots_without_script, means_with_errors
+from sitegen.figures.methods import means_with_errors
 from sitegen.ranking.columns import ranked_columns
 from sitegen.ranking.evaluation import Category
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
 from sitegen.site.blocks import Plot, Table
-from sitegen.site.outputs import Output
 from sitegen.site.report import Report
 from sitegen.site.verdicts import condition_of, rank_rule
 
@@ -19,33 +19,22 @@ def with_error(measures: list[Measure]) -> list[str]:
     return [first, f"{first}_se", *others]
 
 
-def ranked_table(report: Report, ranking: Ranking) -> Table:
-    return with_latex(report, plain_table(report, ranking), ranking.name)
-
-
-def plain_table(report: Report, ranking: Ranking, when: str = "") -> Table:
-    """A ranking without LaTeX. `when` follows the words for its targets in the caption."""
+def ranked_table(report: Report, ranking: Ranking, when: str = "", moves: Sequence[str] = ()) -> Table:
+    """A ranking with its LaTeX. For a week's, `when` names the week, and `moves` says how each rank changed."""
     caption = f"The {'methods' if len(ranking.names) > 1 else 'method'} on {report.chains_in(ranking)}{when}"
     if ranking.measure.condition:
         caption += f" ({condition_of(ranking)})"
     caption += f". {rank_rule(report.evaluation, ranking)}"
-    rows, shown = report.rows_of(ranking), ranked_columns(ranking, report.category.shown)
+    rows, shown = {**report.rows_of(ranking), "move": moves}, ranked_columns(ranking, report.category.shown)
     spelled = {one.name: [cell.replace("-", "−") for cell in one.cells(rows)] for one in shown if one.form}
-    csv = report.csv(f"sets/{report.file_of(ranking.name)}")
     show = [column.name for column in shown]
-    return Table(caption, rows, show, csv, spelled=spelled, grouped_by="rank", whole=True, ranking=ranking.name)
-
-
-def with_latex(report: Report, table: Table, name: str) -> Table:
-    """The table with its LaTeX, which `publish_latex` puts into the file of this name."""
-    release = f"the {'' if report.release.edition.frozen else 'draft '}release {report.snapshot.name}"
-    text = report.tables.as_latex(table, f"{report.category.title}. {table.caption} From {release}.")
-    return replace(table, latex=f"data/{report.folder}latex/{report.file_of(name)}.tex", latex_text=text)
-
-
-def publish_latex(report: Report, table: Table) -> None:
-    assert table.latex
-    report.release.outputs.append(Output(table.latex, table.latex_text.encode()))
+    if moves:
+        show.insert(show.index("method") + 1, "move")
+    file = report.file_of(ranking.name)
+    csv, tex = report.csv(f"sets/{file}"), f"data/{report.folder}latex/{file}.tex"
+    table = Table(caption, rows, show, csv, tex, spelled=spelled, grouped_by="rank", whole=True, ranking=ranking.name)
+    source = f"From the {'' if report.release.edition.frozen else 'draft '}release {report.snapshot.name}."
+    return replace(table, latex_text=report.tables.as_latex(table, f"{report.category.title}. {caption} {source}"))
 
 
 def means_plot(report: Report, ranking: Ranking, name: str) -> Plot:
@@ -55,9 +44,7 @@ def means_plot(report: Report, ranking: Ranking, name: str) -> Plot:
     )
     caption += "; horizontal lines part the ranks." if ranking.is_ranked else "."
     figure = means_with_errors(report.rows_of(ranking), report.styles, ranking.measure)
-    plot = report.plot(name, caption, figure, report.csv(f"sets/{report.file_of(ranking.name)}"))
-    labels = [report.label(method) for method in report.rows_of(ranking)["method"]]
-    return replace(plot, preview=dots_without_script(figure, labels))
+    return report.plot(name, caption, figure, report.csv(f"sets/{report.file_of(ranking.name)}"))
 
 
 def key_to(category: Category) -> str:

@@ -7,17 +7,17 @@ import numpy as np
 
 from sitegen.common.arrays import Integers
 from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_over_time
+from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.subsets import FEWEST_CHAINS
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Table, Text, needs
 from sitegen.site.html_tables import BLIND_MARK, columns_of
-from sitegen.site.pages.rankings import plain_table, publish_latex, with_latex
+from sitegen.site.pages.rankings import ranked_table
 from sitegen.site.report import Report
 from sitegen.site.verdicts import who_leads
 
 _MOST_CHAINS = 500  # on a week's page; the chain list has them all
 _NO_SCORE = "no score"
-_WEEKS_WITH_LATEX = 520  # the PDB has 2,500 weeks, and hosts limit the number of files
 
 
 def pages(report: Report) -> Iterator[Page]:
@@ -26,8 +26,6 @@ def pages(report: Report) -> Iterator[Page]:
         yield Page(path, "Over time", [needs(f"the {targets}' release dates, in the column released of chains.tsv")])
         return
     report.data("weeks/means", f"Each ranked method in each week, on that week's ranked {targets}.", weeks.means)
-    report.data("weeks/cumulative", "The headline ranking at the end of each week.", weeks.cumulative_table)
-    report.data("weeks/counts", f"The {targets} of each week, and the totals so far.", weeks.counts)
     first, last = (words.long_date(weeks.ends[end]) for end in (0, -1))
     lead = f"{targets.capitalize()} arrived in {words.counted(len(weeks.ends), 'week')}"
     lead += (
@@ -41,11 +39,12 @@ def pages(report: Report) -> Iterator[Page]:
 
 def _trends(report: Report) -> Iterator[Block]:
     weeks, styles, measure = report.weeks, report.styles, report.category.headline
-    targets = report.targets
+    table, targets = weeks.cumulative_table, report.targets
+    rankings = report.data("weeks/cumulative", "The headline ranking at the end of each week.", table)
+    counts = report.data("weeks/counts", f"The {targets} of each week, and the totals so far.", weeks.counts)
     if undated := int((weeks.calendar.of_chain[report.evaluation.about] < 0).sum()):
         count = words.counted(undated, report.target)
         yield Text(f"Left out here, for want of a release date up to the snapshot's: {count}.")
-    table = weeks.cumulative_table
     yield Heading("Accuracy", "accuracy")
     if table.empty:
         yield needs(f"a common subset of {targets} that have release dates")
@@ -54,12 +53,7 @@ def _trends(report: Report) -> Iterator[Block]:
             f"Mean {measure.plain} on all {targets} released so far, in the headline subset of each week. Bands reach "
             f"one standard error to each side, and narrow as {targets} come in."
         )
-        yield report.plot(
-            "accuracy-over-time",
-            caption,
-            accuracy_over_time(table, styles, "week", measure),
-            report.csv("weeks/cumulative"),
-        )
+        yield report.plot("accuracy-over-time", caption, accuracy_over_time(table, styles, "week", measure), rankings)
     yield Heading("Ranks", "ranks")
     if table["rank"].isna().all():
         yield needs(f"a common subset of at least {FEWEST_CHAINS} {targets} that have release dates")
@@ -68,22 +62,13 @@ def _trends(report: Report) -> Iterator[Block]:
             f"Each method's rank, from the first week with {FEWEST_CHAINS} common {targets}. Lines that run together "
             "share a rank."
         )
-        yield report.plot(
-            "ranks-over-time", caption, ranks_over_time(table, styles, "week"), report.csv("weeks/cumulative")
-        )
+        yield report.plot("ranks-over-time", caption, ranks_over_time(table, styles, "week"), rankings)
     yield Heading(targets.capitalize(), "chains")
     labels = {"all_chains": f"All {targets}", "ranked_chains": "Ranked", "headline_chains": "In the headline subset"}
     caption = f"The number of {targets} so far. Those {report.category.ranks.others} are not ranked."
-    yield report.plot(
-        "chains-over-time", caption, counts_over_time(weeks.counts, "week", labels, targets), report.csv("weeks/counts")
-    )
+    yield report.plot("chains-over-time", caption, counts_over_time(weeks.counts, "week", labels, targets), counts)
     show = [name for name in weeks.counts.columns if name != "novel_chains" or weeks.counts[name].any()]
-    yield Table(
-        f"Every week with new {targets}, newest first.",
-        columns_of(weeks.counts[::-1]),
-        show,
-        report.csv("weeks/counts"),
-    )
+    yield Table(f"Every week with new {targets}, newest first.", columns_of(weeks.counts[::-1]), show, counts)
 
 
 class _WeekPages:
@@ -177,24 +162,17 @@ class _WeekPages:
             yield Text(f"No two methods had {report.predicted} the same ranked {report.target} yet.")
             return
         yield Text(who_leads(report.evaluation, ranking).sentence)
-        table = plain_table(report, ranking, f", up to {words.long_date(end)}")
-        table = self._with_moves(replace(table, csv=report.csv("weeks/cumulative"), whole=False), number)
-        if len(self.weeks.ends) - number <= _WEEKS_WITH_LATEX:
-            table = with_latex(report, table, f"week-{end}")
-            publish_latex(report, table)
-        yield table
+        table = ranked_table(report, ranking, f", up to {words.long_date(end)}", self._moves(ranking, number))
+        # Its LaTeX is only in the page: the PDB has 2,500 weeks, and hosts limit the number of files.
+        yield replace(table, csv=report.csv("weeks/cumulative"), latex=None, whole=False)
 
-    def _with_moves(self, table: Table, number: int) -> Table:
-        """Adds how each rank moved since the week before."""
-        before = self.weeks.cumulative[number - 1] if number else None
-        if not before or not before.is_ranked or "rank" not in table.show:
-            return table
+    def _moves(self, ranking: Ranking, number: int) -> list[str]:
+        """How each rank moved since the week before, if both weeks have ranks."""
+        before, rows = self.weeks.cumulative[number - 1] if number else None, self.report.rows_of(ranking)
+        if not before or not before.is_ranked or not ranking.is_ranked:
+            return []
         earlier = dict(zip(before.names, before.ranks.tolist(), strict=True))
-        moves = [
-            _move(earlier.get(name), rank)
-            for name, rank in zip(table.columns["method"], table.columns["rank"], strict=True)
-        ]
-        return replace(table, columns={**table.columns, "move": moves}, show=[*table.show[:2], "move", *table.show[2:]])
+        return list(map(_move, map(earlier.get, rows["method"]), rows["rank"]))
 
 
 def _move(before: int | None, now: int) -> str:
