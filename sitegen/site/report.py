@@ -56,12 +56,6 @@ class Report:
         """Further pages. Each has a path that starts with `folder`, and says where it stands in the `menu`."""
         return ()
 
-    def sections(self) -> Iterable[MenuSection]:
-        return ()
-
-    def front_notes(self) -> Iterable[Block]:
-        return ()
-
     def method_blocks(self, method: int) -> Iterable[Block]:
         """Blocks for the page of a method that has a score on a ranked target."""
         return ()
@@ -114,7 +108,7 @@ class Report:
         for page in self.own_pages:
             if page.menu and page.has_results:
                 own.setdefault(page.menu[0], {})[page.path] = page.menu[1]
-        menu += [*self.sections(), *(MenuSection(label, tabs) for label, tabs in own.items())]
+        menu += [MenuSection(label, tabs) for label, tabs in own.items()]
         return menu + self._shared_sections({f"{folder}measures.html": "Measures"})
 
     def _shared_sections(self, first_tabs: dict[str, str]) -> list[MenuSection]:
