@@ -7,7 +7,6 @@ from typing import Any
 
 from sitegen.categories import COLUMN_ROLES, categories, category_named, default_category, reader_of
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.importing.gather import adapted
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options, Sequences
 from sitegen.importing.readers import Reader
@@ -36,12 +35,12 @@ def reader_for(category: str | None, methods: Sequence[Files] = ()) -> tuple[str
     name = category or _category_told(methods)
     if not (reader := reader_of(category_named(name).name)):
         raise SitegenError(f"No files can be read for the category {name}.")
-    return name, adapted(reader)
+    return name, reader
 
 
 def _category_told(methods: Sequence[Files]) -> str:
     default = default_category().name
-    readers = {name: adapted(reader) for name in (default, *categories()) if methods and (reader := reader_of(name))}
+    readers = {name: reader for name in (default, *categories()) if methods and (reader := reader_of(name))}
     names = {reader: name for name, reader in reversed(readers.items())}  # one category for each kind
     told: dict[str, str] = {}
     untold = []

@@ -28,7 +28,7 @@ class Declared(NamedTuple):
 
 
 _STATES_READER = "secondary.readers.reader:StatesReader"
-_MODEL_READER, _MODEL_REPORT = "models.reader:ModelReader", "models.pages:ModelReport"
+_MODEL_REPORT = "models.pages:ModelReport"
 
 # In the order of the site's navigation, which is all that the order decides.
 DECLARED = {
@@ -39,8 +39,8 @@ DECLARED = {
     "contacts": Declared(
         "contacts.category:Contacts", "contacts.reader:ContactReader", "contacts.report:ContactReport"
     ),
-    "folds": Declared("models.category:Folds", _MODEL_READER, _MODEL_REPORT),
-    "modelling": Declared("models.category:Modelling", _MODEL_READER, _MODEL_REPORT),
+    "folds": Declared("models.category:Folds", "models.reader:FoldReader", _MODEL_REPORT),
+    "modelling": Declared("models.category:Modelling", "models.reader:ModelReader", _MODEL_REPORT),
 }
 
 # The command's options are made from these, which load no library.
@@ -67,10 +67,10 @@ def default_category() -> "Category":
     return next(category for category in categories().values() if category.is_default)
 
 
-def reader_of(name: str) -> "Reader[Any] | None":
-    """A new reader of the category's predictions, if it has one."""
+def reader_of(name: str) -> "type[Reader[Any]] | None":
+    """The reader of the category's predictions, if it has one."""
     place = DECLARED[name].reader if name in DECLARED else ""
-    return _load(place)() if place else None
+    return _load(place) if place else None
 
 
 def reports() -> dict[str, Callable[..., "Report"]]:

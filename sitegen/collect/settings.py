@@ -14,7 +14,6 @@ from sitegen.collect import clock
 from sitegen.collect.alignment.settings import AlignmentSettings, Variant
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, quoted
-from sitegen.importing.gather import adapted
 from sitegen.importing.options import Choices, Options
 from sitegen.importing.readers import Reader
 from sitegen.ranking.evaluation import Category
@@ -62,7 +61,9 @@ class Predictor(Method, frozen=True, kw_only=True):
             only_scoring=only_scoring,
             replace=True,
         )
-        return adapted(reader_of(self.predicts.name))(options)
+        reader = reader_of(self.predicts.name)
+        assert reader
+        return reader(options)
 
     @property
     def needs_structures(self) -> bool:
@@ -208,7 +209,7 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
 
 def _collected_categories() -> list[str]:
     """Those whose files can be read, and whose targets are single chains."""
-    return [name for name in categories() if (reader := reader_of(name)) and adapted(reader).kind is not ASSEMBLIES]
+    return [name for name in categories() if (reader := reader_of(name)) and reader.kind is not ASSEMBLIES]
 
 
 def _check_names(names: list[str], path: Path) -> None:
