@@ -223,13 +223,14 @@ class Observations:
 
     def _mark_copies(self, entries: set[str]) -> None:
         table = self.editor.chains
-        members: dict[str, list[Target]] = {}
+        members: dict[str, list[str]] = {}
         for name in table if entries else ():
             entry = entry_of(name, self._read[name].chain if name in self._read else "")
             if entry in entries and not table[name]["subunits"]:
-                members.setdefault(entry, []).append(self._target(name))
+                members.setdefault(entry, []).append(name)
         found = 0
-        for chains in (chains for chains in members.values() if len(chains) > 1):
+        for names in (names for names in members.values() if len(names) > 1):
+            chains = [self._target(name) for name in names]
             whole = (one if one.states else self._as_if_published(one) for one in chains)
             originals = copies.find_originals(
                 [copies.Target(one.sequence, one.observed.sum(), one.breaks) for one in whole]
