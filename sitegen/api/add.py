@@ -22,8 +22,8 @@ from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import counted
 from sitegen.common.package import require_extra
+from sitegen.importing.importer import Importer, Input, RecordsByMethod
 from sitegen.importing.inputs import Files
-from sitegen.importing.new_importer import Importer, Input, RecordsByMethod
 from sitegen.importing.options import Options, checked_choices
 from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Editor

@@ -46,7 +46,7 @@ def _size_of_coordinates(files: Files, names: Mapping[str, object]) -> int:
 def _tasks(number: int, files: Files, names: Mapping[str, object]) -> Iterator[_Task]:
     for file in files.on_disk:
         if is_archive(file):
-            yield from ((number, *member) for member in files.members(file, names))
+            yield from ((number, *member) for member in contents_of(file, names.__contains__))
         elif file in names:
             yield number, file, None
 

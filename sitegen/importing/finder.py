@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,6 @@ class Evidence(IntEnum):
 class Finder:
     def __init__(self, targets: Mapping[str, Target]) -> None:
         self.targets = targets
-        self.chains: Any = targets
 
     def by_name(self, record: Record) -> Iterator[tuple[Evidence, list[str]]]:
         texts = list(dict.fromkeys(filter(None, (record.id, record.alias))))

@@ -1,23 +1,193 @@
-"""The importer as readers of the former interface see it."""
+"""Outside files into a snapshot's editor, for `add` and `score` alike."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
+import msgspec
+
+from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.messages import plural
+from sitegen.common.on_disk import Spill
+from sitegen.importing.file_stream import ReadFile, read_files
+from sitegen.importing.ids import entry_of, identity
+from sitegen.importing.inputs import Files
+from sitegen.importing.matching import Matcher
+from sitegen.importing.observed import Observations
 from sitegen.importing.options import Options
-from sitegen.importing.readers import REPLACE as REPLACE
-from sitegen.importing.readers import Destination, Match
-from sitegen.importing.readers import is_same_file as is_same_file
+from sitegen.importing.readers import Destination, Match, Reader, Source
+from sitegen.importing.records import Record
 from sitegen.importing.report import ImportReport
+from sitegen.importing.text_file import what_it_is
 from sitegen.snapshot.editor import Editor
+from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES
+from sitegen.snapshot.settings import Method
+
+RecordsByMethod = dict[str, list[Record]]  # those whose files name no method are under the empty name
+
+
+class Input(NamedTuple):
+    """The files that the user gave for the observations, or for one method."""
+
+    files: Files
+    name_methods: Callable[[RecordsByMethod], RecordsByMethod] = dict
+
+
+class Sample(NamedTuple):
+    """One of a method's several predictions for a target."""
+
+    method: str
+    file: str
+    rank: int | None
 
 
 class Importer:
-    def __init__(self, editor: Editor, into: Destination | None = None, replace: bool = False, **_: object) -> None:
-        into = into or Destination(editor, ImportReport(), Options(replace=replace))
-        self.editor, self.report, self.put_row = editor, into.report, into.put_row
-        self.replace, self.only_scoring = into.options.replace, into.options.only_scoring
-        self.buried_below, self._into = into.options.buried_below, into
+    def __init__(self, editor: Editor, options: Options, report: ImportReport) -> None:
+        self.editor, self.options, self.report = editor, options, report
+        self.into = Destination(editor, report, options)
+        self.observations = Observations(self.into)
+        # Under `every_model`, each further sample is stored as a method of its own. By that method and the target:
+        self.samples: dict[tuple[str, str], Sample] = {}
+        self.has_split_entries = False  # whether a method predicted several chains of one entry, each on its own
+        self._matcher: Matcher | None = None
+        self._spill = Spill()
 
-    def put_each(self, method: str, claims: Mapping[str, list[Any]], values: Any, same: Any) -> list[str]:
-        matches = {name: [Match(one.record, one.placed) for one in some] for name, some in claims.items()}
-        return self._into.put_each(method, matches, values, same)
+    def read(self, reader: Reader[Any], inputs: Sequence[Input]) -> None:
+        """In the role that the reader's options give."""
+        role = reader.options.role
+        for given, records in zip(inputs, self._records(reader, [given.files for given in inputs]), strict=True):
+            if role is None:
+                _refuse_unlabelled(records)
+            if role != "predicted":
+                self._spell_ids([record for record in records if record.role != "predicted"])
+                self.observations.add(reader.targets(records, self.report))
+                self._matcher = None
+            if role != "observed" and any((record.role or role) == "predicted" for record in records):
+                groups: RecordsByMethod = {}
+                for record in reader.predictions(records, self._matching(reader).targets, self.report):
+                    groups.setdefault(record.method, []).append(record)
+                for method, group in given.name_methods(groups).items():
+                    self._store(reader, method, group)
+
+    def finish(self) -> None:
+        """Raises InputError for whatever was found that must stop the import."""
+        self.report.notes += self.options.notes
+        self.report.refuse_faults(self.options.skip_bad)
+        self.options.refuse_unmet_columns()
+        self.report.refuse_nothing(each_method=self.options.only_scoring)
+        if self.into.clashes:
+            raise InputError(self.into.clashes)
+        self._matcher = None
+
+    def _records(self, reader: Reader[Any], inputs: Sequence[Files]) -> Iterator[list[Record]]:
+        """Those of each input. Faults go to the report, but an input with nothing to read raises InputError."""
+        chosen = []
+        for files in inputs:
+            faults = len(self.report.skipped)
+            chosen.append(sources := reader.choose(files, self.report))
+            if not sources:
+                raise self._nothing_in(files, faults)
+        read = read_files(list(zip(inputs, chosen, strict=True)), reader)
+        by_input = groupby(read, lambda file: file.input)
+        for number, files in enumerate(inputs):
+            faults, (next_number, group) = len(self.report.skipped), next(by_input, (None, iter(())))
+            records = [record for file in group for record in self._records_in(file, reader, chosen[number])]
+            if next_number != number or not records:
+                raise self._nothing_in(files, faults)
+            yield records
+
+    def _nothing_in(self, files: Files, earlier_faults: int) -> InputError:
+        if faults := self.report.skipped[earlier_faults:]:
+            return InputError(faults)
+        file, content = next(files.peek(files.names, 1), (files.on_disk[0], b""))
+        what = f"this is {what}, and " if (what := what_it_is(file, content)) else ""
+        return InputError.at(file, None, f"{what}there is nothing here to read.", "Check the path, and --category.")
+
+    def _records_in(self, file: ReadFile, reader: Reader[Any], sources: Mapping[str, Source]) -> list[Record]:
+        source, records = sources.get(file.name, Source()), []
+        try:
+            for record in file.records:
+                record.method, record.rank = source.method or record.method, source.rank or None
+                if source.target and record.id == record.stem:
+                    record.id = source.target
+                if record.structure:
+                    record.structure = record.structure.kept_in(self._spill)
+                if record.content is not None and reader.options.role == "predicted":
+                    self._matching(reader).place_now(record)
+                records.append(record)
+        except InputError as error:
+            self.report.skip(error)
+            self.report.refuse_faults(self.options.skip_bad, early=True)
+            return []
+        if len({record.id for record in records}) == 1:
+            for record in records:
+                record.alias = record.stem
+        return records
+
+    def _spell_ids(self, records: list[Record]) -> None:
+        """As the snapshot spells them, or else as they are first seen."""
+        known = self.editor.chains
+        spellings = {identity(name): name for name in known}
+        for record in records:
+            is_named_for_a_chain = record.alias in known and not known[record.alias]["subunits"]
+            if record.structure and record.id not in known and is_named_for_a_chain:
+                record.id = record.alias  # the file holds no other chain, so the chain's own letter does not matter
+            if record.id not in known:
+                record.id = spellings.setdefault(identity(record.id), record.id)
+
+    def _matching(self, reader: Reader[Any]) -> Matcher:
+        if not self._matcher:
+            if reader.kind.needs_structures and self.options.only_scoring:
+                self.observations.publish(self.editor.private_atoms)  # so that what a method leaves out is counted
+            every = self.observations.targets(with_private_atoms=reader.kind.needs_structures)
+            targets = {name: one for name, one in every.items() if bool(one.subunits) == (reader.kind is ASSEMBLIES)}
+            if not targets:
+                self.report.refuse_faults(self.options.skip_bad)
+                nouns = plural(2, self.report.noun)
+                raise SitegenError(f"There are no {nouns} yet. Add them first, with --observed and their --category.")
+            self._matcher = Matcher(targets, reader)
+        return self._matcher
+
+    def _store(self, reader: Reader[Any], method: str, records: list[Record]) -> None:
+        matcher = self._matching(reader)
+        matches, matched = matcher.match(records, self.report)
+        self.report.methods[method] = matched
+        if self.options.every_model:
+            stored = self._store_samples(reader, method, matches)
+        else:
+            stored = set(reader.store(method, matches, self.into) if matches else ())
+        matched.count(stored, matcher.targets)
+        if reader.kind is COORDINATES:
+            entries = [entry for name in stored if (entry := entry_of(name, matcher.targets[name].chain))]
+            self.has_split_entries |= len(set(entries)) < len(entries)
+        if reader.kind.needs_structures:
+            self.observations.publish(sorted(stored))
+        notices = (notice for name in sorted(stored) for match in matches[name] for notice in match.record.notices)
+        if new := tuple(notices):
+            self.editor.describe({"notices": tuple(dict.fromkeys(self._about(method).notices + new))}, method)
+
+    def _store_samples(self, reader: Reader[Any], method: str, matches: Mapping[str, list[Match]]) -> set[str]:
+        layers: dict[str, dict[str, list[Match]]] = {}  # each target's first sample, its second, and so on
+        for target, some in matches.items():
+            in_order = sorted(some, key=lambda match: (match.record.rank is None, match.record.rank, match.record.file))
+            by_file = [(file, list(own)) for file, own in groupby(in_order, lambda match: match.record.file)]
+            are_ranked = len({own[0].record.rank for _, own in by_file}) == len(by_file)
+            for number, (file, own) in enumerate(by_file):
+                name = f"sample {number} of {len(self.report.methods)}" if number else method
+                layers.setdefault(name, {})[target] = own
+                self.samples[name, target] = Sample(method, file, own[0].record.rank if are_ranked else None)
+        stored: set[str] = set()
+        for name, layer in layers.items():
+            self.editor.describe(msgspec.structs.asdict(self._about(method)), name)
+            stored.update(reader.store(name, layer, self.into))
+        return stored
+
+    def _about(self, method: str) -> Method:
+        return self.editor.settings.methods.get(method, Method())
+
+
+def _refuse_unlabelled(records: Sequence[Record]) -> None:
+    for record in records:
+        if record.role is None or (record.role == "predicted" and not record.method):
+            cause = "it does not say whose states it holds."
+            raise InputError.at(record.file, None, cause, "Pass --observed, or --method with the method's name.")

@@ -88,11 +88,7 @@ class Files:
         wanted = set(names)
         for file in self.on_disk:
             if not wanted.isdisjoint(self._members.get(file, [file])):
-                yield from self.members(file, wanted) if is_archive(file) else contents_of(file)
-
-    @staticmethod
-    def members(archive: str, names: Collection[str]) -> Iterator[NamedContent]:
-        return contents_of(archive, names.__contains__)
+                yield from contents_of(file, wanted.__contains__ if is_archive(file) else bool)
 
     def peek(self, names: Collection[str], count: int) -> Iterator[tuple[str, bytes]]:
         """The first few of those files that can be read. A pipe is left alone, since it can be read only once."""

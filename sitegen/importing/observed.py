@@ -1,6 +1,6 @@
 """Observations into a snapshot's rows and structures, and those as targets."""
 
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Container, Iterable, Mapping, MutableMapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -35,7 +35,7 @@ _SAME_STATES = 0.9  # the share on which two assignments of one structure agree;
 _OF_THE_SEQUENCE = ("novel", "homologue", "hssp_distance", "identity", "states")
 _OF_THE_STATES = ("dssp", "accessibility", "breaks")
 _OF_SEVERAL_CHAINS = ("subunits", "interfaces")  # an empty cell says something too: one chain, or all interfaces
-_OF_PREDICTIONS = PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys()
+_NOT_STORED = {*PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys(), ASSIGNED_BY}
 
 
 class Observations:
@@ -138,9 +138,7 @@ class Observations:
             return record
         only_adds_atoms = not self.options.replace and record.id not in self._atoms_for(record.id)
         if row["dssp"] and (not states or (only_adds_atoms and _agree(row["dssp"], moved.cells["dssp"]))):
-            return replace(
-                moved, cells={name: cell for name, cell in moved.cells.items() if name not in _OF_THE_STATES}
-            )
+            return replace(moved, cells=_without(moved.cells, _OF_THE_STATES))
         return moved
 
     def _ready_to_join(self, record: Record) -> Record:
@@ -162,10 +160,8 @@ class Observations:
 
     def _put_row(self, record: Record) -> bool:
         """Returns whether the row is new, or differs from the one that was there."""
-        table, cells = self.editor.chains, {"sequence": record.sequence, **dict.fromkeys(_OF_THE_STATES, "")}
-        cells |= {
-            name: cell for name, cell in record.cells.items() if name not in _OF_PREDICTIONS and name != ASSIGNED_BY
-        }
+        table = self.editor.chains
+        cells = {"sequence": record.sequence} | dict.fromkeys(_OF_THE_STATES, "") | _without(record.cells, _NOT_STORED)
         if record.id not in table:
             table[record.id] = cells
             return True
@@ -191,13 +187,11 @@ class Observations:
             cause = f"would gain or change residues, which {', '.join(sorted(set(users)))} did not predict."
             self.into.clashes += record.fault(cause, "Remove its predictions first.").problems
         if is_other:
-            row.update(
-                {column: "" for column in _OF_THE_SEQUENCE + _OF_SEVERAL_CHAINS if editor.chains.declares(column)}
-            )
+            row.update(dict.fromkeys(filter(editor.chains.declares, _OF_THE_SEQUENCE + _OF_SEVERAL_CHAINS), ""))
             if not record.structure:
                 editor.structures.pop(name, None)
         elif not cells["dssp"]:  # a structure alone says nothing against the states that are there
-            cells = {column: cell for column, cell in cells.items() if cell or column not in _OF_THE_STATES}
+            cells = _without(cells, [column for column in _OF_THE_STATES if not cells[column]])
         elif row["dssp"] != cells["dssp"] and editor.chains.declares("states"):
             row["states"] = ""
         row.update(cells)
@@ -268,6 +262,10 @@ class Observations:
             self.editor.describe({"assigned_by": "; ".join(filter(None, (others, *new)))})
 
 
+def _without(cells: Cells, columns: Container[str]) -> Cells:
+    return {column: cell for column, cell in cells.items() if column not in columns}
+
+
 def _declared(row: Row) -> Cells:
     """Without the user's own columns, which under format 1 may have the name of one of format 2."""
     return {column: row[column] for column in row.table.schema.columns if row.table.declares(column)}
@@ -308,8 +306,6 @@ def _agree(states: str, others: str) -> bool:
 
 def _keeps_tracks(old: Mapping[str, str], new: Mapping[str, str]) -> bool:
     """Whether predictions for the old row hold for the new. Where a residue was not observed, they may be filling."""
-    if len(old["sequence"]) != len(new["sequence"]) or (
-        old["sequence"] != new["sequence"] and old["sequence"].strip("X")
-    ):
+    if old["sequence"] not in (new["sequence"], "X" * len(new["sequence"])):
         return False
     return all(now == "?" for was, now in zip(old["dssp"], new["dssp"], strict=False) if was == "?")

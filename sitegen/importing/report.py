@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem
-from sitegen.common.messages import counted as counted
+from sitegen.common.messages import counted
 
 LISTED = 20  # of each kind, unless all are asked for
 
@@ -75,9 +75,8 @@ class ImportReport:
             return items if everything or more <= 0 else [*items[:LISTED], f"and {more:,} more (--verbose lists all)"]
 
         def first_lines(problems: list[Problem]) -> list[str]:
-            return [
-                f"  {line}" for line in some([str(problem).partition("\n")[0] for problem in dict.fromkeys(problems)])
-            ]
+            causes = [str(problem).partition("\n")[0] for problem in dict.fromkeys(problems)]
+            return [f"  {line}" for line in some(causes)]
 
         lines = ["Skipped:", *first_lines(self.skipped)] if self.skipped else []
         for name, method in self.methods.items():

@@ -9,8 +9,8 @@ from itertools import islice
 from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.sequences import first_word
-from sitegen.importing.inputs import stem_of as stem_of
-from sitegen.importing.options import Options as Options
+from sitegen.importing.inputs import stem_of
+from sitegen.importing.options import Options
 
 LINES = 10_000_000  # in one file
 WHOLE = "Check that the file is whole, and as its program wrote it."

@@ -1,1 +1,0 @@
-from sitegen.importing.options import Sequences as Sequences
