@@ -1,6 +1,6 @@
 """What `score` and `Accumulator` are given: strings, labels or logits, padded or ragged, turned into letters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -30,7 +30,6 @@ class _Rows(NamedTuple):
     values: NDArray[Any]  # letters, labels, or a row of scores for each residue
     lengths: Integers
     are_letters: bool = False
-    hidden: Flags | None = None  # by a masked array
 
 
 @dataclass
@@ -47,7 +46,7 @@ class BatchReader:
         truth = _labels(observed) if seen is None else _letters(self._with_gaps(seen, ids), ids, "observed")
         guess = self._outputs(predicted, truth.lengths) if called is None else _letters(called, ids, "predicted")
         _check_lengths(truth.lengths, guess.lengths, ids)
-        scored = self._scored(truth, guess, mask)
+        scored = self._scored(truth, mask)
         kept = scored | np.roll(scored, 1)  # of a gap, only its first residue, which ends the segment before it
         letters, places = np.full((2, np.count_nonzero(kept)), UNOBSERVED, np.uint8), scored[kept]
         letters[0][places] = self._observed_letters(truth, scored)
@@ -97,15 +96,12 @@ class BatchReader:
             self.was_assumed = True
         return bool(self.states_come_first)
 
-    def _scored(self, truth: _Rows, guess: _Rows, mask: Any) -> Flags:
+    def _scored(self, truth: _Rows, mask: Any) -> Flags:
         scored: Flags = truth.values != UNOBSERVED if truth.are_letters else ~(truth.values < 0)
         if not truth.are_letters:
             for label in (self.ignore_index, *(at for at, letter in enumerate(self.order) if letter == "?")):
                 if label is not None and label >= 0:
                     scored &= truth.values != label
-        for hidden in (truth.hidden, guess.hidden):
-            if hidden is not None:
-                scored &= ~hidden
         if mask is not None:
             scored &= _flags(mask, truth.lengths)
         return scored
@@ -171,10 +167,7 @@ def _strings(states: Any) -> Sequence[str] | None:
     if isinstance(states, str):
         return [states]
     if isinstance(states, np.ndarray) and states.dtype.kind in "UOT":
-        if np.ma.is_masked(states):
-            states = np.ma.filled(states, "?")
-        states = states.tolist()
-        return _strings(states)
+        return _strings(np.ma.filled(states, "?").tolist())
     if isinstance(states, np.ndarray) or not isinstance(states, Sequence):
         return None
     kinds = set(map(type, states))
@@ -235,7 +228,8 @@ def _array(values: Any) -> NDArray[Any]:
         array = np.array(None)
     if array.dtype.kind not in "biuf":
         raise SitegenError("Give each chain as a string, or as numbers: a label, or a score for each state, a residue.")
-    return array
+    # A masked value becomes one that is no label and no score: not scored if observed, and refused if predicted.
+    return np.ma.filled(array.astype(float), -np.inf) if np.ma.isMaskedArray(array) else array
 
 
 def _end_to_end(rows: NDArray[Any] | list[NDArray[Any]], *, dimensions: int) -> _Rows:
@@ -250,16 +244,8 @@ def _end_to_end(rows: NDArray[Any] | list[NDArray[Any]], *, dimensions: int) -> 
             "the predictions may instead be scores, with the states on the second or third axis."
         )
     if isinstance(rows, np.ndarray):
-        values = rows.reshape(-1, *rows.shape[2:])
-    elif filled := [row for row in rows if row.size]:
-        join: Callable[..., NDArray[Any]] = np.ma.concatenate if any(map(np.ma.isMA, filled)) else np.concatenate
-        values = join(filled)
-    else:
-        values = np.empty(0, np.int64)
-    if not np.ma.isMaskedArray(values) or not len(values):
-        return _Rows(np.asarray(values), lengths)
-    hidden = np.ma.getmaskarray(values).reshape(len(values), -1).any(axis=1)
-    return _Rows(np.ma.filled(values, 0), lengths, hidden=np.asarray(hidden))
+        return _Rows(rows.reshape(-1, *rows.shape[2:]), lengths)
+    return _Rows(np.concatenate([row for row in rows if row.size] or [np.empty(0, np.int64)]), lengths)
 
 
 def _flags(mask: Any, lengths: Integers) -> Flags:

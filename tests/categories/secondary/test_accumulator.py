@@ -151,6 +151,7 @@ def test_layout_and_padding_are_not_scored(observed, predicted, states):
         ([[0, 1]], np.zeros((1, 2, 4)), {"states": "HEC"}, "there are 3 states"),
         ([[0, 1], [0]], np.zeros((2, 4), int), {"states": "HEC"}, "4 predicted states but 2"),
         ([[1, 1]], [[1, 0]], {"states": "-CEH"}, "needs a prediction"),
+        ([[0, 1]], np.ma.masked_array([[0, 1]], [[0, 1]]), {"states": "HEC"}, "whole-number labels"),
         ([[0]], [[0]], {"states": "HEZ"}, "state 'Z' is unknown"),
     ],
 )

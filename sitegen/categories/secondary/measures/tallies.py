@@ -20,11 +20,8 @@ def reliability_counts(comparison: StateComparison, reliability: Codes, chosen: 
     """Residues of the chosen chains by (their chain's group, reliability, whether they are right)."""
     width = 2 * (NO_RELIABILITY + 1)
     starts = (np.where(chosen, groups, CHAIN_GROUPS) * width).astype(np.uint16)
-    keys = (
-        np.repeat(starts, comparison.observed.residues)
-        + reliability * 2
-        + (comparison.states == comparison.observed.states)
-    )
+    is_right = comparison.states == comparison.observed.states
+    keys = np.repeat(starts, comparison.observed.residues) + reliability * 2 + is_right
     counts = np.bincount(keys, minlength=(CHAIN_GROUPS + 1) * width).reshape(CHAIN_GROUPS + 1, -1, 2)
     return counts[:CHAIN_GROUPS, :NO_RELIABILITY]
 

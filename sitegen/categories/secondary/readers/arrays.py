@@ -24,7 +24,6 @@ from sitegen.importing.inputs import ANY_EXPANSION, FILE_SIZE
 from sitegen.importing.text_file import TextFile
 
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_BLANKS = re.compile(r"\s*")
 _EXPANSION = 1_000  # padding packs far better than text
 _MOST_STATES = 16  # eight, with a tokeniser's labels for padding and the like
 _LENGTHS = ("lengths", "length", "lens", "len")
@@ -38,11 +37,8 @@ def is_json(source: TextFile) -> bool:
 
 def read_json(source: TextFile) -> Iterator[Tracks]:
     """JSON and JSON Lines with an object for each chain, as TAPE and FLIP write them, or with states by chain id."""
-    lines, rows = [], []
-    for line, document in _json_documents(source):
-        found = _json_rows(source, line, document)
-        rows += found
-        lines += [line] * len(found)
+    found = [(line, row) for line, document in _json_documents(source) for row in _json_rows(source, line, document)]
+    lines, rows = [line for line, _ in found], [row for _, row in found]
     names = dict.fromkeys(name for row in rows for name in row)
     if len(names) > limits.COLUMNS or len(names) * len(rows) > len(source.text):
         raise source.fault(None, "its objects do not have the same fields.", "Write one object for each chain.")
@@ -52,18 +48,15 @@ def read_json(source: TextFile) -> Iterator[Tracks]:
 
 def _json_documents(source: TextFile) -> Iterator[tuple[int, Any]]:
     """One for a JSON file, and one a line for JSON Lines."""
-    text, start, line = source.text, 0, 1
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
-    while (at := _BLANKS.match(text, start).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", start, at)
+    is_by_line = "".join(source.head[:1]).rstrip().endswith("}") and "".join(source.head[1:2]).lstrip().startswith("{")
+    for line, text in source.lines() if is_by_line else [(1, source.text)]:
         try:
-            document, start = decoder.raw_decode(text, at)
+            if text.strip():
+                yield line, json.loads(text, object_pairs_hook=_without_repeats)
         except json.JSONDecodeError as error:
-            raise source.fault(error.lineno, f"it is truncated, or not JSON ({error.msg}).") from None
+            raise source.fault(line + error.lineno - 1, f"it is truncated, or not JSON ({error.msg}).") from None
         except (ValueError, RecursionError) as error:
             raise source.fault(line, f"it cannot be read as JSON ({str(error)[:100]}).") from None
-        yield line, document
-        line += text.count("\n", at, start)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -223,8 +216,7 @@ def _filled_lengths(array: NDArray[Any]) -> list[int]:
         filled = array >= 0
     else:
         filled = (array != array[:, :, :1]).any(axis=2) & ~np.isnan(array).all(axis=2)
-    positions = np.arange(1, array.shape[1] + 1)
-    return [int(positions[row.reshape(len(positions), -1).any(axis=1)].max(initial=0)) for row in filled]
+    return [len(np.trim_zeros(row.reshape(len(row), -1).any(axis=1), "b")) for row in filled]
 
 
 def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int]) -> Columns:
@@ -243,7 +235,8 @@ def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Se
             if says_predicted(name) or not any(map(says_predicted, map(column_name, fields))):
                 reliability = digits if not reliability else ()
         elif source.options.role != "observed" and not re.search("coord|xyz|tertiary|pssm|embed", name):
-            cells[name] = ["L" * _residues(item) for item in items]  # it may be scores, and so rivals a vague heading
+            # It may be scores, so it must rival a column of states whose heading is vague.
+            cells[name] = ["L" * max(len(item), len(item[0])) if _is_nested(item) else "" for item in items]
     if reliability and cells.keys().isdisjoint(KNOWN["reliability"]):
         cells["reliability"] = reliability
     return Columns(source, lines, cells)
@@ -253,10 +246,6 @@ def _is_nested(item: Any) -> bool:
     if isinstance(item, np.ndarray):
         return item.ndim > 1
     return isinstance(item, list) and bool(item) and isinstance(item[0], list)
-
-
-def _residues(item: Any) -> int:
-    return max(len(item), len(item[0])) if _is_nested(item) and len(item) else 0
 
 
 def _cell(item: Any) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
-from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,7 @@ _MOST_UNHEADED = 20  # a spreadsheet may write hundreds of empty columns
 _RDB_TYPE = re.compile(r"[0-9]*[NSF]?")
 
 
-@dataclass(frozen=True)
-class HeaderLine:
+class HeaderLine(NamedTuple):
     line: int
     offset: int
     names: list[str]
@@ -73,9 +72,8 @@ class Columns:
             yield chain, self.take(range(start, start := start + sum(1 for _ in run)))
 
     def take(self, rows: Sequence[int]) -> "Columns":
-        is_a_run = isinstance(rows, range) or rows == list(range(rows[0], rows[-1] + 1))
-        pick = itemgetter(slice(rows[0], rows[-1] + 1)) if is_a_run else itemgetter(*rows)
-        return Columns(self.source, pick(self.lines), {name: pick(column) for name, column in self.cells.items()})
+        cells = {name: [column[row] for row in rows] for name, column in self.cells.items()}
+        return Columns(self.source, [self.lines[row] for row in rows], cells)
 
     def check_numbering(self, name: str) -> None:
         """A row that is lost, repeated or sorted away would shift every state after it."""
@@ -135,9 +133,8 @@ def read_under(header: HeaderLine, source: TextFile, required: Sequence[str]) ->
     if header.spaced:
         text = "\n".join(_SPACES.sub("\t", line.strip()) for line in text.split("\n"))
     text = re.sub(r'^("")?(?=[,;\t])', UNNAMED, re.sub(r"\n#.*", "\n", text), count=1)
-    headings = text[: text.find("\n") + 1]
-    if (completed := _NO_HEADING.sub(_stand_in, headings.rstrip("\n"), count=_MOST_UNHEADED) + "\n") != headings:
-        text = completed + text[len(headings) :]
+    headings, _, body = text.partition("\n")
+    text = f"{_NO_HEADING.sub(_stand_in, headings, count=_MOST_UNHEADED)}\n{body}"
     stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a StringIO would take four bytes a letter
     lines: list[int] = []
     cells: dict[str, list[str]] = {}

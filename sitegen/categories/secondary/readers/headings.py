@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from sitegen.categories.secondary.readers.columns import Columns
@@ -59,10 +59,10 @@ class Layout:
     position: str
     split: str
     others: list[str]  # the columns whose meaning no heading gives
-    method: str = ""
-    reliability: str = ""
-    accessibility: str = ""
-    outputs: dict[str, str] = field(default_factory=dict)
+    method: str
+    reliability: str
+    accessibility: str
+    outputs: dict[str, str]  # by state, the column of its probability
 
 
 def may_name_states(name: str) -> bool:
@@ -93,28 +93,17 @@ def choose_columns(table: Columns) -> Iterator[Layout]:
     if not pairs and column["accessibility"] and set(free) <= {*_FACTS, "failure"}:
         pairs = {"predicted": ("", "")}  # accessibility alone
     others = [name for name in free if name not in _FACTS and not any(name in pair for pair in pairs.values())]
-    accessibility = column["accessibility"]
     if len(pairs) == 2 and "accessibility" not in named:
-        accessibility = ""  # it may be the observed or the predicted one
-    for role, (states, eight_states) in pairs.items():
+        column["accessibility"] = ""  # it may be the observed or the predicted one
+    names = {role: name for role, name in column.items() if role not in _OF_STATES}
+    for role, (three, eight) in pairs.items():
         if options.role and options.role in pairs and role != options.role:
             continue
-        layout = Layout(
-            role=role,
-            states=states,
-            eight_states=eight_states,
-            id=column["id"],
-            letter=column["letter"],
-            sequence=column["sequence"],
-            position=column["position"],
-            split=column["split"],
-            others=others,
-            accessibility=accessibility,
-        )
-        if (role or options.role) != "observed":
-            yield replace(layout, method=column["method"], reliability=column["reliability"], outputs=outputs)
-        else:
-            yield replace(layout, accessibility="") if accessibility == "rsa" or len(pairs) == 2 else layout
+        layout = Layout(role=role, states=three, eight_states=eight, others=others, outputs=outputs, **names)
+        if (role or options.role) == "observed":
+            area = layout.accessibility if layout.accessibility != "rsa" and len(pairs) == 1 else ""
+            layout = replace(layout, method="", reliability="", outputs={}, accessibility=area)
+        yield layout
 
 
 def _by_heading(table: Columns, named: Mapping[str, str], free: list[str]) -> dict[str, str]:

@@ -1,8 +1,7 @@
 """Masks, which mark the residues to score: finding them in tables, and applying those that are known or named."""
 
-import re
 from collections.abc import Collection, Sequence
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +12,7 @@ from sitegen.categories.secondary.readers.values import as_mask, labels_in, mask
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.options import Options
 
-_ROWS_TO_TELL = 50
-_LEFT_OUT = {"1": re.compile("0+"), "0": re.compile("1+")}  # by the sign that is scored
+_ROWS_TO_TELL = 200
 _ASK_FOR_MASK = (
     "Pass --mask {0} to score only where it is true, --mask-out {0} for only where it is false, "
     "or --no-mask to score every residue."
@@ -42,40 +40,26 @@ def form_of(columns: Collection[str]) -> str:
     return next((name for name, form in FORMS.items() if form.columns and set(form.columns) <= set(columns)), "")
 
 
-def masks_in(table: Columns, layout: Layout, *, by_residue: bool) -> dict[str, list[str]]:
-    """By column, each row's mask in 1 and 0. A cell that cannot be read so keeps its signs."""
-    named = table.source.options.choices.masks
-    masks, keys = {}, table.cells["KEY"]
-    for name in (name for name in table.cells if name in layout.others or name in named):
-        cells = table.cells[name]
-        if by_residue:  # two words of its own make a mask only if they vary within a chain
-            spellings = {cell: signs_in(cell) for cell in set(cells)}
-            texts = [spellings[cell] for cell in cells]
-            signs = mask_signs(spellings.values()) if max(map(len, spellings.values())) == 1 else ""
-            is_mask = bool(signs) or (
-                _has_two_words(cells) and len(set(zip(keys, cells, strict=True))) > len(set(keys))
-            )
-        else:
-            signs, is_mask = _look_at(cells, table.cells.get(layout.states, cells))
-            texts = []
-        if is_mask or name in named or name.endswith(("mask", "masks")):
-            texts = texts or [signs_in(cell) for cell in cells]
-            signs = mask_signs(texts) or signs or "10"
+def masks_in(table: Columns, layout: Layout) -> dict[str, list[str]]:
+    """By column, each chain's mask in 1 and 0. A cell that cannot be read so keeps its signs."""
+    named, masks = table.source.options.choices.masks, {}
+    for name, cells in table.cells.items():
+        rows = zip(cells, table.cells.get(layout.states, cells), strict=True)
+        sample = islice((row for row in rows if row[0].strip()), _ROWS_TO_TELL)
+        is_found = name in layout.others and (name.endswith(("mask", "masks")) or any(starmap(_is_mask, sample)))
+        if is_found or name in named:
+            texts = [signs_in(cell) for cell in cells]
+            signs = mask_signs(filter(mask_signs, texts)) or "10"
             masks[name] = [as_mask(text, signs) for text in texts]
     return masks
 
 
-def _look_at(cells: Sequence[str], states: Sequence[str]) -> tuple[str, bool]:
-    """The signs of a column with a row for each chain, and whether it has two values and one for each residue."""
-    filled = ((cell, other) for cell, other in zip(cells, states, strict=True) if cell.strip())
-    texts = []
-    for cell, other in islice(filled, _ROWS_TO_TELL):
-        text, residues = signs_in(cell), len(labels_in(other) or unlisted(other).replace(" ", ""))
-        if len(text) > 1 and 2 * len(text) >= residues and mask_signs([text]):
-            texts.append(text)
-        elif any(len(words) == residues and _has_two_words(words) for words in (text, unlisted(cell).split())):
-            return "", True  # in signs of its own
-    return mask_signs(texts), bool(texts)
+def _is_mask(cell: str, states: str) -> bool:
+    """Whether a cell is in a mask's usual signs, or has one of two other words for each residue."""
+    text, residues = signs_in(cell), len(labels_in(states) or unlisted(states).replace(" ", ""))
+    if len(text) > 1 and 2 * len(text) >= residues and mask_signs([text.replace("_", "")]):  # _ is an empty cell
+        return True
+    return any(len(words) == residues and _has_two_words(words) for words in (text, unlisted(cell).split()))
 
 
 def _has_two_words(words: Sequence[str]) -> bool:
@@ -163,13 +147,11 @@ def _apply(record: Tracks, name: str, scored: str) -> None:
     if len(mask) != record.length or mask.strip("01"):
         cause = f"has {quoted(mask)} as its {name}, not true or false for each of its {record.length} residues."
         raise record.fault(cause, "Write the mask as one 1 or 0 for each residue.")
-
-    def hidden(states: str) -> str:
-        letters = list(states)
-        for run in _LEFT_OUT[scored].finditer(mask):
-            letters[run.start() : run.end()] = "?" * len(run[0])
-        return "".join(letters)
-
-    record.states = hidden(record.states)
+    record.states = _hidden(record.states, mask, scored)
     if own := record.cells.get("states"):
-        record.cells["states"] = hidden(own)
+        record.cells["states"] = _hidden(own, mask, scored)
+
+
+def _hidden(states: str, mask: str, scored: str) -> str:
+    """The states, with ? wherever the mask has not the sign that is scored."""
+    return "".join([state if sign == scored else "?" for state, sign in zip(states, mask, strict=True)])

@@ -70,8 +70,6 @@ def best_first(records: Sequence[Tracks]) -> list[Tracks]:
     def standing(record: Tracks) -> tuple[bool, bool, bool]:
         return not record.states, record.provisional, not record.has_eight_states
 
-    if len(records) < 2:
-        return list(records)
     best, *others = ordered = sorted(records, key=standing)
     for other in others:
         is_companion = other.stem == best.stem and other.file != best.file and standing(other) != standing(best)
@@ -108,12 +106,14 @@ def _for_states8(records: list[Tracks], table: EditedTable) -> set[int]:
 def _merged(matches: list[Match], in_states8: set[int], thresholds: _Thresholds) -> Cells:
     """The best record's states, three and eight, with what its companions add."""
     row: Cells = {}
+    placed = {id(match.record): match.placed for match in matches}
     for column in ("states", "states8"):
-        some = {id(one.record): one for one in matches if (id(one.record) in in_states8) == (column == "states8")}
-        ordered = [some[id(record)] for record in best_first([match.record for match in some.values()])]
-        if ordered and ordered[0].record.states:
-            row[column] = ordered[0].placed["states"]
-        for record, cells in ordered:
+        records = [one.record for one in matches if (id(one.record) in in_states8) == (column == "states8")]
+        ordered = best_first(records) if records else []
+        if ordered and ordered[0].states:
+            row[column] = placed[id(ordered[0])]["states"]
+        for record in ordered:
+            cells = placed[id(record)]
             if cells["reliability"] and cells["states"] == row.get("states", row.get("states8")):
                 row.setdefault("reliability", cells["reliability"])
             if cells["accessibility"] and "accessibility" not in row:
@@ -133,9 +133,8 @@ def _settle_threshold(into: Destination, method: str, rows: Iterable[Cells], doc
     if given is None and documented:
         known = {threshold or recorded for threshold in documented} | ({recorded} - {None})
         is_clear = None not in known and len(known) == 1
-        if into.options.only_scoring and (
-            not is_clear or any(row.get("accessibility", "")[:1].isdigit() for row in rows)
-        ):
+        has_percents = any(row.get("accessibility", "")[:1].isdigit() for row in rows)
+        if into.options.only_scoring and (has_percents or not is_clear):
             into.report.notes.append(f"{method}: accessibility is not scored, since it has no one known threshold.")
             for row in rows:
                 row.pop("accessibility", None)

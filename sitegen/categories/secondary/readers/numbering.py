@@ -28,25 +28,18 @@ def chains_in_order(table: Columns, layout: Layout) -> Iterator[tuple[Columns, l
     name = layout.position or next((name for name in known if name in unknown), "")
     if not name and sum(map(len, chains.values())) < _ENOUGH_TO_TELL * len(chains):
         name = next(iter(known), "")
-    # A column that counts the rows may have been added after they were sorted.
-    rivals = (
-        [] if "position" in table.source.options.columns else [one for one in unknown if one not in (name, UNNAMED)]
-    )
+    rivals = [one for one in unknown if not name or one not in (name, UNNAMED)]
     for rows in chains.values():
         chain = table.take(rows)
-        if name:
-            chain, breaks = _sorted(chain, name, has_sequence=bool(layout.sequence))
+        chain, breaks = _sorted(chain, name, has_sequence=bool(layout.sequence)) if name else (chain, [])
+        if "position" not in table.source.options.columns:  # a count of rows may have been added after a sort
             for other in rivals:
                 _refuse_disorder(chain, other)
-            yield chain, breaks
-            continue
-        for other in unknown:
-            _refuse_disorder(chain, other)
-        if rows[-1] - rows[0] >= len(rows):
+        if not name and rows[-1] - rows[0] >= len(rows):
             row = next(after for before, after in pairwise(rows) if after > before + 1)
             cause = "this chain's rows are not together, and no column numbers its residues."
             raise table.source.fault(table.lines[row], cause, "Restore their order, or name it with --position-column.")
-        yield chain, []
+        yield chain, breaks
 
 
 def _says_numbering(name: str) -> bool:

@@ -26,11 +26,11 @@ class ProgramTable(NamedTuple):
     outputs: list[dict[str, str]]  # in each of its versions, the column of each state's probability
 
     def recognises(self, source: TextFile) -> bool:
-        return any(has_columns(source, *self.required, *outputs.values()) for outputs in self.outputs)
+        return any(has_columns(source, *self.required, outputs["H"]) for outputs in self.outputs)
 
     def read(self, source: TextFile) -> Iterator[Tracks]:
         table = read_columns(_with_ids_quoted(source), *self.required)
-        return _predictions(table, next((one for one in self.outputs if set(one.values()) <= set(table.cells)), {}))
+        return _predictions(table, next((one for one in self.outputs if one["H"] in table), {}))
 
 
 NETSURFP = ProgramTable(("seq", "q3"), [_NETSURFP_OUTPUTS])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from string import ascii_uppercase, digits
 
 import numpy as np
@@ -11,7 +10,7 @@ from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import has_loop_sign
 from sitegen.common import limits
-from sitegen.common.errors import InputError, quoted
+from sitegen.common.errors import quoted
 from sitegen.importing.text_file import TextFile
 
 _VERTICAL_START = re.compile(
@@ -23,6 +22,7 @@ _WIDTHS = (3, 6, 11)  # words in a row: with no outputs, three or eight
 _SHAPE = b"   0 A A   0.000  0.000  0.000\n"  # of PSIPRED's rows, with 0 for any digit and A for any letter
 _KINDS = bytes.maketrans((digits + ascii_uppercase).encode(), b"0" * 10 + b"A" * 26)
 _DIGITS = np.array([[start, start + 2, start + 3, start + 4] for start in (11, 18, 25)])  # of each output
+_NUMBERED = b"".join(b"%4d" % number for number in range(1, 10_000))
 _PLACES = np.array([1000.0, 100, 10, 1])
 
 _Residues = tuple[str, str, values.Numbers]  # sequence, states and a row for each output
@@ -64,7 +64,7 @@ def _aligned(text: str) -> _Residues | None:
         return None
     rows = np.frombuffer(content, np.uint8).reshape(count, -1)
     numbers, rest = rows[:, :4].tobytes(), rows[:, 4:].tobytes()
-    if not _numbered().startswith(numbers) or rest.translate(_KINDS) != _SHAPE[4:] * count:
+    if not _NUMBERED.startswith(numbers) or rest.translate(_KINDS) != _SHAPE[4:] * count:
         return None
     outputs = (_PLACES @ (rows.T[_DIGITS] & 15)) / 1000  # a digit's value is its last four bits
     if outputs.max() > 1:
@@ -72,38 +72,24 @@ def _aligned(text: str) -> _Residues | None:
     return content[5 :: len(_SHAPE)].decode(), content[7 :: len(_SHAPE)].decode(), outputs
 
 
-def _spaced(source: TextFile, line: int, text: str) -> _Residues:
+def _spaced(source: TextFile, first_line: int, text: str) -> _Residues:
     """Rows with any spacing."""
     if text.count("\n") > 2 * limits.CHAIN_LENGTH:
-        raise source.fault(line, f"the chain is over the limit of {limits.CHAIN_LENGTH:,} residues.", "Split it.")
-    words = text.replace(",", ".").split()
-    width = len(text.lstrip().partition("\n")[0].split())
-    first = int(words[0]) if words[0].isdecimal() and len(words[0]) < 6 else 1
-    count = len(words) // width
-    if width in _WIDTHS and words[::width] == list(map(str, range(first, first + count))):
-        sequence, states = "".join(words[1::width]), "".join(words[2::width])
-        outputs = np.array([values.parse(words[column::width]) for column in range(3, width)])
-        if len(sequence) == len(states) == count and (width == 3 or values.are_probabilities(outputs)):
-            return sequence, states, outputs
-    raise _faulty_row(source, line, text, width, first)
-
-
-@cache
-def _numbered() -> bytes:
-    return b"".join(b"%4d" % number for number in range(1, 10_000))
-
-
-def _faulty_row(source: TextFile, first_line: int, text: str, width: int, first: int) -> InputError:
-    rows = ((line, row) for line, row in enumerate(text.split("\n"), first_line) if row.strip())
-    for number, (line, row) in enumerate(rows, first):
-        words = row.split()
-        if len(words) != width or width not in _WIDTHS or len(words[1] + words[2]) != 2:
-            return source.fault(line, f"the row {quoted(row.strip())} is truncated, or not a residue's.")
+        raise source.fault(first_line, f"the chain is over the limit of {limits.CHAIN_LENGTH:,} residues.", "Split it.")
+    rows = {line: words for line, row in enumerate(text.split("\n"), first_line) if (words := row.split())}
+    first = next(iter(rows.values()))
+    start = int(first[0]) if first[0].isdecimal() and len(first[0]) < 6 else 1
+    for number, (line, words) in enumerate(rows.items(), start):
+        if len(words) != len(first) or len(words) not in _WIDTHS or len(words[1] + words[2]) != 2:
+            raise source.fault(line, f"the row {quoted(' '.join(words))} is truncated, or not a residue's.")
         if words[0] != str(number):
-            return source.fault(line, f"residue {quoted(words[0])} stands where residue {number} belongs.")
-        if width > 3 and not values.are_probabilities(values.parse(words[3:])):
-            return source.fault(line, f"the outputs in {quoted(row.strip())} are not all numbers from 0 to 1.")
-    return source.fault(first_line, "its rows are not residues'.")
+            raise source.fault(line, f"residue {quoted(words[0])} stands where residue {number} belongs.")
+    _, sequence, states, *columns = zip(*rows.values(), strict=True)
+    outputs = np.array([values.parse(column) for column in columns])
+    if columns and not values.are_probabilities(outputs):
+        line = next(line for line, row in zip(rows, outputs.T, strict=True) if not values.are_probabilities(row))
+        raise source.fault(line, "the outputs are not all numbers from 0 to 1.")
+    return "".join(sequence), "".join(states), outputs
 
 
 def is_horizontal(source: TextFile) -> bool:

@@ -90,16 +90,12 @@ def _as_target(versions: list[Tracks]) -> list[Tracks]:
     best, *others = best_first(versions)
     if not best.states and not best.structure:
         raise best.fault("has accessibility but no secondary structure.", "Give the file of its states too.")
-    best.sequence = next(
-        (one.sequence for one in (best, *others) if len(one.sequence) == best.length), "X" * best.length
-    )
-    of_predictions = PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys()
-    cells = {
-        "dssp": best.states,
-        "breaks": " ".join(map(str, best.breaks)),
-        "accessibility": " ".join(best.accessibility),
-    }
-    best.cells = cells | {name: cell for name, cell in best.cells.items() if name not in of_predictions}
+    sequences = (one.sequence for one in (best, *others) if len(one.sequence) == best.length)
+    best.sequence = next(sequences, "X" * best.length)
+    for name in PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys():
+        best.cells.pop(name, None)
+    best.cells.update(dssp=best.states, accessibility=" ".join(best.accessibility))
+    best.cells["breaks"] = " ".join(map(str, best.breaks))
     return [best, *(other for other in others if other.structure)]
 
 
@@ -114,9 +110,8 @@ def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]
         return records
     if len(bare) == len(records):
         cause, remedy = "it holds only sequences, not secondary structure.", "Give the files that hold the states too."
-        raise InputError(
-            [*report.skipped, *dict.fromkeys(Problem(record.file, None, cause, remedy) for record in bare)]
-        )
+        files = dict.fromkeys(record.file for record in bare)
+        raise InputError([*report.skipped, *(Problem(file, None, cause, remedy) for file in files)])
     sequences: dict[object, set[str]] = {}
     for record in bare:
         for key in keys(record):

@@ -2,29 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns, HeaderLine, cells_of, possible_headers, read_under
-from sitegen.categories.secondary.readers.headings import (
-    KNOWN,
-    Layout,
-    choose_columns,
-    facts_of,
-    may_name_states,
-)
+from sitegen.categories.secondary.readers.headings import KNOWN, Layout, choose_columns, facts_of, may_name_states
 from sitegen.categories.secondary.readers.masks import TAPE, form_of, masks_in
 from sitegen.categories.secondary.readers.numbering import chains_in_order
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.readers.values import labels_in, share_of_states, unlisted
-from sitegen.categories.secondary.states import (
-    has_eight,
-    has_loop_sign,
-    state_order,
-    without_blanks,
-)
+from sitegen.categories.secondary.states import has_eight, has_loop_sign, state_order, without_blanks
 from sitegen.common.errors import quoted
 from sitegen.common.sequences import ONE_LETTER, TO_THREE_STATES, plain_states
 from sitegen.common.tables import column_name
@@ -54,17 +44,11 @@ def records_in(table: Columns, *, may_be_by_residue: bool = True) -> Iterator[Tr
     if not (layouts := list(choose_columns(table))):
         cause = f"none of its fields ({', '.join(table.cells)[:200]}) is known to hold states."
         raise table.source.fault(None, cause, "Name it with --observed-column or --predicted-column.")
-    form = form_of(table.cells)
     for layout in layouts:
         rows = _with_ids(_in_letters(table, layout), layout)
-        read_rows = _by_residue if may_be_by_residue and _has_a_row_for_each_residue(rows, layout) else _by_chain
-        for record, eight_states in read_rows(rows, layout):
-            record.form = form
-            if eight_states and _is_observed(table, layout):
-                _keep_own_three(record, eight_states)
-                yield record
-            else:
-                yield from record.with_eight(eight_states)
+        if may_be_by_residue and _has_a_row_for_each_residue(rows, layout):
+            rows, layout = _a_row_for_each_chain(rows, layout)
+        yield from _records(rows, layout, form_of(table.cells))
 
 
 def _has_a_row_for_each_residue(table: Columns, layout: Layout) -> bool:
@@ -117,17 +101,6 @@ def _with_ids(table: Columns, layout: Layout) -> Columns:
     return Columns(table.source, table.lines, {**table.cells, "KEY": keys})
 
 
-def _record(table: Columns, row: int, layout: Layout) -> Tracks:
-    method, _, name = table.cells["KEY"][row].partition("\0")
-    record = Tracks(id=name.removeprefix(">"), method=method, role=layout.role, line=table.lines[row])
-    record.file = table.source.file
-    record.in_eight = "8" in layout.states and not layout.eight_states
-    if layout.split:
-        is_held_out = "validation" in table and table.cells["validation"][row].strip().lower() == "true"
-        record.split = "validation" if is_held_out else table.cells[layout.split][row].strip()
-    return record
-
-
 def _keep_own_three(record: Tracks, eight_states: str) -> None:
     """Give the record the eight states, and keep its three too if its source reduced them otherwise than EVA."""
     three, record.states, record.in_eight = plain_states(record.states), eight_states, True
@@ -144,9 +117,13 @@ def _keep_own_three(record: Tracks, eight_states: str) -> None:
         record.cells["states"] = three
 
 
-def _by_chain(table: Columns, layout: Layout) -> Iterator[tuple[Tracks, str]]:
-    """Each record, with the eight states that stand beside its three."""
-    scale, masks = _accessibility_scale(table, layout), masks_in(table, layout, by_residue=False)
+def _records(table: Columns, layout: Layout, form: str) -> Iterator[Tracks]:
+    """Those of a table with a row for each chain."""
+    scale, masks, is_observed = (
+        _accessibility_scale(table, layout),
+        masks_in(table, layout),
+        _is_observed(table, layout),
+    )
     columns = [name for name in (layout.states, layout.eight_states) if name]
     blanks_are_loops = {name: not any(map(has_loop_sign, table.cells[name])) for name in columns}
 
@@ -158,15 +135,19 @@ def _by_chain(table: Columns, layout: Layout) -> Iterator[tuple[Tracks, str]]:
         return text and without_blanks(text, len(record.sequence), blanks_are_loops=blanks_are_loops[name])
 
     for row, facts in enumerate(facts_of(table)):
-        record = _record(table, row, layout)
-        record.row, record.is_numbered = row + 1, not record.id and len(table.lines) > 1
+        method, _, name = table.cells["KEY"][row].partition("\0")
+        record = Tracks(id=name.removeprefix(">"), method=method, role=layout.role, form=form, row=row + 1)
+        record.file, record.line = table.source.file, table.lines[row]
+        record.split = "validation" if layout.split and cell("validation").lower() == "true" else cell(layout.split)
+        record.in_eight = "8" in layout.states and not layout.eight_states
+        record.is_numbered = not record.id and len(table.lines) > 1
         if record.is_numbered:
             record.id = f"{table.source.stem}#{record.row}"
         record.sequence, record.cells = "".join(unlisted(cell(layout.sequence)).split()), facts
         record.states, eight_states = states(layout.states), states(layout.eight_states)
-        if eight_states and not record.states and not _is_observed(table, layout):
+        if eight_states and not record.states and not is_observed:
             record.states, record.in_eight, eight_states = eight_states, True, ""
-        if not (record.states or eight_states or (cell(layout.accessibility) and not _is_observed(table, layout))):
+        if not (record.states or eight_states or (cell(layout.accessibility) and not is_observed)):
             if cell("failure"):
                 continue
             raise table.fault(layout.states or layout.accessibility, row, "a value for each residue")
@@ -177,33 +158,40 @@ def _by_chain(table: Columns, layout: Layout) -> Iterator[tuple[Tracks, str]]:
         record.breaks = sorted({int(word) for word in cell("breaks").split()} - {0})
         if words := _words(cell(layout.accessibility)):
             _add_accessibility(record, words, scale, table, layout)
-        yield record, eight_states
+        if eight_states and is_observed:
+            _keep_own_three(record, eight_states)
+        yield from record.with_eight("" if is_observed else eight_states)
 
 
-def _by_residue(table: Columns, layout: Layout) -> Iterator[tuple[Tracks, str]]:
-    scale, in_fractions = _accessibility_scale(table, layout), _are_fractions(table, layout.reliability)
-    masks = masks_in(table, layout, by_residue=True)
-    table = Columns(table.source, table.lines, {**table.cells, **{f"MASK {name}": masks[name] for name in masks}})
-    blanks_are_loops = not any(map(has_loop_sign, set(table.cells[layout.states])))
-    for number, (rows, breaks) in enumerate(chains_in_order(table, layout), 1):
-        record = _record(rows, 0, layout)
+def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layout]:
+    """A table with a row for each residue, with each chain's cells joined."""
+    in_fractions = _are_fractions(table, layout.reliability)
+    blank = "?" if any(map(has_loop_sign, set(table.cells[layout.states]))) else "L"
+    in_words = {layout.accessibility, *layout.others, *table.source.options.choices.masks} & table.cells.keys()
+    lines, chains = [], []
+    for rows, breaks in chains_in_order(table, layout):
+        cells = {name: rows.cells[name][0] for name in ("KEY", layout.split, "validation") if name in rows}
+        cells["KEY"] += "" if layout.id else table.source.stem
+        for name in filter(in_words.__contains__, rows.cells):  # one word for each residue
+            cells[name] = " ".join("_".join(cell.split()).replace(",", ".") or "_" for cell in rows.cells[name])
         predicted = rows.prediction("", layout.states, layout.outputs)
-        record.states = predicted.states if blanks_are_loops else predicted.states.replace(" ", "?")
         if layout.role is None and predicted.reliability:
             _refuse_other_states(rows, layout, plain_states(predicted.states))
-        record.reliability, record.breaks, record.row = predicted.reliability, breaks, number
-        record.masks = {name: "".join(rows.cells[f"MASK {name}"]) for name in masks}
+        for name in filter(None, (layout.states, layout.eight_states)):
+            cells[name] = rows.letters(name).replace(" ", blank if name == layout.states else "L")
         names = [cell.strip().upper() for cell in rows.cells.get(layout.sequence, ())]
-        in_three_letters = any(name in ONE_LETTER for name in names)
-        letters = (ONE_LETTER.get(name, "X") for name in names)
-        record.sequence = "".join(letters) if in_three_letters else rows.letters(layout.sequence)
+        if any(name in ONE_LETTER for name in names):
+            cells["SEQUENCE"] = "".join(ONE_LETTER.get(name, "X") for name in names)
+        else:
+            cells["SEQUENCE"] = rows.letters(layout.sequence)
         if in_fractions:
-            record.reliability = values.tenths(rows.numbers(layout.reliability))
-        elif layout.reliability:
-            record.reliability = rows.letters(layout.reliability)
-        if layout.accessibility:
-            _add_accessibility(record, [cell.strip() for cell in rows.cells[layout.accessibility]], scale, rows, layout)
-        yield record, rows.letters(layout.eight_states)
+            cells["DIGITS"] = values.tenths(rows.numbers(layout.reliability))
+        else:
+            cells["DIGITS"] = rows.letters(layout.reliability) or predicted.reliability
+        lines.append(rows.lines[0])
+        chains.append(cells | {"breaks": " ".join(map(str, breaks))})
+    joined = Columns(table.source, lines, {name: [cells[name] for cells in chains] for name in chains[0]})
+    return joined, replace(layout, sequence="SEQUENCE", reliability="DIGITS")
 
 
 def _refuse_other_states(rows: Columns, layout: Layout, states: str) -> None:

@@ -1,9 +1,7 @@
 """A value for each residue, as programs and data sets write it: states, labels, masks, outputs and areas."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,10 +49,7 @@ def labels_in(cell: str) -> list[int] | None:
 
 def signs_in(cell: str) -> str:
     """A mask's cell with one character to a residue."""
-    text = cell.lower()
-    if text in ("1,0", "0,0"):  # a decimal comma
-        return text[0]
-    text = unlisted(text).replace(".0 ", " ").removeprefix("'")
+    text = unlisted(cell.lower()).replace(".0 ", " ").removeprefix("'")
     return "".join(_WORD.sub(lambda word: _WORDS.get(word[0], word[0][0]), text).split())
 
 
@@ -125,28 +120,10 @@ def likeliest(outputs: Numbers, letters: str) -> str:
 
 def percentages(values: Numbers) -> Sequence[str]:
     """Cut, not rounded, to a tenth, so that no residue crosses a threshold."""
-    return _Percentages((values.clip(0, 100) * 10 + 1e-7).astype(np.uint16).tobytes())
-
-
-@dataclass(frozen=True, slots=True)
-class _Percentages(Sequence[str]):
-    """Spelled when they are asked for, since a list would take four times the memory."""
-
-    tenths: bytes
-
-    def __len__(self) -> int:
-        return len(self.tenths) // 2
-
-    def __getitem__(self, at: Any) -> Any:
-        words = _TENTHS_OF_A_PERCENT[np.frombuffer(self.tenths, np.uint16)[at]]
-        return tuple(words.tolist()) if isinstance(at, slice) else words
-
-    def __iter__(self) -> Iterator[str]:
-        words: tuple[str, ...] = self[:]
-        return iter(words)
+    return tuple(_TENTHS_OF_A_PERCENT[(values.clip(0, 100) * 10 + 1e-7).astype(int)])
 
 
 def relative(areas: Numbers, residues: Sequence[str]) -> Numbers:
     """Å² as percent, by the maxima that observed areas are scored with."""
-    maxima: Numbers = np.array([MAXIMUM_AREA.get(residue.strip().upper(), MAXIMUM_AREA["X"]) for residue in residues])
+    maxima: Numbers = np.array([MAXIMUM_AREA.get(residue.upper(), MAXIMUM_AREA["X"]) for residue in residues])
     return 100 * areas / maxima

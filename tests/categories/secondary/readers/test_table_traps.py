@@ -182,6 +182,11 @@ def test_a_mask_in_words_of_its_own(tmp_path, first, rest):
         assert scored(tmp_path, observed, predicted, no_mask=True).residues[0] == 30
 
 
+def test_a_mask_with_an_empty_cell_is_not_passed_over(tmp_path):
+    with pytest.raises(InputError, match="column seen seems to mark"):
+        scored(tmp_path, "id,dssp,seen\na,H,0\na,H,\na,H,1\n", ">a\nHHH\n")
+
+
 def test_two_words_for_burial_or_for_whole_chains_are_no_mask(tmp_path):
     rows = (f"{name},H,{word},{name}-ray\n" for name in "xy" for word in ["buried", "exposed"] * 15)
     table = scored(tmp_path, "id,dssp,place,source\n" + "".join(rows), f">x\n{'H' * 30}\n>y\n{'H' * 30}\n")
