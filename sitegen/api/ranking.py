@@ -29,7 +29,7 @@ def chain_scores(snapshot: SnapshotLike, *, category: str | None = None) -> pd.D
     evaluation = evaluation_of(snapshot, category, None)
     scores, target = evaluation.scores, evaluation.category.target
     conditions = {name: np.broadcast_to(row[:, None], evaluation.shape) for name, row in scores.conditions.items()}
-    further = scores.table(scores.counts | conditions)[[*scores.counts, *conditions]]
+    further = scores.table(scores.counts | conditions, np.arange(len(scores.chains)), target).iloc[:, 3:]
     return pd.concat([evaluation.table("scores"), further], axis=1).astype({target: str, "method": str})
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from sitegen.common.arrays import Codes, Floats, Integers, ratio, run_sums
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.scores import Scores
+from sitegen.ranking.scores import Groups, Scores, summarise
 
 ALPHA = 0.05
 REPLICATES = 2000
@@ -44,12 +44,11 @@ def _poisson_by_draw() -> Codes:
     return cumulative.searchsorted((np.arange(1 << 16) + 0.5) / (1 << 16)).astype(np.uint8)
 
 
-def _draw(seed: int, start: int) -> tuple[Codes, Floats]:
-    """How often each replicate takes each of some chains, as (chain, replicate); and how many it takes of them all."""
+def _draw(seed: int, start: int) -> Codes:
+    """How often each replicate takes each of some chains, as (chain, replicate)."""
     generator = np.random.PCG64(seed).advance(start * REPLICATES // 4)
     draws = generator.random_raw(_CHAINS_AT_ONCE * REPLICATES // 4).view("<u2")
-    weights = _poisson_by_draw().take(draws).reshape(-1, REPLICATES)
-    return weights, weights.sum(axis=0, dtype=np.uint16).astype(float)
+    return _poisson_by_draw().take(draws).reshape(-1, REPLICATES)
 
 
 _remembered_draw = lru_cache(_CHAINS_REMEMBERED // _CHAINS_AT_ONCE)(_draw)
@@ -63,18 +62,14 @@ def replicate_means(samples: Sequence[Floats], seed: int = SEED) -> Floats:
     for row, sample, unit in zip(whole, samples, units, strict=True):
         row[: len(sample)] = np.rint(sample * unit)
     sums, counts = np.zeros((2, len(samples), REPLICATES))
-    drawn = np.zeros(REPLICATES)
     for start in range(0, whole.shape[1], _CHAINS_AT_ONCE):
         part = whole[:, start : start + _CHAINS_AT_ONCE]
-        times, taken = (_remembered_draw if start < _CHAINS_REMEMBERED else _draw)(seed, start)
-        weights = times[: part.shape[1]].astype(float)
-        running = np.flatnonzero(sizes > start)
-        sums[running] += part[running] @ weights
-        # A sample that ends in this block takes only the draws of its own chains.
-        ending = running[sizes[running] <= start + _CHAINS_AT_ONCE]
-        ends, which = np.unique(sizes[ending] - start, return_inverse=True)
-        counts[ending] = (drawn + (np.arange(len(weights)) < ends[:, None]) @ weights)[which]
-        drawn += taken
+        draw = _remembered_draw if start < _CHAINS_REMEMBERED else _draw
+        weights = draw(seed, start)[: part.shape[1]].astype(float)
+        sums += part @ weights
+        # A sample takes only the draws of its own chains, which may end within this block.
+        ends, which = np.unique(np.clip(sizes - start, 0, len(weights)), return_inverse=True)
+        counts += ((np.arange(len(weights)) < ends[:, None]) @ weights)[which]
     return ratio(sums, counts * units[:, None])
 
 
@@ -84,10 +79,7 @@ def percentile_interval(replicates: Floats, chains: int) -> tuple[float, float]:
     if chains < FEWEST_FOR_INTERVAL or not len(defined):
         return math.nan, math.nan
     tail = NormalDist().cdf(-math.sqrt(chains / (chains - 1)) * t_critical(chains - 1))
-    defined.sort()
-    low, high = np.interp(
-        [tail * (len(defined) - 1), (1 - tail) * (len(defined) - 1)], np.arange(len(defined)), defined
-    )
+    low, high = np.quantile(defined, [tail, 1 - tail])
     return float(low), float(high)
 
 
@@ -117,6 +109,11 @@ class Estimate(NamedTuple):
     targets: Integers
     copies: Integers | None = None  # a label for each of the snapshot's targets; those that share one are drawn as one
 
+    def spread_of_runs(self, scores: Scores) -> float:
+        """The SD of the runs' own values; NaN for a single run."""
+        by_run = summarise(scores, Groups(self.runs, [self.targets]), [self.measure])[self.measure.name]
+        return float(by_run.std(ddof=1)) if len(self.runs) > 1 else math.nan
+
 
 def intervals(scores: Scores, estimates: Sequence[Estimate]) -> Floats:
     """(estimate, low and high), from resampling targets and, independently, runs.
@@ -124,7 +121,7 @@ def intervals(scores: Scores, estimates: Sequence[Estimate]) -> Floats:
     Ask for many at once: they share the draws, which are most of the cost.
     """
     samples = [_sample(scores, estimate) for estimate in estimates]
-    replicates = iter(replicate_means([row for sample in samples for run in sample for row in run]) if samples else ())
+    replicates = iter(replicate_means([row for sample in samples for run in sample for row in run]))
     ends = []
     for estimate, sample in zip(estimates, samples, strict=True):
         runs, rows, observations = sample.shape

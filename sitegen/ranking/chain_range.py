@@ -1,14 +1,13 @@
 """A range of a snapshot's chains, whose residues lie end to end."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Integers, block_bounds
-from sitegen.common.parallel import THREADS
+from sitegen.common.parallel import in_threads
 from sitegen.snapshot.model import Chains, Track
 
 Result = TypeVar("Result")
@@ -53,5 +52,4 @@ class ChainChoice(ChainRange):
 
 def for_each_range(chains: Chains, work: Callable[[ChainRange], Result]) -> Iterator[Result]:
     """On several threads, which may share arrays, since each range writes to columns of its own."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        yield from pool.map(work, (ChainRange(chains, *bounds) for bounds in block_bounds(chains.sequence.offsets)))
+    return in_threads(work, (ChainRange(chains, *bounds) for bounds in block_bounds(chains.sequence.offsets)))

@@ -20,7 +20,7 @@ from sitegen.ranking.columns import SEEN
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.paired import Entries, PairedTests, from_both_sides
 from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked
-from sitegen.ranking.runs import Runs, average_runs, in_every_run, spread_of_runs
+from sitegen.ranking.runs import Runs, average_runs, in_every_run
 from sitegen.ranking.scores import Groups, Scores, summarise
 from sitegen.ranking.selection import Calendar, Selection
 from sitegen.ranking.subsets import Subsets, chains_of, choose_subsets, cohorts_of, is_partial, two_can_be_ranked
@@ -491,16 +491,12 @@ class Evaluation:
             added = {f"{headline.name}_low": low, f"{headline.name}_high": high}
             if self.runs:
                 added["runs"] = np.array([len(estimate.runs) for estimate in own])
-                added["run_sd"] = np.array(
-                    [spread_of_runs(self.scores, headline, one.runs, one.targets) for one in own]
-                )
+                added["run_sd"] = np.array([estimate.spread_of_runs(self.scores) for estimate in own])
             if self.seen:
-                added[SEEN] = np.array([self._count_seen(method, ranking) for method in ranking.subset.methods], float)
+                counts = {method: np.isin(ranking.targets, seen).sum() for method, seen in self.seen.items()}
+                added[SEEN] = np.array([counts.get(method, np.nan) for method in ranking.subset.methods], float)
             ranking.summary.update(added, missing=ranking.summary.pop("missing"))
         return rankings
-
-    def _count_seen(self, method: int, ranking: Ranking) -> float:
-        return float(np.isin(ranking.targets, self.seen[method]).sum()) if method in self.seen else np.nan
 
     def estimates(self, ranking: Ranking, measure: Measure) -> list[Estimate]:
         """One for each of a ranking's methods."""

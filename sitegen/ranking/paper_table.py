@@ -1,6 +1,6 @@
 """The numbers of the table for a paper: methods by test sets, with intervals, and a mark on each that none beats."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +14,6 @@ from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.paired import Entries, PairedTests
 from sitegen.ranking.rankings import Ranking, unbeaten
-from sitegen.ranking.runs import spread_of_runs
 from sitegen.ranking.scores import Scores
 
 COLUMNS = ("set", "method", "measure", "chains", "runs", "value", "low", "high", "run_sd", "best", "missing", SEEN)
@@ -88,7 +87,8 @@ def _rows(evaluation: Evaluation, ranking: Ranking, column: str, measure: Measur
     if column.endswith(MEDIAN):
         figures = [_median(scores, *one) for one in zip(ranking.subset.methods, estimates, strict=True)]
     else:
-        figures = _averages(scores, ranking.summary[column], estimates)
+        averages = zip(ranking.summary[column], intervals(scores, estimates), estimates, strict=True)
+        figures = [(value, *ends, estimate.spread_of_runs(scores)) for value, ends, estimate in averages]
     seen = ranking.summary.get(SEEN, np.full(len(is_best), np.nan))
     for row, method in enumerate(ranking.subset.methods):
         if np.isnan(figures[row][0]):
@@ -103,16 +103,8 @@ def _rows(evaluation: Evaluation, ranking: Ranking, column: str, measure: Measur
         yield *names, size, len(estimates[row].runs), *figures[row], *facts
 
 
-def _averages(scores: Scores, values: Floats, estimates: Sequence[Estimate]) -> list[tuple[float, ...]]:
-    """For each method its value, the ends of its interval, and the SD over its runs."""
-    return [
-        (value, *ends, spread_of_runs(scores, estimate.measure, estimate.runs, estimate.targets))
-        for value, ends, estimate in zip(values, intervals(scores, estimates), estimates, strict=True)
-    ]
-
-
 def _median(scores: Scores, method: int, estimate: Estimate) -> tuple[float, ...]:
-    """The same for one method's median."""
+    """A method's median, the ends of its interval, and the SD of its runs' medians."""
     values = pd.DataFrame(scores.values[estimate.measure.name][[method, *estimate.runs]][:, estimate.targets])
     medians = values.median(axis=1)
     return medians[0], *median_interval(scores, estimate), medians[1:].std()

@@ -6,9 +6,9 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 
-from sitegen.common.arrays import Flags, Integers, ratio
+from sitegen.common.arrays import Flags, ratio
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.scores import Groups, Scores, summarise
+from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import TRACKS
 from sitegen.snapshot.layout import alphabetical
 from sitegen.snapshot.model import Snapshot
@@ -70,10 +70,3 @@ def average_runs(scores: Scores, measures: Sequence[Measure], runs: Runs, predic
         for conditions in scores.conditions.values():
             conditions[method] = conditions[rows[0]]
         scores.average_details(method, rows)
-
-
-def spread_of_runs(scores: Scores, measure: Measure, runs: Sequence[int], targets: Integers) -> float:
-    """The SD of the runs' own values on these targets; NaN for a single run."""
-    if len(runs) < 2:
-        return np.nan
-    return float(summarise(scores, Groups(runs, [targets]), [measure])[measure.name].std(ddof=1))

@@ -68,32 +68,19 @@ class Scores:
     def average_details(self, method: int, runs: list[int]) -> None:
         """For a subclass: give a method the mean, over its runs, of the arrays that the subclass adds."""
 
-    def pooled_without(self, groups: Groups) -> dict[str, Floats]:
-        """Each as (method, chain of the groups): the value of the chain's group with that chain left out."""
-        counts = {name: groups.chosen(values) for name, values in self.counts.items()}
-        totals = {name: np.repeat(groups.total(values), groups.sizes, axis=1) for name, values in counts.items()}
-        return self.pool({name: totals[name] - counts[name] for name in counts})
-
-    def table(
-        self, columns: Mapping[str, NDArray[Any]], span: slice | Integers = slice(None), noun: str = "chain"
-    ) -> pd.DataFrame:
-        """One row for each prediction of these chains, with these (method, chain) arrays as columns."""
-        ids = self.chains[span] if isinstance(span, slice) else [self.chains[number] for number in span.tolist()]
-        scored = self.covered[:, span].T
-        chain, method = np.nonzero(scored)
+    def table(self, columns: Mapping[str, NDArray[Any]], targets: Integers, noun: str = "chain") -> pd.DataFrame:
+        """One row for each prediction of these targets, with these (method, target) arrays as columns."""
+        row, method = np.nonzero(self.covered[:, targets].T)
+        target = targets[row]
         return pd.DataFrame(
             {
-                noun: _coded(chain, ids),
-                "method": _coded(method, self.methods),
-                "residues": self.residues[span][chain],
-                **{name: values[:, span].T[scored] for name, values in columns.items()},
+                noun: pd.Categorical.from_codes(row, pd.Index([self.chains[number] for number in targets.tolist()])),
+                "method": pd.Categorical.from_codes(method, pd.Index(list(self.methods))),
+                "residues": self.residues[target],
+                **{name: values[method, target] for name, values in columns.items()},
             },
             copy=False,
         )
-
-
-def _coded(codes: Integers, names: Sequence[str]) -> "pd.Categorical[Any]":
-    return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(pd.Index(list(names), dtype=object)))
 
 
 def standard_deviation(count: ArrayLike, total: ArrayLike, squares: ArrayLike) -> Floats:
@@ -147,7 +134,8 @@ def shares(scores: Scores, groups: Groups, measure: Measure) -> Floats:
         return np.repeat(by_group, groups.sizes, axis=1)
 
     whole = for_each_chain(scores.pooled(groups)[measure.name])
-    without = scores.pooled_without(groups)[measure.name]
+    counts = {name: groups.chosen(values) for name, values in scores.counts.items()}
+    without = scores.pool({name: for_each_chain(groups.total(own)) - own for name, own in counts.items()})[measure.name]
     covered = groups.chosen(scores.covered)
     shift = np.where(covered, np.nan_to_num(whole - without), 0)
     chains = for_each_chain(groups.total(covered))

@@ -96,11 +96,10 @@ class PaperTable:
     def caption(self, mark: str = "Bold marks") -> str:
         targets = self.category.targets
         has_medians = any(name.endswith(MEDIAN) for name in self.measures)
-        unless = ["marked as medians"] if has_medians else []
-        if any(measure.averaged == "pooled" for measure in self.measures.values()):
-            unless.append("marked or defined as pooled over residues")
-        parts = [f"{self.category.title}.", ", unless ".join([f"Values are means over {targets}", *unless[:1]])]
-        parts[-1] = ", or ".join([parts[-1], *unless[1:]]) + "."
+        has_pooled = any(measure.averaged == "pooled" for measure in self.measures.values())
+        unless = ["marked as medians"] * has_medians + ["marked or defined as pooled over residues"] * has_pooled
+        parts = [f"{self.category.title}. Values are means over {targets}"]
+        parts[0] += f", unless {', or '.join(unless)}." if unless else "."
         has_runs = (self.rows["runs"] > 1).any()
         if self.rows["low"].notna().any():
             parts.append(f"In brackets is the 95% interval from resampling {targets}{' and runs' if has_runs else ''}.")
