@@ -28,7 +28,6 @@ from sitegen.importing.options import Options, checked_choices
 from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.kinds import COORDINATES
 from sitegen.snapshot.layout import check_method_name
 from sitegen.snapshot.start import release_named
 from sitegen.snapshot.write import editing
@@ -123,8 +122,6 @@ def add(
             for name in named:
                 _check_run(name, "" if run is None else method or "", editor)
                 declare_confidence(confidence, name, name, editor)
-                if category and reader.kind is COORDINATES:  # several categories can rank these
-                    editor.describe({"category": category}, name)
             return named
 
         if inputs:

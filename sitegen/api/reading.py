@@ -40,19 +40,20 @@ def reader_for(category: str | None, methods: Sequence[Files] = ()) -> tuple[str
 
 def _category_told(methods: Sequence[Files]) -> str:
     default = default_category().name
-    readers = {name: reader for name in (default, *categories()) if methods and (reader := reader_of(name))}
-    names = {reader: name for name, reader in reversed(readers.items())}  # one category for each kind
+    if not methods:
+        return default
+    readers = {name: reader() for name in categories() if (reader := reader_of(name))}
+    others = {name: reader for name, reader in readers.items() if reader.kind is not readers[default].kind}
     told: dict[str, str] = {}
     untold = []
     for files in methods:
         # Beside its models, a program leaves files of other kinds, such as the contacts that it built them from.
         for file, content in files.peek(files.coordinates or files.names, _FILES_TO_TELL):
-            fitting = (name for reader, name in names.items() if name != default and reader().recognises(file, content))
-            if name := next(fitting, ""):
+            if name := next((name for name, reader in others.items() if reader.recognises(file, content)), ""):
                 told.setdefault(name, file)
             else:
                 untold.append((file, content))
-    if told and (file := next((file for file, content in untold if readers[default]().recognises(file, content)), "")):
+    if told and (file := next((file for file, content in untold if readers[default].recognises(file, content)), "")):
         told[default] = file
     if len(told) > 1:
         kinds = " and ".join(f"{readers[name].holds} ({file})" for name, file in told.items())
