@@ -39,7 +39,7 @@ def freeze(
         raise not_a_snapshot(folder)
     with locked(folder):
         cache = Cache()
-        loaded = read_checked(folder, cache, coordinates=True)
+        loaded = read_checked(folder, coordinates=True)
         if loaded.seal:
             return loaded.seal.digest
         if not before_sealing(loaded, notify) and not confirm():
@@ -111,7 +111,7 @@ def diff(before: str | PathLike[str], after: str | PathLike[str]) -> Changes:
 def _outline(path: str | PathLike[str]) -> Outline:
     with snapshot_in(path) as folder:
         try:
-            snapshot = read_sealed(folder)[0]
+            snapshot = read_sealed(folder)
         except InputError:  # a broken seal is no obstacle, so that this can show what an edit did to a frozen snapshot
             snapshot = read_snapshot(folder)
         return Outline(snapshot)

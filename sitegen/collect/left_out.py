@@ -1,6 +1,8 @@
 """records/left-out.tsv: the entries that are no targets, and why. Structures among them still count as homologues."""
 
+import csv
 import datetime
+import io
 from collections import Counter
 from collections.abc import Container, Mapping
 from pathlib import Path
@@ -67,9 +69,7 @@ class LeftOut:
             write_whole(self.path, text.encode())
 
     def _text(self) -> str:
-        rows = ([row[name] for name in _COLUMNS] for _, rows in sorted(self.entries.items()) for row in rows)
-        return "".join("\t".join(map(_quoted, cells)) + "\n" for cells in (_COLUMNS, *rows))
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if '"' in cell or "\t" in cell else cell
+        writer = csv.DictWriter(text := io.StringIO(), _COLUMNS, delimiter="\t", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(row for _, rows in sorted(self.entries.items()) for row in rows)
+        return text.getvalue()

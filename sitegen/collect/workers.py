@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
 from sitegen.common.errors import SitegenError
-from sitegen.common.parallel import Item, Lost, Processes, Result, Workers, usable_cores, worker_died
+from sitegen.common.parallel import Item, Lost, Processes, Result, Workers, submitted, usable_cores, worker_died
 
 CONNECT_SECONDS = 30
 
@@ -19,28 +18,22 @@ class _Cluster(Workers):
     def run(
         self, work: Callable[[Item], Result], items: Iterable[Item], lost: Lost[Item, Result] = None
     ) -> Iterator[tuple[Item, Result]]:
-        from distributed import KilledWorker, as_completed
+        from distributed import KilledWorker
 
-        waiting = iter(items)
-        running: dict[Any, Item] = {}
-        finished = as_completed(loop=self.client.loop)  # type: ignore[no-untyped-call]
-        while True:
-            room = max(2 * sum(self.client.nthreads().values()), 16) - len(running)
-            for task in islice(waiting, max(room, 0)):
-                future = self.client.submit(_Call(work, task), pure=False)
-                running[future] = task
-                finished.add(future)  # type: ignore[no-untyped-call]
-            if not running:
-                return
-            future = next(finished)
-            task = running.pop(future)
-            try:
-                result = future.result()
-            except KilledWorker:
-                if lost is None:
-                    raise worker_died() from None
-                result = lost(task)
-            yield task, result
+        executor = self.client.get_executor(pure=False)
+        for item, future in submitted(
+            lambda item: executor.submit(_Call(work, item)), items, self._room, in_order=False
+        ):
+            if not isinstance(future.exception(), KilledWorker):
+                yield item, future.result()
+            elif lost:
+                yield item, lost(item)
+            else:
+                raise worker_died()
+
+    def _room(self) -> int:
+        """Asked again and again, since a cluster may grow."""
+        return max(2 * sum(self.client.nthreads().values()), 16)
 
 
 class _Call:

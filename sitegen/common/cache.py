@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -19,7 +19,6 @@ from isal.isal_zlib import crc32
 from numpy.typing import NDArray
 
 from sitegen.common import package
-from sitegen.common.errors import Problem
 from sitegen.common.files import sha256, write_whole
 
 CACHE_VARIABLE = "SITEGEN_CACHE"
@@ -100,15 +99,6 @@ class Cache:
                 unfinished.rename(folder)
         lock.unlink(missing_ok=True)  # whoever still waits on it, or takes a new one, finds the folder
         return folder
-
-    def problems(self, check: Callable[[], Iterable[Problem]], *inputs: object) -> list[Problem]:
-        """Those that a check finds. It is not run on inputs that have passed it."""
-        key = key_of(*inputs)
-        if self.get(key) is not None:
-            return []
-        if not (found := list(check())):
-            self.put(key, {})
-        return found
 
 
 def remembered(make: Callable[[], str], *inputs: object) -> str:

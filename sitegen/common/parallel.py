@@ -34,15 +34,15 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def _submitted(
-    submit: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: int, *, in_order: bool
+def submitted(
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: Callable[[], int], *, in_order: bool
 ) -> Iterator[tuple[Item, Future[Result]]]:
-    """Each item with its future. Only `ahead` items are under way at once, which bounds the memory they hold."""
+    """Each item with its future. Only `ahead()` items are under way at once, which bounds the memory they hold."""
     waiting = iter(items)
     running: dict[Future[Result], Item] = {}
     try:
         while True:
-            for item in islice(waiting, ahead - len(running)):
+            for item in islice(waiting, max(ahead() - len(running), 0)):
                 running[submit(item)] = item
             if not running:
                 return
@@ -74,7 +74,9 @@ def in_threads(
         yield from map(work, items)
         return
     with thread_pool(threads) as pool:
-        for _, future in _submitted(lambda item: pool.submit(work, item), items, ahead or 4 * threads, in_order=True):
+        for _, future in submitted(
+            lambda item: pool.submit(work, item), items, lambda: ahead or 4 * threads, in_order=True
+        ):
             yield future.result()
 
 
@@ -96,7 +98,7 @@ def in_processes(
         return
     submit = partial(_submit, processes, partial(_each, work))
     try:
-        for _, future in _submitted(submit, batched(items, batch), 3 * processes, in_order=True):
+        for _, future in submitted(submit, batched(items, batch), lambda: 3 * processes, in_order=True):
             yield from future.result()
     except BrokenExecutor:
         raise worker_died() from None
@@ -168,7 +170,7 @@ class Processes(Workers):
         self, work: Callable[[Item], Result], items: Iterable[Item], lost: Lost[Item, Result] = None
     ) -> Iterator[tuple[Item, Result]]:
         submit, suspects = partial(_submit, self.processes, work), []
-        for item, future in _submitted(submit, items, 2 * self.processes, in_order=False):
+        for item, future in submitted(submit, items, lambda: 2 * self.processes, in_order=False):
             if isinstance(future.exception(), BrokenExecutor):
                 suspects.append(item)
             else:

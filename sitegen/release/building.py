@@ -112,7 +112,7 @@ class _Build:
         if built and self._stays(built, folder):
             self._enter(built.entry.name, folder)
             return
-        snapshot = read_checked(folder, self.cache)
+        snapshot = read_checked(folder)
         self._enter(snapshot.name, folder)
         self.inventory.refuse_other_digest(snapshot.name, digest_of(snapshot.checksums))
         self.arriving[snapshot.name] = self._stage(snapshot)
@@ -146,7 +146,7 @@ class _Build:
             )
         key = key_of("results compared", seal)  # once after each upgrade
         if seal and entry.versions != installed_versions() and self.cache.get(key) is None:
-            if differences := other_results(evaluate(read_sealed(folder, self.cache)[0], cache=self.cache)):
+            if differences := other_results(evaluate(read_sealed(folder), cache=self.cache)):
                 self.site.notify(f"{differences}\nThe release stays as it is; these can appear only as a new revision.")
             self.cache.put(key, {})
         return True

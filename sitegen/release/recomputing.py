@@ -74,7 +74,7 @@ class Recomputer:
         if not exact and not entry.frozen:  # even its ranks may differ: a draft is ranked by today's rules
             result.unchecked = sorted(published)
             return result
-        snapshot = read_sealed(self._raw.of(files), self._cache)[0]
+        snapshot = read_sealed(self._raw.of(files))
         evaluations = evaluate(snapshot, detailed=True, cache=self._cache)
         if differences := other_results(evaluations):
             result.faults[f"{RAW}/{SEAL_FILE}"] = differences.partition(": ")[2]

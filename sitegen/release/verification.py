@@ -104,7 +104,7 @@ class _Verifier:
         expected = {*tables, *self.known, *SEAL_FILES, DOI_FILE, GIT_ATTRIBUTES}
         for file in sorted(set(self.source.files() or ()) - expected):
             self.result.notes.append(f"{file} is extra, but no part of the format: it is neither sealed nor published.")
-        if self.result.ok and (differences := other_results(evaluate(read_sealed(folder)[0]))):
+        if self.result.ok and (differences := other_results(evaluate(read_sealed(folder)))):
             raise SitegenError(f"{differences}\nThe files are as they were frozen.")
         self.result.recomputed += [SEAL_FILE] if self.result.ok else []
 

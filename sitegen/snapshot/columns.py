@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from sitegen.common import limits
 from sitegen.common.cells import MISSING, parse_count, parse_date, parse_flag, parse_number
 from sitegen.snapshot import residues
 from sitegen.snapshot.model import FAILURES, Track
@@ -56,6 +57,7 @@ class Schema:
     columns: Mapping[str, Fact | PerResidue]  # beside `chain`, in the order in which they are written
     always_required: tuple[str, ...]
     required_in_format_1: tuple[str, ...] = ()
+    most_rows: int = limits.CHAINS
 
     def required(self, number: int) -> tuple[str, ...]:
         return self.always_required + (self.required_in_format_1 if number == 1 else ())
@@ -147,7 +149,7 @@ PREDICTION_TABLE = Schema(
     {
         "states": _letters(residues.PREDICTED),
         "states8": _letters(residues.PREDICTED, since=2),
-        "reliability": PerResidue(residues.parse_reliability, _spell_digits),
+        "reliability": replace(_letters(residues.RELIABILITY), spell=_spell_digits),
         "accessibility": PerResidue(residues.parse_predicted_accessibility, _spell_numbers),
         "family_size": Fact(parse_count, "float64"),
         "predicted": DATE,
@@ -160,4 +162,4 @@ PREDICTION_TABLE = Schema(
 TRAINING_TABLE = Schema(
     {"match": TEXT, "identity": Fact(_percent, "float64"), "hssp_distance": NUMBER}, ("chain", "match")
 )
-CONTACT_COLUMNS = ("chain", "i", "j", "score")
+PAIR_TABLE = Schema({"i": NUMBER, "j": NUMBER, "score": NUMBER}, ("chain", "i", "j", "score"), most_rows=limits.PAIRS)

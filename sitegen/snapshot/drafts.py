@@ -5,18 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from sitegen.common import limits
-from sitegen.common.cache import Cache
+from sitegen.common.cache import Cache, key_of
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
-from sitegen.common.messages import tracked
+from sitegen.common.messages import counted, tracked
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, release_in
 from sitegen.snapshot.leaks import private_text
@@ -43,20 +42,20 @@ _COPY_OF_A_FILE = re.compile(
 )
 
 
-def read_checked(folder: Path, cache: Cache | None = None, *, coordinates: bool = False) -> Snapshot:
+def read_checked(folder: Path, *, coordinates: bool = False) -> Snapshot:
     """A frozen snapshot through its seal, or a draft through these checks. Raises InputError.
 
     With `coordinates`, each structure and model of a draft is read too, which takes long.
     """
-    snapshot, seal = read_sealed(folder, cache)
-    if not seal and (
-        problems := [*draft_problems(snapshot, cache), *(coordinate_problems(snapshot, cache) if coordinates else ())]
+    snapshot = read_sealed(folder)
+    if not snapshot.seal and (
+        problems := [*draft_problems(snapshot), *(_faulty_files(snapshot) if coordinates else ())]
     ):
         raise InputError(problems)
     return snapshot
 
 
-def draft_problems(snapshot: Snapshot, cache: Cache | None = None, unchanged: Container[str] = ()) -> list[Problem]:
+def draft_problems(snapshot: Snapshot, unchanged: Container[str] = ()) -> list[Problem]:
     """The `unchanged` files are not searched for private text."""
     return [
         *_misdated(snapshot),
@@ -65,7 +64,7 @@ def draft_problems(snapshot: Snapshot, cache: Cache | None = None, unchanged: Co
         *_nothing_to_score(snapshot),
         *_unlike_runs(snapshot),
         *row_problems(snapshot),
-        *private_text(snapshot, cache, unchanged),
+        *private_text(snapshot, unchanged),
     ]
 
 
@@ -136,7 +135,7 @@ def _nothing_to_score(snapshot: Snapshot) -> Iterator[Problem]:
     chains = snapshot.chains
     if snapshot.settings.format > 1:
         for method in snapshot.methods.values():
-            predicts = any(method.of(kind) for kind in KINDS)
+            predicts = any(method.has(kind).any() for kind in KINDS)
             if not predicts and method.own_columns and method.facts["failure"].isna().any():
                 remedy = "Head its predictions states, states8 or accessibility."
                 yield Problem(method.origins["file"].iloc[0], None, "it has rows, but no prediction is read.", remedy)
@@ -202,48 +201,38 @@ def _rounded(method: Predictions, chains: Chains) -> Faults:
             yield number, "a reliability that was rounded as a number: only its first digits are left.", AS_TEXT
 
 
-def coordinate_problems(snapshot: Snapshot, cache: Cache | None = None) -> Iterator[Problem]:
-    """Reads every structure and model. With a cache, those of a part that was found sound before are passed over."""
-    layout, chains = snapshot.layout, snapshot.chains
-    folders = [STRUCTURES, *(kind.place(name) for kind in KINDS if kind.in_files for name in snapshot.methods)]
-    files = [(chain, file) for folder in folders for chain, file in layout.chain_files(folder).items()]
-    if not (cache and snapshot.parts):
-        yield from _faulty_files(snapshot, files)
-        return
-    by_part, origins = defaultdict(list), chains.origins["file"].tolist()
-    for chain, file in files:
-        by_part[origins[chains.numbers[chain]]].append((chain, file))
-    for part, own in by_part.items():
-        checksums = [(file, snapshot.checksums[file]) for _, file in own]
-        yield from cache.problems(
-            partial(_faulty_files, snapshot, own), "coordinates", snapshot.checksums[part], checksums
-        )
+def _faulty_files(snapshot: Snapshot) -> Iterator[Problem]:
+    """Reads the structures and models, but for those of a week that was found sound before."""
+    chains, cache, by_week = snapshot.chains, Cache(), defaultdict(list)
+    weeks = [snapshot.checksums[file] for file in chains.origins["file"]]
+    for folder in STRUCTURES, *(kind.place(name) for kind in KINDS if kind.in_files for name in snapshot.methods):
+        for chain, file in snapshot.layout.chain_files(folder).items():
+            by_week[weeks[chains.numbers[chain]]].append((chain, file, snapshot.checksums[file]))
+    for week, files in by_week.items():
+        if cache.get(key := key_of("sound coordinates", week, files)) is None:
+            problems: list[Problem] = []
+            for chain, file, _ in tracked(files, "Checking coordinates"):
+                try:
+                    _check_file(snapshot.layout.paths[file].read_bytes(), file, chains, chains.numbers[chain])
+                except InputError as error:
+                    problems += error.problems
+            if not problems:
+                cache.put(key, {})
+            yield from problems
 
 
-def _faulty_files(snapshot: Snapshot, files: list[tuple[str, str]]) -> Iterator[Problem]:
-    if not files:
-        return
+def _check_file(content: bytes, file: str, chains: Chains, number: int) -> None:
     from sitegen.structures.assembly import read_stored_assembly
     from sitegen.structures.write import read_stored
 
-    layout, chains = snapshot.layout, snapshot.chains
-    for chain, file in tracked(files, "Checking coordinates"):
-        content, number = layout.paths[file].read_bytes(), chains.numbers[chain]
-        is_observed = file.startswith(f"{STRUCTURES}/")
-        if not is_observed and chains.has_subunits[number] != file.startswith(f"{ASSEMBLIES.folder}/"):
-            folder, has = (
-                (ASSEMBLIES.folder, "several chains")
-                if chains.has_subunits[number]
-                else (COORDINATES.folder, "one chain")
-            )
-            yield Problem(file, None, f"{chain} has {has}.", f"Move its model to {folder}/.")
-            continue
-        try:
-            if not chains.has_subunits[number]:
-                read_stored(content, file, chains.sequence.text(number))
-                continue
-            held = {one.subunit for one in read_stored_assembly(content, file, chains.subunits(number))}
-            if is_observed and (absent := sorted(chains.subunits(number).keys() - held)):
-                yield Problem(file, None, f"it lacks the chain {absent[0]}.", "Store each of the target's subunits.")
-        except InputError as error:
-            yield from error.problems
+    folder, subunits = file.partition("/")[0], chains.subunits(number)
+    kind = ASSEMBLIES if chains.has_subunits[number] else COORDINATES
+    if folder not in (STRUCTURES, kind.folder):
+        cause = f"{chains.ids[number]} has {counted(len(subunits), 'chain')}."
+        raise InputError.at(file, None, cause, f"Move its model to {kind.folder}/.")
+    if kind is COORDINATES:
+        read_stored(content, file, chains.sequence.text(number))
+        return
+    held = {chain.subunit for chain in read_stored_assembly(content, file, subunits)}
+    if folder == STRUCTURES and (absent := subunits.keys() - held):
+        raise InputError.at(file, None, f"it lacks the chain {min(absent)}.", "Store each of the target's subunits.")

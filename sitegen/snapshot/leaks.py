@@ -3,15 +3,13 @@
 import gzip
 import re
 from collections.abc import Container, Iterator
-from functools import partial
 from pathlib import Path
 
-from sitegen.common.cache import Cache
 from sitegen.common.errors import Problem
 from sitegen.common.tables import column_name, open_table, split_table
-from sitegen.snapshot.columns import CHAIN_TABLE, CONTACT_COLUMNS, PREDICTION_TABLE, TRAINING_TABLE
+from sitegen.snapshot.columns import CHAIN_TABLE, PAIR_TABLE, PREDICTION_TABLE, TRAINING_TABLE
 from sitegen.snapshot.kinds import PAIRS
-from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING, Layout, part_of
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING, Layout
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.settings import SETTINGS_FILE
 
@@ -36,17 +34,15 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 
-def private_text(snapshot: Snapshot, cache: Cache | None, sound: Container[str]) -> Iterator[Problem]:
+def private_text(snapshot: Snapshot, sound: Container[str]) -> Iterator[Problem]:
     """The first credential and the first local path in each file. The message does not repeat them.
 
     The `sound` files are passed over.
     """
     layout = snapshot.layout
     for file in [SETTINGS_FILE, *(file for file, _ in _tables(layout))]:
-        if file in sound:
-            continue
-        search = partial(_private_text_in, layout.paths[file], file)
-        yield from cache.problems(search, "private", snapshot.checksums[file]) if cache and part_of(file) else search()
+        if file not in sound:
+            yield from _private_text_in(layout.paths[file], file)
 
 
 def _private_text_in(path: Path, file: str) -> Iterator[Problem]:
@@ -99,7 +95,7 @@ def _tables(layout: Layout, file_format: int = 1) -> Iterator[tuple[str, list[st
     known = {
         PREDICTIONS: list(PREDICTION_TABLE.in_format(file_format)),
         TRAINING: list(TRAINING_TABLE.columns),
-        PAIRS.folder: list(CONTACT_COLUMNS),
+        PAIRS.folder: list(PAIR_TABLE.columns),
     }
     yield from ((file, list(CHAIN_TABLE.in_format(file_format))) for file in layout.files_of(CHAINS))
     for folder, columns in known.items():

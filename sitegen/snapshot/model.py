@@ -1,6 +1,6 @@
 """A snapshot in memory. Nothing in it can be changed: arrays are read-only, and tables are handed out as copies."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.files import sha256
 from sitegen.common.on_disk import about_to_read
-from sitegen.snapshot.kinds import COORDINATES, TRACKS, Kind, ResidueValues, Value
+from sitegen.snapshot.kinds import COORDINATES, TRACKS, Kind, Value
 from sitegen.snapshot.kinds import ChainFile as ChainFile
 from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
@@ -195,9 +195,14 @@ class Predictions(ParsedTable):
     training_table: ParsedTable | None = None
 
     def of(self, kind: Kind[Value]) -> Mapping[str, Value]:
-        """Its predictions of one kind, by the target's id."""
+        """Its predictions of one kind, by the target's id. Those of tracks are gathered at each call."""
         assert self.chains is not None
-        found: Mapping[str, Any] = _TracksById(self, self.chains) if kind is TRACKS else self.placed.get(kind, {})
+        if kind is not TRACKS:
+            return self.placed.get(kind, {})
+        found: dict[str, Any] = {}
+        for name, track in self.tracks.items():
+            for number in np.flatnonzero(track.present).tolist():
+                found.setdefault(self.chains.ids[number], {})[name] = track[number]
         return found
 
     def has(self, kind: Kind[Any]) -> Flags:
@@ -262,23 +267,6 @@ class Predictions(ParsedTable):
         return self.accessibility.in_letters
 
 
-class _TracksById(Mapping[str, ResidueValues]):
-    def __init__(self, method: Predictions, chains: Chains) -> None:
-        self.method, self.chains = method, chains
-
-    def __getitem__(self, chain: str) -> ResidueValues:
-        number = self.chains.numbers[chain]
-        if not (values := {name: track[number] for name, track in self.method.tracks.items() if len(track[number])}):
-            raise KeyError(chain)
-        return values
-
-    def __iter__(self) -> Iterator[str]:
-        return (self.chains.ids[number] for number in np.flatnonzero(self.method.has(TRACKS)).tolist())
-
-    def __len__(self) -> int:
-        return int(self.method.has(TRACKS).sum())
-
-
 class Seal(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What `seal.json` holds. Every later sitegen must read it, so fields may be added but never changed."""
 
@@ -316,10 +304,6 @@ class Snapshot:
     @property
     def name(self) -> str:
         return self.settings.name
-
-    @property
-    def ranked_methods(self) -> Sequence[str]:
-        return [name for name, method in self.methods.items() if method.about.ranked]
 
     @cached_property
     def parts(self) -> dict[str, Integers]:

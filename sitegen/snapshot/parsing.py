@@ -1,9 +1,8 @@
 """Batches of rows, from files or from memory, as a snapshot's tables. Each faulty cell is reported."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, pairwise
 from types import MappingProxyType
@@ -22,8 +21,8 @@ from sitegen.common.on_disk import moved_to_disk
 from sitegen.common.tables import OnProblem, Rows
 from sitegen.snapshot.columns import (
     CHAIN_TABLE,
-    CONTACT_COLUMNS,
     DATE,
+    PAIR_TABLE,
     PREDICTION_TABLE,
     TRAINING_TABLE,
     Fact,
@@ -39,22 +38,6 @@ from sitegen.snapshot.subunits import subunit_lengths
 _HIGHEST_PERCENT = 150  # a little over 100 is usual, since programs differ in their maxima
 
 _HIGHEST = float(np.finfo(PAIR["score"]).max)
-
-
-@dataclass(frozen=True)
-class ParsedRows(Rows):
-    """Rows whose residues are parsed already, and so are not among their columns."""
-
-    values: Mapping[str, Values]
-    forms: set[str]
-
-
-def parse_cells(batches: Iterable[Rows], schema: Schema, chains: Chains | None, report: OnProblem) -> ParsedRows:
-    """One file of format 2, as far as each row can be parsed alone."""
-    table = _Parser(schema, 2, report)
-    table.add_for_chains(batches, chains)
-    values = {name: Values(track.values, table.lengths(name)) for name, track in table.values.items()}
-    return ParsedRows("", table.lines, {"chain": table.ids, **table.texts}, {}, values, table.forms)
 
 
 def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -> Chains:
@@ -194,10 +177,7 @@ class _Parser:
         start, count = len(self.ids), len(rows.lines)
         self._add_ids(rows)
         for name, track in self.values.items():
-            if isinstance(rows, ParsedRows):
-                track.append(rows.values[name])
-                self.forms |= rows.forms
-            elif isinstance(column := self.columns.get(name), PerResidue) and name in rows.columns:
+            if isinstance(column := self.columns.get(name), PerResidue) and name in rows.columns:
                 track.append(
                     column.parse(rows.columns[name], expected, lambda row, *why: self.fault(start + row, *why))
                 )
@@ -221,11 +201,7 @@ class _Parser:
         if len(self.ids) > limits.CHAINS:
             cause = f"the table is longer than the limit of {limits.CHAINS:,} rows."
             raise InputError.at(rows.file, None, cause, "Split the data.")
-        new = self.ids[start:]
-        if isinstance(rows, ParsedRows) and self.first_rows.keys().isdisjoint(new):
-            self.first_rows.update(zip(new, range(start, len(self.ids)), strict=True))
-            return
-        for row, chain in enumerate(new, start):
+        for row, chain in enumerate(self.ids[start:], start):
             if not chain or len(chain) > limits.ID_LENGTH or not chain.isprintable():
                 remedy = f"Give each row an id of 1 to {limits.ID_LENGTH} visible characters."
                 self._problem(row, f"the chain id {quoted(chain)} cannot be used.", remedy)
@@ -302,21 +278,16 @@ class _Parser:
         return pd.Series(values, dtype=fact.dtype).take(codes)
 
 
-def parse_pairs(
-    batches: Iterable[Rows], lengths: Mapping[str, int], report: OnProblem
-) -> Iterator[tuple[str, StoredPairs]]:
-    """Runs of pairs with their chain's id, in the order of the rows. `lengths` are those of the chains."""
+def parse_pairs(batches: Iterable[Rows], chains: Chains, report: OnProblem) -> dict[str, StoredPairs]:
+    """Each chain's pairs, in the order of their rows."""
+    lengths = np.append(chains.sequence.lengths, 0)  # the last is that of an unknown chain
+    found: dict[str, list[StoredPairs]] = defaultdict(list)
     for rows in batches:
-        chain, i, j, score = (rows.columns[name] for name in CONTACT_COLUMNS)
+        chain, i, j, score = (rows.columns[name] for name in PAIR_TABLE.always_required)
         codes, spellings = pd.factorize(np.array(chain, object))
-        of_spelling, names = pd.factorize(np.array([spelling.strip() for spelling in spellings], object))
-        codes = of_spelling[codes]
-        last = np.array([lengths.get(name, 0) for name in names])[codes]
-        first, second, scores = (
-            _numbers(i, int, parse_count),
-            _numbers(j, int, parse_count),
-            _numbers(score, float, parse_number),
-        )
+        numbers = np.array([chains.numbers.get(spelling.strip(), -1) for spelling in spellings])[codes]
+        first, second = _numbers(i, int, parse_count), _numbers(j, int, parse_count)
+        scores, last = _numbers(score, float, parse_number), lengths[numbers]
         fits = (first != second) & (np.minimum(first, second) >= 1) & (np.maximum(first, second) <= last)
         is_sound = fits & (np.abs(scores) <= _HIGHEST)
         for row in np.flatnonzero(~is_sound).tolist():
@@ -327,16 +298,15 @@ def parse_pairs(
             else:
                 remedy = f"Write a number such as 0.85 as its score, of at most {_HIGHEST:.0e}."
             pair = " ".join(cells[row].strip() for cells in (i, j, score))
-            cause = f"the pair {quoted(pair)} of chain {quoted(names[codes[row]])} cannot be used."
+            cause = f"the pair {quoted(pair)} of chain {quoted(chain[row].strip())} cannot be used."
             report(Problem(rows.file, rows.lines[row], cause, remedy))
-        pairs, codes = np.empty(np.count_nonzero(is_sound), PAIR), codes[is_sound]
-        pairs["i"], pairs["j"], pairs["score"] = first[is_sound], second[is_sound], scores[is_sound]
-        order = np.argsort(codes, kind="stable")
-        for name, own in zip(
-            names, np.split(pairs[order], np.cumsum(np.bincount(codes, minlength=len(names)))[:-1]), strict=True
-        ):
-            if len(own):
-                yield name, own
+        kept = np.flatnonzero(is_sound)[np.argsort(numbers[is_sound], kind="stable")]
+        pairs = np.empty(len(kept), PAIR)
+        pairs["i"], pairs["j"], pairs["score"] = first[kept], second[kept], scores[kept]
+        present, starts = np.unique(numbers[kept], return_index=True)
+        for number, run in zip(present.tolist(), np.split(pairs, starts)[1:], strict=True):
+            found[chains.ids[number]].append(run)
+    return {chain: runs[0] if len(runs) == 1 else np.concatenate(runs) for chain, runs in found.items()}
 
 
 def _numbers(cells: Sequence[str], plain: Callable[[str], float], parse: Callable[[str], float]) -> NDArray[np.float64]:

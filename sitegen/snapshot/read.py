@@ -1,7 +1,6 @@
 """Reads a snapshot's folder, finding every problem in one pass."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,27 +8,22 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 import msgspec
-import numpy as np
 
 from sitegen.common import limits
-from sitegen.common.cache import Cache, Kept, key_of
-from sitegen.common.errors import InputError, Problem, quoted, refuse
+from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.parallel import in_threads
 from sitegen.common.tables import OnProblem, Rows, read_table
-from sitegen.snapshot.columns import CHAIN_TABLE, CONTACT_COLUMNS, PREDICTION_TABLE, TRAINING_TABLE, Schema
-from sitegen.snapshot.kinds import KINDS, PAIR, TRACKS, Kind, StoredPairs
-from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, TRAINING, Layout, part_of, read_layout
+from sitegen.snapshot.columns import CHAIN_TABLE, PAIR_TABLE, PREDICTION_TABLE, TRAINING_TABLE, Schema
+from sitegen.snapshot.kinds import KINDS, TRACKS, Kind
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, TRAINING, Layout, read_layout
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
 from sitegen.snapshot.parsing import (
-    ParsedRows,
-    parse_cells,
     parse_chains,
     parse_pairs,
     parse_predictions,
     parse_training,
 )
-from sitegen.snapshot.residues import Values
 from sitegen.snapshot.settings import (
     FORMATS,
     SETTINGS_FILE,
@@ -43,79 +37,12 @@ from sitegen.snapshot.settings import (
 Result = TypeVar("Result")
 
 
-class PartCache:
-    """Parses each part of a table once. What concerns a table as a whole is still checked at every reading."""
-
-    def __init__(self, cache: Cache, checksums: Mapping[str, str]) -> None:
-        self.cache, self.checksums = cache, checksums
-        self.of_chains = {checksum for file, checksum in checksums.items() if file.startswith(f"{CHAINS}/")}
-
-    def batches(
-        self,
-        file: str,
-        read: Callable[[OnProblem], Iterable[Rows]],
-        schema: Schema,
-        chains: Chains | None,
-        report: OnProblem,
-    ) -> Iterator[Rows]:
-        """`chains` are those that its rows refer to. A file with any fault is read in the plain way, to report it."""
-        if not part_of(file) or (chains is None and not file.startswith(f"{CHAINS}/")):
-            yield from read(report)
-            return
-        key = key_of("rows", file.partition("/")[0], self.checksums[file])
-        kept = self.cache.get(key)
-        if kept is None or not self.of_chains.issuperset(kept["chains"]):
-            if (kept := self._parse(read, schema, chains)) is None:
-                yield from read(report)
-                return
-            self.cache.put(key, kept)
-        values = {name: Values(*pair) for name, pair in kept["values"].items()}
-        if len(kept["lines"]):
-            yield ParsedRows(file, kept["lines"].tolist(), kept["texts"], {}, values, set(kept["forms"]))
-
-    def pairs(
-        self,
-        file: str,
-        read: Callable[[OnProblem], Iterable[tuple[str, StoredPairs]]],
-        lengths: Mapping[str, int],
-        report: OnProblem,
-    ) -> list[tuple[str, StoredPairs]]:
-        """A file of contacts, by chain. They were held against the `lengths` of their chains."""
-        key = key_of("pairs", self.checksums[file])
-        kept = self.cache.get(key)
-        if kept is not None and all(lengths.get(chain) == length for chain, length, _ in kept["chains"]):
-            return [(chain, np.frombuffer(pairs, PAIR)) for chain, _, pairs in kept["chains"]]
-        try:
-            found = list(read(refuse))
-        except InputError:
-            return list(read(report))
-        self.cache.put(key, {"chains": [(chain, lengths[chain], pairs.tobytes()) for chain, pairs in found]})
-        return found
-
-    def _parse(self, read: Callable[[OnProblem], Iterable[Rows]], schema: Schema, chains: Chains | None) -> Kept | None:
-        try:
-            rows = parse_cells(read(refuse), schema, chains, refuse)
-        except InputError:
-            return None
-        files: Iterable[str] = ()  # a row's cells were held against the length of its chain
-        if chains is not None:
-            files = chains.origins["file"].take([chains.numbers[chain] for chain in rows.columns["chain"]]).unique()
-        return {
-            "lines": np.array(rows.lines, np.int64),
-            "texts": rows.columns,
-            "values": rows.values,
-            "forms": sorted(rows.forms),
-            "chains": [self.checksums[file] for file in files],
-        }
-
-
-def read_snapshot(folder: Path, cache: Cache | None = None) -> Snapshot:
+def read_snapshot(folder: Path) -> Snapshot:
     """Raises an InputError that holds every problem, by file and line."""
     problems: list[Problem] = []
     layout = read_layout(folder, problems.append)
     checksums = dict(zip(layout.paths, in_threads(sha256_of, layout.paths.values()), strict=True))
-    parsed = PartCache(cache, checksums) if cache and layout.in_parts else None
-    snapshot = read_tables(folder, layout, layout.methods, problems=problems, parts=parsed)
+    snapshot = read_tables(folder, layout, layout.methods, problems=problems)
     return replace(snapshot, checksums=MappingProxyType(checksums))
 
 
@@ -125,7 +52,6 @@ def read_tables(
     methods: Collection[str],
     chains: Chains | None = None,
     problems: Collection[Problem] = (),
-    parts: PartCache | None = None,
 ) -> Snapshot:
     """The settings, the chains unless they are given, and these methods alone. `problems` are those found so far."""
     found = list(problems)
@@ -134,8 +60,7 @@ def read_tables(
 
     def batches(table: str, schema: Schema, report: OnProblem) -> Iterator[Rows]:
         for file in layout.files_of(table):
-            read = partial(read_table, layout.paths[file], file, schema.required(file_format))
-            yield from parts.batches(file, read, schema, chains, report) if parts else read(report)
+            yield from read_table(layout.paths[file], file, schema.required(file_format), report, schema.most_rows)
 
     def read_chains(report: OnProblem) -> Chains:
         parsed = parse_chains(batches(CHAINS, CHAIN_TABLE, report), file_format, report)
@@ -144,7 +69,7 @@ def read_tables(
     def read_method(name: str, report: OnProblem) -> Predictions:
         rows, about = batches(f"{PREDICTIONS}/{name}", PREDICTION_TABLE, report), described.get(name, Method())
         method = parse_predictions(rows, file_format, name, _read_only(about), chains, report)
-        if chains is None or file_format == 1:
+        if chains is None:
             return method
         training = None
         if layout.files_of(f"{TRAINING}/{name}"):
@@ -155,8 +80,7 @@ def read_tables(
     def read_placed(kind: Kind[Any], method: str, chains: Chains, report: OnProblem) -> Mapping[str, Any]:
         if kind.in_files:
             return _chain_files(layout, kind.place(method), chains, report)
-        files = {file: layout.paths[file] for file in layout.files_of(kind.place(method))}
-        return _pair_table(files, chains, parts, report) if files else {}
+        return parse_pairs(batches(kind.place(method), PAIR_TABLE, report), chains, report)
 
     if chains is None and layout.files_of(CHAINS):
         chains = _attempt(read_chains, found)
@@ -169,21 +93,6 @@ def read_tables(
         order = {file: position for position, file in enumerate(layout.paths)}
         raise InputError(sorted(found, key=lambda problem: (order.get(problem.file, -1), problem.line or 0)))
     return Snapshot(folder, layout, _read_only_settings(settings), chains, MappingProxyType(by_name), {})
-
-
-def _pair_table(
-    files: Mapping[str, Path], chains: Chains, parts: PartCache | None, report: OnProblem
-) -> Mapping[str, StoredPairs]:
-    lengths = dict(zip(chains.ids, chains.sequence.lengths.tolist(), strict=True))
-
-    def read(file: str, report: OnProblem) -> Iterator[tuple[str, StoredPairs]]:
-        return parse_pairs(read_table(files[file], file, CONTACT_COLUMNS, report, limits.PAIRS), lengths, report)
-
-    found: dict[str, list[StoredPairs]] = defaultdict(list)
-    for file in files:
-        for chain, pairs in parts.pairs(file, partial(read, file), lengths, report) if parts else read(file, report):
-            found[chain].append(pairs)
-    return {chain: runs[0] if len(runs) == 1 else np.concatenate(runs) for chain, runs in found.items()}
 
 
 def _chain_files(layout: Layout, name: str, chains: Chains, report: OnProblem) -> Mapping[str, Path]:

@@ -18,7 +18,6 @@ OnFault = Callable[[int, str, str], None]  # the row in the batch, what its chai
 UNKNOWN_LENGTH = -1
 _INVALID = 255
 _SCIENTIFIC = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]+", re.IGNORECASE)
-_ROUNDED = re.compile(r"([1-9][0-9]{14})0{15,}")  # a spreadsheet keeps 15 digits
 AS_TEXT = "Restore the column from the original, and have the spreadsheet import it as text."
 
 
@@ -64,23 +63,14 @@ def parse_letters(cells: Sequence[str], expected: Lengths, alphabet: Alphabet, f
     return Values(np.frombuffer(codes, np.uint8), lengths)
 
 
-def parse_reliability(cells: Sequence[str], expected: Lengths, fault: OnFault) -> Values:
-    kept = list(cells)
-    for row, cell in enumerate(cells):
-        if cell.endswith("000000000000000") and (match := _ROUNDED.fullmatch(cell)) and len(set(match[1])) > 3:
-            fault(row, "a reliability that a spreadsheet rounded: all but its first 15 digits are 0.", AS_TEXT)
-            kept[row] = ""
-    return parse_letters(kept, expected, RELIABILITY, fault)
-
-
 def _fit(lengths: Lengths, expected: Lengths) -> bool:
     return bool(((lengths == expected) | (lengths == 0) | (expected == UNKNOWN_LENGTH)).all())
 
 
 def _letters(cell: str, expected: int, alphabet: Alphabet, fault: OnFault, row: int) -> bytes:
     codes = cell.encode().translate(alphabet.table)
-    padded = alphabet.table[ord(" ")] == _INVALID or expected not in (len(cell), UNKNOWN_LENGTH)
-    if _INVALID not in codes and not padded:
+    is_space_a_letter = alphabet.table[ord(" ")] != _INVALID
+    if _INVALID not in codes and is_space_a_letter and expected in (len(cell), UNKNOWN_LENGTH):
         return codes
     bare = cell.strip().removeprefix("'") if alphabet is RELIABILITY else cell.strip()
     codes = bare.encode().translate(alphabet.table)
@@ -91,12 +81,8 @@ def _letters(cell: str, expected: int, alphabet: Alphabet, fault: OnFault, row: 
         cause = f"the unknown letter {quoted(bare[position])} at position {position + 1} of its {alphabet.noun}."
         fault(row, cause, f"Use {alphabet.allowed}.")
     elif bare and expected not in (len(bare), UNKNOWN_LENGTH):
-        fault(
-            row,
-            *_wrong_length(
-                len(cell) if " " in cell and alphabet.table[32] != _INVALID else len(bare), expected, alphabet.noun
-            ),
-        )
+        found = len(cell) if " " in cell and is_space_a_letter else len(bare)
+        fault(row, *_wrong_length(found, expected, alphabet.noun))
     else:
         return codes
     return b""

@@ -14,7 +14,7 @@ import msgspec
 import tomlkit
 
 from sitegen.common.tables import Header, column_name, open_table, split_table
-from sitegen.snapshot.columns import CONTACT_COLUMNS, DATE
+from sitegen.snapshot.columns import DATE, PAIR_TABLE
 from sitegen.snapshot.edited import ByChain, EditedTable
 from sitegen.snapshot.kinds import StoredPairs
 from sitegen.snapshot.settings import Settings
@@ -102,7 +102,8 @@ def edited_contacts(
     names, outdated = [column_name(heading) for heading in headings], table.outdated
     yield headings
     yield from (cells for cells in rows if _chain_in(cells, names) not in outdated)
-    places = [CONTACT_COLUMNS.index(name) if name in CONTACT_COLUMNS else -1 for name in names]
+    known = PAIR_TABLE.always_required
+    places = [known.index(name) if name in known else -1 for name in names]
     for chain in added:
         for i, j, score in table[chain].tolist():
             filled = (chain, str(i), str(j), f"{score:.6g}", "")  # six digits will do: equal scores keep their order

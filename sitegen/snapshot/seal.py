@@ -11,7 +11,6 @@ from pathlib import Path
 
 import msgspec
 
-from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, format_sums, parse_sums, sha256, sha256_of
 from sitegen.snapshot.journal import finish_pending, staged
@@ -74,18 +73,17 @@ def read_seal(folder: Path, checksums: Mapping[str, str] | None = None) -> Seal 
     return seal
 
 
-def read_sealed(folder: Path, cache: Cache | None = None) -> tuple[Snapshot, Seal | None]:
+def read_sealed(folder: Path) -> Snapshot:
     """A snapshot with its seal, if it has one. Edits to a frozen one come first among its problems."""
     try:
-        snapshot = read_snapshot(folder, cache)
+        snapshot = read_snapshot(folder)
     except InputError as error:
         try:
             read_seal(folder)
         except InputError as edits:
             raise InputError(dict.fromkeys([*edits.problems, *error.problems])) from None
         raise
-    seal = read_seal(folder, snapshot.checksums)
-    return replace(snapshot, seal=seal), seal
+    return replace(snapshot, seal=read_seal(folder, snapshot.checksums))
 
 
 def write_seal(snapshot: Snapshot, seal: Seal) -> None:

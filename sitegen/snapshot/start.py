@@ -35,7 +35,7 @@ def start_snapshot(
         raise SitegenError(f"{folder} is named for another day than {date}. Change the name or the date.")
     if (revision > 1) != bool(reason.strip()) or (revision > 1 and not source):
         raise SitegenError("A correction needs a folder named like 2001_02_22_r2, the release --from, and a --reason.")
-    original = read_sealed(source)[0] if source else None
+    original = read_sealed(source) if source else None
     date = date or named or (original.settings.date if original else datetime.date.today())
     editor = Editor(original) if original else Editor.empty(date)
     if original:

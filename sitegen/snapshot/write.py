@@ -10,7 +10,7 @@ from pathlib import Path
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.tables import column_name, open_table, read_table, split_table
-from sitegen.snapshot.columns import CONTACT_COLUMNS
+from sitegen.snapshot.columns import PAIR_TABLE
 from sitegen.snapshot.drafts import draft_problems, may_pass_for_a_copy
 from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.editor import Editor
@@ -162,7 +162,7 @@ class _Writer:
         for pairs in self.pair_tables:
             files = [file for file in self.old.files_of(pairs.name) if self._holds_any(file, pairs.outdated)]
             self._write_table(
-                pairs.name, CONTACT_COLUMNS, files, sorted(pairs.changes), partial(edited_contacts, pairs)
+                pairs.name, PAIR_TABLE.always_required, files, sorted(pairs.changes), partial(edited_contacts, pairs)
             )
         for coordinates in self.coordinates:
             self._write_coordinates(coordinates)
@@ -175,7 +175,7 @@ class _Writer:
         editor, before, methods = self.editor, self.editor.before, self._methods_to_check()
         same_chains = None if self.changed & {CHAINS, STRUCTURES} else before.chains
         unchanged = {file for file, path in self.paths.items() if not path.is_relative_to(self.stage)}
-        problems = draft_problems(read_tables(folder, Layout(self.paths), methods, same_chains), None, unchanged)
+        problems = draft_problems(read_tables(folder, Layout(self.paths), methods, same_chains), unchanged)
         if problems and self.old.paths:
             stored = read_tables(before.folder, self.old, methods - editor.new_methods, before.chains)
             known = {problem.cause for problem in draft_problems(stored)}

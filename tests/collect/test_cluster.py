@@ -54,3 +54,14 @@ def test_a_scheduler_that_does_not_answer(lab, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(SitegenError, match="No Dask scheduler answers"):
             lab.collect(scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_scheduler_that_is_lost(lab, cluster):
+    local, _ = cluster
+    lab.order(lab.add("1abc", sequence(1)), "hang")
+    with ThreadPoolExecutor(1) as thread:
+        run = thread.submit(lab.collect, jobs=None, scheduler=local.scheduler_address)
+        lab.hanging()
+        local.close()
+        with pytest.raises(SitegenError, match="was lost"):
+            run.result(60)

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 import sitegen
+from sitegen.categories import evaluate
 from sitegen.common.errors import InputError
-from sitegen.ranking.evaluation import Evaluations
 from sitegen.release.sealed_results import seal_of
 from sitegen.snapshot.read import read_snapshot
 from sitegen.snapshot.seal import write_seal
@@ -32,7 +32,7 @@ def refused_unless_frozen(folder, message):
         with pytest.raises(InputError):
             use(folder)
     snapshot = read_snapshot(folder)
-    write_seal(snapshot, seal_of(Evaluations(snapshot)))  # as an earlier version would have
+    write_seal(snapshot, seal_of(evaluate(snapshot)))  # as an earlier version would have
     assert sitegen.check(folder) == []
     return problem
 

@@ -164,7 +164,7 @@ def test_a_fault_is_named_with_its_file_line_and_remedy(tmp_path, table, old, ne
 def test_digits_that_a_spreadsheet_rounded_are_not_taken_for_zeros(tmp_path):
     chains = f"chain|sequence|dssp\na|{'A' * 40}|{'H' * 40}\n"
     table = f"chain|states|reliability\na|{'H' * 40}|{'987654321987654'.ljust(40, '0')}\n"
-    assert "spreadsheet rounded" in sitegen.check(write_snapshot(tmp_path, chains, {"m": table}))[0].cause
+    assert "was rounded as a number" in sitegen.check(write_snapshot(tmp_path, chains, {"m": table}))[0].cause
 
 
 @pytest.mark.parametrize(
