@@ -13,7 +13,7 @@ __version__ = VERSION
 _EXPORTS = {
     "common.errors": ("InputError", "Problem", "SitegenError"),
     "snapshot.model": ("Snapshot",),
-    "importing.report": ("ImportReport",),
+    "importing.import_report": ("ImportReport",),
     "api.snapshots": ("check", "load"),
     "api.scores": ("Accumulator", "score"),
     "api.score_models": ("residue_lddt", "score_models"),
@@ -67,7 +67,7 @@ if TYPE_CHECKING:
     from sitegen.common.errors import InputError as InputError
     from sitegen.common.errors import Problem as Problem
     from sitegen.common.errors import SitegenError as SitegenError
-    from sitegen.importing.report import ImportReport as ImportReport
+    from sitegen.importing.import_report import ImportReport as ImportReport
     from sitegen.site.paper_table import PaperTable as PaperTable
     from sitegen.snapshot.model import Snapshot as Snapshot
 else:

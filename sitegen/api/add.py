@@ -22,10 +22,10 @@ from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import counted
 from sitegen.common.package import require_extra
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.importer import Importer, Input, RecordsByMethod
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options, checked_choices
-from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.layout import check_method_name

@@ -10,7 +10,7 @@ import pandas as pd
 from sitegen.api.snapshots import load
 from sitegen.categories import categories, category_named, default_category, evaluate
 from sitegen.common.errors import SitegenError, quoted
-from sitegen.importing.report import ImportReport
+from sitegen.importing.import_report import ImportReport
 from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.paired import Entries, PairedTests

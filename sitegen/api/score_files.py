@@ -28,10 +28,10 @@ from sitegen.categories import categories, category_named
 from sitegen.common import limits
 from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError, quoted
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.importer import Importer, Input, RecordsByMethod, Sample
 from sitegen.importing.inputs import Files, stem_of
 from sitegen.importing.options import checked_choices
-from sitegen.importing.report import ImportReport
 from sitegen.ranking.rankings import Ranking
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.editor import Editor

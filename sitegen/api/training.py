@@ -7,8 +7,8 @@ from sitegen.api.reading import StrPath, Training
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.messages import counted
 from sitegen.common.package import require_extra
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.records import Target
-from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Editor
 
 

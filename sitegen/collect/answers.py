@@ -13,10 +13,10 @@ import msgspec
 from sitegen.collect.settings import Predictor
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.common.process import Failed
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Destination, Match, Reader
 from sitegen.importing.records import Record, Target
-from sitegen.importing.report import ImportReport
 from sitegen.snapshot.editor import Cells, Editor
 from sitegen.snapshot.settings import Method
 

@@ -11,13 +11,13 @@ from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill
 from sitegen.importing.file_stream import ReadFile, read_files
 from sitegen.importing.ids import entry_of, identity
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.matching import Matcher
 from sitegen.importing.observed import Observations
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination, Match, Reader, Source
 from sitegen.importing.records import Record
-from sitegen.importing.report import ImportReport
 from sitegen.importing.text_file import what_it_is
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES

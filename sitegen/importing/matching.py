@@ -10,9 +10,9 @@ from sitegen.common.errors import InputError
 from sitegen.common.on_disk import Spill, Spilled
 from sitegen.importing.finder import Evidence, Finder
 from sitegen.importing.ids import parse_id
+from sitegen.importing.import_report import ImportReport, Matched
 from sitegen.importing.readers import Match, Reader
 from sitegen.importing.records import Record, Target
-from sitegen.importing.report import ImportReport, Matched
 
 MOST_CANDIDATES = 1_000
 

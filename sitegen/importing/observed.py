@@ -10,7 +10,10 @@ from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.sequences import TO_THREE_STATES
 from sitegen.homology import copies
-from sitegen.importing.coordinates import (
+from sitegen.importing.ids import entry_of
+from sitegen.importing.readers import REPLACE, Destination, is_same_file
+from sitegen.importing.records import Record, Target
+from sitegen.importing.structure_records import (
     ASSIGNED_BY,
     PREDICTED_FILLERS,
     atoms_of,
@@ -20,9 +23,6 @@ from sitegen.importing.coordinates import (
     spread,
     with_gaps_opened,
 )
-from sitegen.importing.ids import entry_of
-from sitegen.importing.readers import REPLACE, Destination, is_same_file
-from sitegen.importing.records import Record, Target
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, set_names
 from sitegen.snapshot.edited import Cells, Row
 from sitegen.snapshot.journal import PRIVATE_ATOMS

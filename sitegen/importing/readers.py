@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from sitegen.common.errors import Problem
 from sitegen.importing.finder import Finder
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options
 from sitegen.importing.records import Record, Target
-from sitegen.importing.report import ImportReport
 from sitegen.snapshot.kinds import ChainFile, Kind, unpacked
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries

@@ -117,7 +117,7 @@ def test_one_programs_files_are_joined(snapshot, given):
     assert rows["sspro"] == {"states": "L" * 18, "states8": "LTGGGHHHSLEEEBLLLL", "accessibility": "b" + "e" * 17}
     assert draft.settings.format == 2
     assert draft.settings.methods["sspro"].buried_below == 25
-    assert load(snapshot).ranked_methods == ["psipred", "sspro"]
+    assert [name for name, one in load(snapshot).methods.items() if one.about.ranked] == ["psipred", "sspro"]
 
 
 def test_a_chain_in_another_spelling_is_not_a_second_chain(snapshot, given):

@@ -13,7 +13,7 @@ from collect.lab import relative, sequence
 from sitegen.api.training import record_training
 from sitegen.cli import main
 from sitegen.common.errors import SitegenError
-from sitegen.importing.report import ImportReport
+from sitegen.importing.import_report import ImportReport
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES
 from sitegen.snapshot.subunits import subunit_cells

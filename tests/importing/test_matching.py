@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sitegen.categories.secondary.readers.method_rows import prediction_row
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common.errors import InputError
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.records import Target
-from sitegen.importing.report import ImportReport
 from specimens import matched_rows, random_chain
 
 ONE, OTHER = random_chain(1), random_chain(2)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sitegen.categories.secondary.readers.registry import read_records
 from sitegen.common.errors import InputError
 from sitegen.importing.ids import parse_id
-from sitegen.importing.placing import prediction_row
-from sitegen.importing.record import Record
+from sitegen.importing.records import Record
 from sitegen.importing.text_file import Options, decode
+from sitegen.importing.track_placing import prediction_row
 from structures.built import as_pdb, residues, seqres, sequence
 from support import needs, shared
 

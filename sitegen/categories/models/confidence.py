@@ -7,7 +7,7 @@ import numpy as np
 
 from sitegen.common.arrays import Floats, Integers, ratio
 from sitegen.common.errors import InputError
-from sitegen.importing.report import ImportReport
+from sitegen.importing.import_report import ImportReport
 from sitegen.structures.chain import ProteinChain
 
 RIGHT_RESIDUE = 60  # Cα lDDT

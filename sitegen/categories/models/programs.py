@@ -15,9 +15,9 @@ import numpy as np
 from sitegen.common.errors import InputError
 from sitegen.common.messages import counted
 from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Source
-from sitegen.importing.report import ImportReport
 
 
 class Layout(NamedTuple):

@@ -13,11 +13,11 @@ from sitegen.common.on_disk import Spill
 from sitegen.homology.words import WordIndex
 from sitegen.importing.finder import Finder
 from sitegen.importing.ids import parse_id
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination, Match, Reader, Source, is_same_file
 from sitegen.importing.records import Record, Target
-from sitegen.importing.report import ImportReport
 from sitegen.snapshot.kinds import COORDINATES
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.placing import LEAST_IDENTITY, Placement, best_chain, on_sequence, place

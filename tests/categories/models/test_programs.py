@@ -9,8 +9,8 @@ import pytest
 
 from categories.models.files import write
 from sitegen.categories.models.programs import choose_models
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
-from sitegen.importing.report import ImportReport
 
 TAG = "alphafold2_ptm_model_{}_seed_000"
 LAYOUTS = {

@@ -8,9 +8,9 @@ from itertools import accumulate, groupby
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common.errors import quoted
 from sitegen.common.sequences import ONE_LETTER
-from sitegen.importing.coordinates import breaks_in, coordinate_records
 from sitegen.importing.ids import named_after_file
 from sitegen.importing.inputs import stem_of
+from sitegen.importing.structure_records import breaks_in, coordinate_records
 from sitegen.importing.text_file import TextFile
 
 _COORDINATES_START = re.compile(

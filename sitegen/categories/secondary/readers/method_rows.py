@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import has_eight
 from sitegen.common.errors import InputError, SitegenError
-from sitegen.importing.placing import TrackPlaces
 from sitegen.importing.readers import REPLACE, Destination, Match
 from sitegen.importing.records import Target
+from sitegen.importing.track_placing import TrackPlaces
 from sitegen.snapshot.columns import PREDICTION_TABLE
 from sitegen.snapshot.editor import Cells, EditedTable
 from sitegen.snapshot.model import Predictions

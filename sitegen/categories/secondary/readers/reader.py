@@ -12,11 +12,11 @@ from sitegen.categories.secondary.states import has_eight, s_may_be_strand, stat
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.messages import counted
 from sitegen.importing.ids import parse_id
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination, Match, Reader, Source
 from sitegen.importing.records import Record, Role, Target
-from sitegen.importing.report import ImportReport
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE
 from sitegen.snapshot.kinds import TRACKS
 

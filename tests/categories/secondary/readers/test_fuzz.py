@@ -14,10 +14,10 @@ from sitegen.categories.secondary.readers.names import NAMES
 from sitegen.categories.secondary.readers.registry import read_file
 from sitegen.categories.secondary.readers.tracks import TRACKS
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import contents_of
 from sitegen.importing.options import Options
 from sitegen.importing.records import Target
-from sitegen.importing.report import ImportReport
 from specimens import CHAIN, matched_rows, write_files
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
