@@ -83,7 +83,7 @@ def command(name, folder, category):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--chains", type=int, default=10_000, help="a multiple of 200")
-    parser.add_argument("--length", type=int, default=60, help="the mean number of residues")
+    parser.add_argument("--length", type=int, default=300, help="the mean number of residues")
     parser.add_argument("--categories", nargs="+", default=["contacts", "modelling"])
     parser.add_argument("--commands", nargs="+", default=["score", "build"])
     parser.add_argument("--keep", type=Path, help="a folder in which the files stay for the next run")

@@ -11,12 +11,13 @@ import subprocess
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import biotite.structure as biotite
 import numpy as np
 
-from benchmarks.timing import SITEGEN, heading, output_of, row
+from benchmarks.timing import SITEGEN, heading, output_of, row, seconds_of
 from categories.models.files import as_chain, real_pairs
 from categories.models.plain_models import disturbed, made_up
 from sitegen import residue_lddt, score_models
@@ -25,7 +26,7 @@ from sitegen.categories.models.superposition import superpose
 from sitegen.structures.write import chain_file
 
 LENGTHS = (108, 473, 264, 147, 179, 133, 138, 74, 136, 286, 286, 59, 58, 87, 87, 62, 155, 197, 43, 43)
-METHODS = 10
+METHODS = [f"m{number}" for number in range(10)]
 
 
 def cpu_seconds(work, repeats=3):
@@ -59,6 +60,46 @@ def write_chain(path, chain):
     )
 
 
+def write_set(folder, chains):
+    """A structure and its methods' slightly shaken models, for each pair."""
+    random, names = np.random.default_rng(0), [f"T{number:04}" for number in range(len(chains))]
+    for name, (structure, model) in zip(names, chains, strict=True):
+        write_chain(folder / "natives" / f"{name}.pdb", structure)
+        for method in METHODS:
+            shaken = model.xyz + random.normal(size=model.xyz.shape) * 0.1
+            write_chain(folder / method / f"{name}.pdb", replace(model, xyz=shaken))
+    return names
+
+
+def of_four_proteins(chains):
+    """Forty structures of each, as of a drug's targets: every one lacks other ends and another loop."""
+    random = np.random.default_rng(0)
+    for structure, model in [pair for pair in chains if 130 < len(pair[0].sequence) < 300][:4]:
+        for _ in range(40):
+            length, at = len(structure.sequence), structure.positions
+            first, last, loop = random.integers(8), length - random.integers(8), random.integers(30, length - 40)
+            kept = (at >= first) & (at < last) & ((at < loop) | (at >= loop + random.integers(1, 9)))
+            atoms = {name: getattr(structure, name)[kept] for name in ("positions", "atom_names", "xyz", "b_factors")}
+            yield replace(structure, **atoms), model
+
+
+def score_command(folder):
+    return [*SITEGEN, "score", *(folder / name for name in ("natives", *METHODS)), "--category", "modelling"]
+
+
+def compare_files(work, folder, names, target):
+    ours, theirs = partial(output_of, *score_command(folder)), partial(run_tmscore, folder, names, METHODS)
+    compare(work, len(names) * len(METHODS), ours, "TMscore", theirs, target)
+
+
+def compare_cores(folder):
+    """By the clock, so on an idle machine."""
+    cores = sorted(os.sched_getaffinity(0))
+    commands = (["taskset", "-c", ",".join(map(str, cores[:count])), *score_command(folder)] for count in (1, 2))
+    one, two = (seconds_of(partial(output_of, *command)) for command in commands)
+    print(f"\nThe last set takes {one:.2f} s on one core and {two:.2f} s on two: {one / two:.2f} times as fast.")
+
+
 def run_tmscore(folder, names, methods):
     loop = 'for m in $1; do for n in $2; do TMscore "$m/$n.pdb" "natives/$n.pdb"; done; done'
     command = ["sh", "-ec", loop, "sh", " ".join(methods), " ".join(names)]
@@ -83,17 +124,9 @@ def main():
     parser.add_argument("--folder", type=Path, help="keep the files here")
     options = parser.parse_args()
     kind, chains = pairs()
-    random = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = options.folder or Path(scratch)
-        names, methods = [f"T{number:04}" for number in range(options.structures)], [f"m{n}" for n in range(METHODS)]
-        for number, name in enumerate(names):
-            structure, model = chains[number % len(chains)]
-            write_chain(folder / "natives" / f"{name}.pdb", structure)
-            for method in methods:
-                shaken = model.xyz + random.normal(size=model.xyz.shape) * 0.1
-                write_chain(folder / method / f"{name}.pdb", replace(model, xyz=shaken))
-
+        folder, shared = (Path(options.folder or scratch, name) for name in ("varied", "shared"))
+        names = write_set(folder, [chains[number % len(chains)] for number in range(options.structures)])
         arrays = [(one.sequence, laid_out(one).positions, laid_out(model).positions) for one, model in chains]
         calls = [
             (observed, model, {"predicted_mask": ~np.isnan(model[..., 0]), "atoms": "atom14", "sequence": sequence})
@@ -110,7 +143,7 @@ def main():
             len(chains),
             lambda: [superpose(*pair) for pair in common],
             "TMscore",
-            lambda: run_tmscore(folder, names[: len(chains)], methods[:1]),
+            lambda: run_tmscore(folder, names[: len(chains)], METHODS[:1]),
             5,
         )
         compare(
@@ -118,7 +151,7 @@ def main():
             len(chains),
             lambda: [score_models(one, model, predicted_mask=mask) for one, model, mask in traces],
             "TMscore",
-            lambda: run_tmscore(folder, names[: len(chains)], methods[:1]),
+            lambda: run_tmscore(folder, names[: len(chains)], METHODS[:1]),
             5,
         )
         compare(
@@ -129,28 +162,10 @@ def main():
             lambda: [biotite.lddt(*pair) for pair in peers],
             10,
         )
-        compare(
-            f"The same, {METHODS} models in a call",
-            len(chains) * METHODS,
-            lambda: [
-                residue_lddt(
-                    one, [model] * METHODS, **keywords | {"predicted_mask": [keywords["predicted_mask"]] * METHODS}
-                )
-                for one, model, keywords in calls
-            ],
-            "biotite's `lddt`",
-            lambda: [biotite.lddt(reference, np.stack([model] * METHODS)) for reference, model in peers],
-            10,
-        )
-        paths = [folder / name for name in ("natives", *methods)]
-        compare(
-            f"`sitegen score`, all measures of {len(names) * METHODS:,} files",
-            len(names) * METHODS,
-            lambda: output_of(*SITEGEN, "score", *paths, "--category", "modelling"),
-            "TMscore",
-            lambda: run_tmscore(folder, names, methods),
-            2,
-        )
+        compare_files(f"`sitegen score`, all measures of {len(names) * len(METHODS):,} files", folder, names, 4)
+        names = write_set(shared, list(of_four_proteins(chains)))
+        compare_files("The same, for 1,600 models of 160 structures of four proteins", shared, names, 3)
+        compare_cores(shared)
 
 
 if __name__ == "__main__":

@@ -75,8 +75,11 @@ class SuperposedReport(Report):
                 if (track := scores.track(kept, method)) is not None:
                     yield _track(f"{name}{method}", {number: _tenths(track[number]) for number in models}, chains)
             templates = accuracy_page.own_column(evaluation.methods[method], "template")
-            texts = {number: np.frombuffer(templates[number].encode(), np.uint8) for number in models}
-            yield _track(f"template{method}", texts, chains)
+            yield text_track(f"template{method}", {number: templates[number] for number in models}, chains)
+
+
+def text_track(name: str, texts: Mapping[int, str], chains: ChainRange) -> ViewTrack:
+    return _track(name, {number: np.frombuffer(text.encode(), np.uint8) for number, text in texts.items()}, chains)
 
 
 def _track(name: str, pieces: Mapping[int, NDArray[Any]], chains: ChainRange) -> ViewTrack:

@@ -5,11 +5,13 @@ import threading
 from functools import partial
 from http.server import ThreadingHTTPServer
 
+import gemmi
 import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+from scipy.spatial.distance import pdist
 from scipy.stats import binomtest
 
 import sitegen
@@ -18,7 +20,8 @@ from categories.models.conftest import NOVEL
 from categories.models.files import atom_lines, write
 from categories.models.plain_models import made_up
 from pages import Page, dead_links, read_pages
-from sitegen.categories.models.atoms import laid_out
+from sitegen.categories.models.atoms import atom_names, laid_out
+from sitegen.snapshot.kinds import COORDINATES
 from sitegen.structures.write import chain_in
 
 
@@ -37,7 +40,7 @@ def residues(loaded, chain, method):
     """The atoms of the structure and of the model, their sequence, and the model's B-factors."""
     sequence = loaded.chains.sequence.text(loaded.chains.numbers[chain])
     structure = chain_in(loaded.chains.structures[chain], sequence)
-    model = chain_in(loaded.methods[method].models[chain], sequence)
+    model = chain_in(loaded.methods[method].of(COORDINATES)[chain], sequence)
     return (
         laid_out(structure).positions,
         laid_out(model).positions,
@@ -70,6 +73,34 @@ def test_accuracy_by_identity_follows_from_the_points(release):
     assert means["90–100"] == pytest.approx(points.query("90 <= identity")["lddt"].mean(), abs=1e-3)
 
 
+def test_the_figure_of_identity_says_what_it_cannot_show(release):
+    page = Page(release / "modelling/accuracy.html")
+    assert "the template of 3 of the 33 models that name one, so these figures cannot show" in page.text
+    assert not any("lines" in trace.get("mode", "") for figure in page.figures for trace in figure["data"])
+
+
+def test_the_templates_identity_is_used_where_the_methods_give_it(study, tmp_path):
+    folder = tmp_path / "snapshot"
+    sitegen.add(folder, sorted((study / "natives").glob("T4[0-3].pdb")), observed=True, category="modelling")
+    sitegen.add(folder, sorted((study / "trace").glob("T4[0-3].pdb")), method="trace", category="modelling")
+    write(folder, {"predictions/trace.tsv": "chain\ttemplate_identity\nT40_A\t25\nT41_A\t95\nT42_A\t100\n"})
+    (built,) = sitegen.build(folder, site=tmp_path / "site")
+    scores, means = table(built, "modelling/scores")["lddt"], table(built, "modelling/by_identity")
+    assert means["identity_range"].tolist() == ["0–30", "90–100"]
+    assert means["lddt"].tolist() == pytest.approx([scores[0], scores[1:3].mean()], abs=1e-3)
+    assert means["lddt_se"][1] == pytest.approx(scores[1:3].sem(), abs=1e-3)
+    assert "Accuracy and the template" in Page(built / "modelling/accuracy.html").text
+    assert "confidence.html" not in (built / "modelling/index.html").read_text()
+
+
+def test_a_method_outside_the_headline_is_on_the_page_of_confidence(study, snapshot, tmp_path):
+    folder = shutil.copytree(snapshot, tmp_path / snapshot.name)
+    sitegen.add(folder, sorted((study / "atoms").glob("T1*")), method="few", category="folds", confidence="plddt")
+    (built,) = sitegen.build(folder, site=tmp_path / "site")
+    assert "few" not in set(table(built, "folds/summary").query("headline")["method"])
+    assert table(built, "folds/confidence").set_index("method")["chains"].to_dict() == {"atoms": NOVEL, "few": 10}
+
+
 def test_confidence_is_held_against_each_residues_lddt(release, snapshot):
     true, stated, loaded = [], [], sitegen.load(snapshot)
     for chain in loaded.chains.ids[:NOVEL]:
@@ -92,7 +123,7 @@ def test_the_pages_say_which_atoms_lddt_covers(release, tmp_path):
     for role in ({"observed": True}, {"method": "copy"}):
         sitegen.add(tmp_path / "bare", tmp_path / "T1.pdb", category="modelling", **role)
     (bare,) = sitegen.build(tmp_path / "bare", site=tmp_path / "site")
-    for page in ("modelling/index", "modelling/measures", "modelling/methods/copy", "folds/accuracy", "chain"):
+    for page in ("modelling/index", "modelling/measures", "modelling/methods/copy", "modelling/accuracy", "chain"):
         assert "no side chains, so lDDT there covers only the backbone" in Page(bare / f"{page}.html").text
 
 
@@ -109,7 +140,7 @@ def picture(section):
 
 
 def test_the_viewer_turns_the_model_and_reads_out_its_residues(visit, served, release, snapshot):  # noqa: F811
-    page = visit(served, f"{release.name}/chain.html#T40_A")
+    page = visit(served, f"{release.name}/chain.html#T40_A?category=modelling")
     section = page.locator("#category-modelling")
     section.get_by_label("Model by").select_option("atoms")
     canvas = section.locator(".trace")
@@ -135,8 +166,60 @@ def test_the_viewer_turns_the_model_and_reads_out_its_residues(visit, served, re
     assert not Axe().run(page).response["violations"]
 
 
+def test_a_shared_address_shows_the_same_model_and_residue(visit, release):  # noqa: F811
+    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T40_A?category=modelling")
+    section = page.locator("#category-modelling")
+    section.get_by_label("Model by").select_option("copier")
+    section.get_by_label("Show the structure").uncheck()
+    section.locator(".along").press("PageUp")
+    expect(section).to_contain_text("Its template was 1abc_<A>.")
+    expect(section.locator(".bands")).to_contain_text("not modelled")
+    shared = visit(release.parent.as_uri(), page.url.removeprefix(f"{release.parent.as_uri()}/"))
+    again = shared.locator("#category-modelling")
+    expect(again.locator(".reading")).to_have_text(section.locator(".reading").inner_text())
+    assert " 10: " in again.locator(".reading").inner_text()
+    assert picture(again) == picture(section)
+
+
+def test_the_downloads_hold_every_atom_superposed_with_its_residues_lddt(visit, release, snapshot):  # noqa: F811
+    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T40_A?category=modelling&method=copier")
+    saved = {}
+    for button in ("The model, superposed", "The structure"):
+        with page.expect_download() as started:
+            page.locator("#category-modelling").get_by_role("button", name=button).click()
+        saved[started.value.suggested_filename] = gemmi.read_pdb(str(started.value.path()))[0]["A"]
+    assert list(saved) == ["T40_A_copier_model.pdb", "T40_A_copier_structure.pdb"]
+    structure, model, sequence, _ = residues(sitegen.load(snapshot), "T40_A", "copier")
+    options = {"predicted_mask": ~np.isnan(model[..., 0]), "atoms": "atom14", "sequence": sequence}
+    lddt, blocks = sitegen.residue_lddt(structure, model, **options), np.full((2, *structure.shape), np.nan)
+    for block, chain in zip(blocks, saved.values(), strict=True):
+        for residue in chain:
+            at = residue.seqid.num - 1
+            assert gemmi.find_tabulated_residue(residue.name).one_letter_code == sequence[at]
+            for atom in residue:
+                block[at, atom_names(sequence[at]).index(atom.name)] = atom.pos.tolist()
+                assert atom.b_iso == pytest.approx(lddt[at], abs=0.051)
+    np.testing.assert_array_equal(blocks[1], structure)
+    rigid = [pdist(block.reshape(-1, 3)) for block in (blocks[0], model)]
+    np.testing.assert_allclose(*rigid, atol=0.002)
+    squares = ((blocks[0] - blocks[1])[:, 1] ** 2).sum(axis=1) / (1.24 * np.cbrt(len(sequence) - 15) - 1.8) ** 2
+    tm = table(release, "modelling/scores").query("chain == 'T40_A' and method == 'copier'")["tm"].item()
+    assert np.nansum(1 / (1 + squares)) / len(sequence) == pytest.approx(tm, abs=2e-4)
+
+
+def test_what_does_not_fit_the_columns_of_pdb_is_saved_as_mmcif(visit, release):  # noqa: F811
+    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T40_A")
+    extension, text = page.evaluate(
+        """() => new sitegen.Atoms([0x247, 0x247], [-1234567, 0, 1, 3800, 0, 0], { G: ["GLY", "N", "CA"] })
+            .file([{ name: "A-2", start: 0, stop: 2 }], [50, 60.5])"""
+    )
+    atoms = [residue[0] for residue in gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])[0]["A-2"]]
+    assert extension == "cif"
+    assert [(atom.name, atom.pos.x, atom.b_iso) for atom in atoms] == [("CA", -1234.567, 50), ("CA", -1230.767, 60.5)]
+
+
 def test_a_finger_turns_the_model_on_a_phone_with_no_server(visit, release):  # noqa: F811
-    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T03_A", 375, has_touch=True)
+    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T03_A?category=folds", 375, has_touch=True)
     section = page.locator("#category-folds")
     expect(section.get_by_label("Model by")).to_have_value("trace")
     section.locator(".trace").scroll_into_view_if_needed()
@@ -151,7 +234,7 @@ def test_a_finger_turns_the_model_on_a_phone_with_no_server(visit, release):  # 
 
 
 def test_the_viewers_errors_are_those_of_the_tm_scores_superposition(visit, release):  # noqa: F811
-    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T16_A")
+    page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T16_A?category=folds")
     section = page.locator("#category-folds")
     section.get_by_label("Model by").select_option("atoms")
     readings = section.evaluate(
