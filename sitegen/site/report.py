@@ -137,10 +137,6 @@ class Report:
     def pairs(self) -> pd.DataFrame:
         return self.evaluation.pairs(self.category.headline)
 
-    @property
-    def scores_path(self) -> str:
-        return self.csv("scores")
-
     def csv(self, name: str) -> str:
         """The path of one of its published tables."""
         return self.release.path_of(f"data/{self.folder}{name}.csv")

@@ -35,7 +35,7 @@ def listing(report: Report, data: ChainData) -> Page:
         f"The {targets}, with each ranked method's score. Choose a heading to sort by it, or a {report.target} to "
         "see it."
     )
-    table = Table(caption, columns, list(columns), report.scores_path, headings=headings, sortable=False)
+    table = Table(caption, columns, list(columns), report.csv("scores"), headings=headings, sortable=False)
 
     sets = {name: chains for name, chains in report.snapshot.chains.sets.items() if (chains & about).any()}
     seen = np.zeros(len(about), bool)

@@ -105,7 +105,7 @@ def pages(report: Report) -> Iterator[Page]:
         f"{measure.plain} of the two methods on each of their common {targets}. {side} the diagonal, the first is "
         f"better. A point leads to its {target}; of more than {MOST_POINTS:,}, an even sample is drawn."
     )
-    scatter = report.plot("head-to-head", caption, chain_against_chain([], [], [], ("", "")), report.scores_path)
+    scatter = report.plot("head-to-head", caption, chain_against_chain([], [], [], ("", "")), report.csv("scores"))
     methods = [
         {"name": name, "number": number, "label": report.label(name), "axis": text(report.label(name), 32)}
         for number, name in zip(evaluation.ranked, evaluation.names(evaluation.ranked), strict=True)

@@ -139,7 +139,13 @@ class _WeekPages:
             caption += f" These are the first {len(shown):,}."
         columns["group"] = self.is_ranked[shown].tolist()
         return Table(
-            caption, columns, [*show, *headings], report.scores_path, grouped_by="group", headings=headings, blind=blind
+            caption,
+            columns,
+            [*show, *headings],
+            report.csv("scores"),
+            grouped_by="group",
+            headings=headings,
+            blind=blind,
         )
 
     def _means(self, number: int) -> Iterator[Block]:
