@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 import sitegen
+from pages import Page
+from sitegen.categories import categories
 from test_every_category import MAKERS
 
 ERRORS = {"good": 0.1, "fair": 0.3, "poor": 0.6}
@@ -37,7 +39,9 @@ def release(tmp_path_factory):
     table = pd.read_csv(snapshot / "chains.tsv", sep="\t", dtype=str)
     novel = [MAKERS[re.match("[a-z]+", target)[0]].novel for target in table["chain"]]
     table.assign(novel=novel, released="2027-01-06").to_csv(snapshot / "chains.tsv", sep="\t", index=False)
-    return sitegen.build(snapshot, site=folder / "site")[0]
+    [release] = sitegen.build(snapshot, site=folder / "site")
+    (release / "assets/plotly.min.js").write_text("")  # it would take most of these tests' time
+    return release
 
 
 @pytest.fixture
@@ -56,8 +60,8 @@ def in_menu(page, label):
     return page.get_by_role("navigation", name="Sections").get_by_role("link", name=label, exact=True)
 
 
-def by_menu(afresh, category, label):
-    return afresh(in_menu(afresh(f"{category}/index.html"), label).evaluate("(link) => link.href"))
+def own_page(category, path):
+    return categories()[category].folder + path
 
 
 def viewed(page, category):
@@ -79,8 +83,7 @@ def assert_chosen(section, **methods):
 
 @every_category
 def test_a_methods_worst_target_opens_that_method_under_the_targets_name(afresh, category):
-    page = by_menu(afresh, category, "Methods")
-    page.get_by_role("link", name="poor").click()
+    page = afresh(own_page(category, "methods/poor.html"))
     worst = page.locator("a[href*='chain.html']").last
     viewer = afresh(worst.evaluate("(link) => link.href"))
     assert_chosen(viewed(viewer, category), method="poor")
@@ -90,18 +93,17 @@ def test_a_methods_worst_target_opens_that_method_under_the_targets_name(afresh,
 
 @every_category
 def test_a_head_to_head_opens_both_its_methods(afresh, category):
-    page = by_menu(afresh, category, "Head to head")
+    page = afresh(own_page(category, "compare.html"))
     page.select_option("[name=method]", "poor")
     page.select_option("[name=opponent]", "fair")
-    page = afresh(page.url)
     link = page.locator(".extremes a").first.evaluate("(link) => link.href")
     assert_chosen(viewed(afresh(link), category), method="poor", opponent="fair")
 
 
-def test_a_point_of_a_figure_opens_its_methods(afresh):
-    page = afresh("contacts/compare.html#poor/fair")
+def test_a_point_of_a_figure_opens_its_methods(visit, served):
+    page = visit(served, "2001_02_22/accessibility/compare.html#simulated-04/simulated-01")
     page.locator("figure.plot[data-drawn] .canvas").press("Enter")
-    assert_chosen(viewed(page, "contacts"), method="poor", opponent="fair")
+    assert_chosen(viewed(page, "accessibility"), method="simulated-04", opponent="simulated-01")
 
 
 @every_category
@@ -135,18 +137,18 @@ def test_blind_predictions_are_marked_in_the_viewer_and_on_the_weeks_page(afresh
     section = viewed(afresh(viewer_address(release, category)), category)
     rows = [row.locator("th, td").all_text_contents()[:2] for row in section.locator(".scores tr").all()]
     assert sorted(rows) == [["Method", "Blind"], ["fair", "–"], ["good", "yes"], ["poor", "–"]]
-    page = by_menu(afresh, category, "Weeks")
-    page.get_by_role("link", name="Latest week").click()
-    cells = page.locator("tr", has_text=f"{category}1").locator("td").all_text_contents()[-3:]
-    assert [cell.endswith("†") for cell in cells] == [False, True, False]
+    week = Page(release / own_page(category, "weeks/2027-01-06.html")).tables[-1]
+    [row] = [row for row in week if row[0].startswith(f"{category}1")]
+    assert [method for method, cell in zip(week[0], row, strict=True) if cell.endswith("†")] == ["good"]
 
 
 @every_category
 def test_shared_pages_keep_the_category_and_lists_start_with_scored_targets(afresh, category):
     page = afresh(f"{category}/index.html")
-    for label in ("Data", "How it works"):
-        page = afresh(page.get_by_role("link", name=label, exact=True).first.evaluate("(link) => link.href"))
-        expect(page.locator(".categories [aria-current]")).to_have_attribute("data-name", category)
+    page.get_by_role("link", name="How it works").first.click()
+    page.wait_for_url(f"**/evaluation.html?category={category}")
+    page = afresh(in_menu(page, "Data").evaluate("(link) => link.href"))
+    expect(page.locator(".categories [aria-current]")).to_have_attribute("data-name", category)
     page.locator("[data-menu]:visible a[href$='chains.html']").click()
     page.wait_for_selector("#filters")
     has_score = [cell != "–" for cell in page.locator("tbody td:last-child").all_text_contents()]
