@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError
-from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.records import Record, Target
 from sitegen.structures.alignment import Alignable, Piece, TooManyPlacesError, exact_places
 
@@ -117,22 +115,3 @@ class TrackPlaces:
 
 def _from_first_to_last(flags: Flags) -> Flags:
     return np.asarray(np.maximum.accumulate(flags) & np.maximum.accumulate(flags[::-1])[::-1])
-
-
-NON_STANDARD = re.compile(f"[^{''.join(ONE_LETTER.values())}]")  # these match any residue
-
-
-def prediction_row(record: Any, chain: Any) -> dict[str, str]:
-    """The record's cells in a snapshot. A residue that was neither observed nor predicted is filled with loop."""
-    target = Target(
-        id=chain.id, sequence=chain.sequence, states=chain.states, breaks=chain.breaks, numbers=chain.numbers
-    )
-    places = TrackPlaces(record, target)
-    if "?" in (states := "".join(places.moved(record.states, "L"))):
-        states = "".join("L" if pair == ("?", "?") else pair[0] for pair in zip(states, chain.states, strict=True))
-    if "?" in states:
-        cause = f"has no prediction for position {states.index('?') + 1}."
-        raise record.fault(cause, "Predict every residue: leaving some out would raise the score.")
-    accessibility = " ".join(places.moved(record.accessibility, "100")) or "".join(places.moved(record.burial, "e"))
-    reliability = "".join(places.moved(record.reliability, "0")) if places.is_settled(record.reliability) else ""
-    return {"states": states, "reliability": reliability, "accessibility": accessibility}

@@ -13,7 +13,7 @@ from sitegen.categories.contacts.measures import CONTACT
 from sitegen.categories.contacts.pairs import Pairs, joined
 from sitegen.categories.contacts.prediction import Prediction
 from sitegen.categories.contacts.score_direction import lists_lowest_first, may_list_distances
-from sitegen.categories.contacts.text_rows import LETTER, NAME, NUMBER, WHOLE_NUMBER, Line, RawText, RowBlock, is_number
+from sitegen.categories.contacts.text_rows import Line, RawText, RowBlock, is_number, parse_list
 from sitegen.common import limits
 from sitegen.common.arrays import Floats
 from sitegen.common.tables import column_name
@@ -132,7 +132,7 @@ class _Chain:
 
     blocks: list[Pairs] = field(default_factory=list)
     bounds: list[Floats] = field(default_factory=list)  # for each block, by bound and row; one row if all are alike
-    letters: NDArray[np.uint8] | None = None  # by position; 0 where no row gives one
+    letters: NDArray[np.uint32] | None = None  # by position; 0 where no row gives one
     length: int = 0
     last_row: tuple[int, int] = 0, 0  # that with the highest position: its block's offset, and its number there
 
@@ -146,17 +146,17 @@ class _Chain:
                     (block.start, int(row if isinstance(rows, slice) else rows[row])),
                 )
         for positions, column in zip((pairs.i, pairs.j), columns.letters, strict=False):
-            self._add_letters(block, rows, positions, np.strings.strip(block[column]))
+            self._add_letters(block, rows, positions, block.columns[column])
         if columns.bounds:
-            bounds = [block[column][rows] for column in columns.bounds]
+            bounds = [block.columns[column][rows] for column in columns.bounds]
             are_alike = all((bound == bound[0]).all() for bound in bounds)
             self.bounds.append(np.array([bound[:1] if are_alike else bound for bound in bounds], np.float64))
 
-    def _add_letters(self, block: RowBlock, rows: Any, positions: NDArray[Any], words: NDArray[np.bytes_]) -> None:
+    def _add_letters(self, block: RowBlock, rows: Any, positions: NDArray[Any], words: NDArray[np.str_]) -> None:
         if self.letters is None:
-            self.letters = np.zeros(limits.CHAIN_LENGTH, np.uint8)
+            self.letters = np.zeros(limits.CHAIN_LENGTH, np.uint32)
         block.refuse(np.strings.str_len(words) != 1, "the residue is not given as one letter.")
-        letters, before = words[rows].astype("S1").view(np.uint8), self.letters.take(positions)
+        letters, before = words[rows].astype("U1").view(np.uint32), self.letters.take(positions)
         self.letters.put(positions, letters)
         differs = np.zeros(len(words), np.bool_)
         differs[rows] = (self.letters.take(positions) != letters) | ((before != 0) & (before != letters))
@@ -166,37 +166,39 @@ class _Chain:
     def sequence(self) -> str:
         if self.letters is None:
             return ""
-        sequence = re.sub(b"[^A-Z]", b"X", self.letters[: self.length].tobytes().upper()).decode()
+        sequence = re.sub("[^A-Z]", "X", "".join(map(chr, self.letters[: self.length].tolist())).upper())
         return sequence if sequence.strip("X") else ""
 
 
 def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: ColumnRoles) -> Iterator[Prediction]:
     """One prediction for each chain that the rows name, or one with no id."""
-    if (first := next(text.rows(start, stop), None)) is None:
-        raise text.fault(None, *NO_PAIRS)
-    whole = {column for column, cell in enumerate(first.cells(separator)) if cell.isdigit()}  # they are read faster
-    kinds = {column: WHOLE_NUMBER if column in whole else NUMBER for column in (columns.i, columns.j, *columns.bounds)}
-    kinds |= dict.fromkeys(columns.letters, LETTER) | dict.fromkeys((*columns.segments, *columns.chain), NAME)
+    kinds: list[type[float] | type[str] | None] = [None] * columns.width
+    for column in (*columns.letters, *columns.segments, *columns.chain):
+        kinds[column] = str
+    for column in (columns.i, columns.j, columns.score, *columns.bounds):
+        kinds[column] = float
     chains: dict[str, _Chain] = {}
     count = 0
-    for block in text.blocks(start, stop, separator, columns.width, kinds | {columns.score: NUMBER}):
-        if (count := count + len(block.table)) > MOST_PAIRS:
+    for block in text.blocks(start, stop, separator, kinds, parse_list):
+        if (count := count + len(block.columns[0])) > MOST_PAIRS:
             raise text.fault(None, f"it has more than the limit of {MOST_PAIRS:,} pairs.", "Keep only the best pairs.")
         if columns.segments:
-            one, other = (np.strings.strip(block[column]) for column in columns.segments)
+            one, other = (block.columns[column] for column in columns.segments)
             block.refuse(one != other, "the pair joins two proteins.", "Give the pairs within one chain.")
-        scores = -block[columns.score] if columns.is_distance else block[columns.score].copy()
+        scores = block.columns[columns.score] * (-1.0 if columns.is_distance else 1.0)
         pairs = Pairs(_positions(block, columns.i), _positions(block, columns.j), scores)
         block.refuse(np.isnan(scores), "the pair has no score.", "Give it a number, or remove the row.")
         for name, rows in _by_chain(block, columns):
             chains.setdefault(name, _Chain()).add(block, rows, pairs, columns)
+    if not chains:
+        raise text.fault(None, *NO_PAIRS)
     for name, chain in chains.items():
         yield _prediction(text, name, chain, columns)
 
 
 def _positions(block: RowBlock, column: int) -> NDArray[np.int32]:
     """Counted from 0."""
-    values = np.ascontiguousarray(block[column])
+    values = block.columns[column]
     if not (values.min() >= 1 and values.max() <= limits.CHAIN_LENGTH):
         remedy = "Positions count from 1. If this file counts from 0, add 1 to all of them."
         block.refuse(values == 0, "the pair has the position 0.", remedy)
@@ -213,7 +215,7 @@ def _by_chain(block: RowBlock, columns: ColumnRoles) -> Iterator[tuple[str, Any]
     if not columns.chain:
         yield "", slice(None)
         return
-    names = np.strings.strip(block[columns.chain[0]])
+    names = block.columns[columns.chain[0]]
     block.refuse(names == "", "the row names no chain.", "Give each row its chain's id.")
     order = np.argsort(names, kind="stable")
     groups = np.split(order, np.flatnonzero(names[order][1:] != names[order][:-1]) + 1)

@@ -4,12 +4,13 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from sitegen.common import limits
@@ -17,7 +18,7 @@ from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.text_file import WHOLE
 
-NUMBER, WHOLE_NUMBER, LETTER, NAME, UNUSED = "f8", "i4", "S2", f"U{limits.ID_LENGTH + 1}", "S1"  # what a column holds
+Kinds = Sequence[type[float] | type[str] | None]  # what each column holds; None if it is not used
 
 _LINES_ABOVE = 3_000  # headers, and a sequence at 50 letters a line
 _BLOCK_BYTES = 2_000_000
@@ -96,61 +97,74 @@ class RawText:
         line = next(islice(self.rows(start, len(self.content)), row, None), None)
         return self.fault(line.start if line else None, cause, remedy)
 
-    def blocks(
-        self, start: int, stop: int, separator: str, width: int, kinds: Mapping[int, str]
-    ) -> Iterator["RowBlock"]:
-        """The rows between two offsets, whose columns hold these kinds of value."""
-        columns = [kinds.get(column, UNUSED) for column in range(width)]
+    def blocks(self, start: int, stop: int, separator: str, kinds: Kinds, parse: "Parser") -> Iterator["RowBlock"]:
+        """The rows between two offsets. What `parse` does not take is read line by line, to find any fault."""
         while first := next(self.rows(start, stop), None):
             end = _LINE.search(self.content, min(first.start + _BLOCK_BYTES, stop), stop)
             start = end.end() if end else stop
             try:
-                table = self._regular(first, start, separator, columns)
+                columns = parse(self.content[first.start : start], first, separator, kinds)
             except ValueError:
-                table = self._irregular(first.start, start, separator, columns)
-            yield RowBlock(self, first.start, table)
+                rows = [self._values(line, separator, kinds) for line in self.rows(first.start, start)]
+                columns = [np.array(column) for column in zip(*rows, strict=True)]
+            yield RowBlock(self, first.start, columns)
 
-    def _regular(self, first: Line, stop: int, separator: str, columns: list[str]) -> NDArray[Any]:
-        """Rows as programs write them. Raises ValueError for anything else."""
-        text = self.content[first.start : stop].decode()
-        if first.text.endswith(separator) and first.text.count(separator) == len(columns):  # as CCMpred ends its rows
-            text = text.replace(f"{separator}\n", "\n")
-        if NAME in columns and "#" in text:
-            raise ValueError("a name may hold the mark of a comment")
-        delimiter = separator.strip(" ") or None
-        return np.loadtxt(io.StringIO(text), ",".join(columns), delimiter=delimiter, quotechar='"', ndmin=1)
+    def _values(self, line: Line, separator: str, kinds: Kinds) -> list[float | str]:
+        """As spreadsheets write them too, with decimal commas and empty cells."""
+        cells = line.cells(separator)
+        is_short = len(cells) < len(kinds) and (separator == " " or any(kinds[line.text.count(separator) + 1 :]))
+        if is_short or len(cells) > len(kinds):
+            raise self.fault(line.start, f"the row has {len(cells)} cells, where the first has {len(kinds)}.")
+        values: list[float | str] = []
+        for cell, kind in zip_longest(cells, kinds, fillvalue=""):
+            if kind is not float:
+                values.append(cell[: limits.ID_LENGTH + 1])
+            elif cell and not is_number(cell):
+                raise self.fault(line.start, f"{quoted(cell)} is not a number.")
+            else:
+                values.append(np.nan if cell.upper() in ("", "NA") else float(cell.replace(",", ".")))
+        return values
 
-    def _irregular(self, start: int, stop: int, separator: str, columns: list[str]) -> NDArray[Any]:
-        """Rows as spreadsheets write them, with decimal commas and empty cells. Raises InputError at a faulty one."""
-        columns = [NUMBER if kind == WHOLE_NUMBER else kind for kind in columns]
-        rows = []
-        for line in self.rows(start, stop):
-            cells = line.cells(separator)
-            is_short = len(cells) < len(columns) and (
-                separator == " " or set(columns[line.text.count(separator) + 1 :]) - {UNUSED}
-            )
-            if is_short or len(cells) > len(columns):
-                raise self.fault(line.start, f"the row has {len(cells)} cells, where the first has {len(columns)}.")
-            cells += [""] * (len(columns) - len(cells))
-            rows.append(tuple(self._value(line, cell, kind) for cell, kind in zip(cells, columns, strict=True)))
-        return np.array(rows, ",".join(columns))
 
-    def _value(self, line: Line, cell: str, kind: str) -> float | str | bytes:
-        if kind != NUMBER:
-            return cell if kind == NAME else cell.encode()
-        if cell and not is_number(cell):
-            raise self.fault(line.start, f"{quoted(cell)} is not a number.")
-        return np.nan if cell.upper() in ("", "NA") else float(cell.replace(",", "."))
+def parse_list(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any:
+    """The columns of rows as programs write them. Raises ValueError for anything else."""
+    if b"#" in content:
+        raise ValueError("a row may be a comment")
+    is_padded = separator == " " and first.text != " ".join(first.text.split())  # which pandas reads at half the speed
+    table = pd.read_csv(
+        io.BytesIO(content),
+        sep=r"\s+" if is_padded else separator,
+        header=None,
+        dtype={column: str for column, kind in enumerate(kinds) if kind is str} or None,
+        na_filter=False,
+        low_memory=False,
+    )
+    columns = [values.to_numpy() for _, values in table.items()]
+    for column, kind in zip(columns, kinds, strict=True):
+        is_numeric = kind is float or (kind is None and separator == " ")  # so that a short row shows
+        if is_numeric and column.dtype.kind not in "if":
+            raise ValueError("a cell is no number")
+    text = f"U{limits.ID_LENGTH + 1}"
+    return [np.strings.strip(one.astype(text)) if kind is str else one for one, kind in zip(columns, kinds, strict=True)]
+
+
+def parse_matrix(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any:
+    """Likewise, for thousands of columns, each of which would cost pandas a tenth of a millisecond."""
+    lines = (line.removesuffix(separator) for line in content.decode().splitlines())  # as CCMpred ends its rows
+    columns = np.loadtxt(lines, delimiter=separator.strip(" ") or None, ndmin=2).T
+    if len(columns) != len(kinds):
+        raise ValueError("its rows are not as long as the first")
+    return columns
+
+
+Parser = Callable[[bytes, Line, str, Kinds], Any]
 
 
 @dataclass(frozen=True)
 class RowBlock:
     text: RawText
     start: int  # the offset of its first row
-    table: NDArray[Any]  # with a field for each column
-
-    def __getitem__(self, column: int) -> NDArray[Any]:
-        return self.table[f"f{column}"]
+    columns: Sequence[NDArray[Any]]
 
     def refuse(self, wrong: Flags, cause: str, remedy: str = WHOLE) -> None:
         """Raises InputError at the first row that is wrong, if any is."""
