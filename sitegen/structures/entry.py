@@ -11,9 +11,8 @@ from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.pdb_ids import entry_id
 from sitegen.common.sequences import TO_THREE_STATES
-from sitegen.structures.atoms import Atoms, atoms_of
 from sitegen.structures.chain import ProteinChain, breaks_between
-from sitegen.structures.dssp import Dssp, assign
+from sitegen.structures.dssp import Atoms, Dssp, assign, atoms_of
 from sitegen.structures.full_sequence import Sequenced, sequenced
 from sitegen.structures.read import arranged, first_sites, parse, protein_chain, refusing
 from sitegen.structures.residues import Residues
@@ -107,15 +106,10 @@ def read_observed(
                 left_out.append(f"chain {strands[chain].name} is half unknown residues, or more")
             elif len(sequence) >= shortest:
                 chosen.setdefault(chain if copies else sequence, chain)
-        facts = {
-            "released": header.released,
-            "experiment": header.experiment,
-            "resolution": f"{header.resolution:.4g}" if 0.1 < header.resolution < 1000 else "",
-        }
         rows = {}
         for chain in sorted(chosen.values()):
             breaks = breaks_between(placed[chain].places, strands[chain].bonded)
-            rows[chain] = {"sequence": placed[chain].sequence, "breaks": " ".join(map(str, breaks))} | facts
+            rows[chain] = {"sequence": placed[chain].sequence, "breaks": " ".join(map(str, breaks))} | header.facts
         if dssp and (assignable := {chain: row for chain, row in rows.items() if counts[chain]}):
             others = models if header.experiment in ("NMR", "") else ()
             _assign(assignable, _StrandsOfModel(residues, strands), placed, others, header, dssp)

@@ -7,8 +7,7 @@ import numpy as np
 
 from sitegen.common import limits
 from sitegen.structures.alignment import Alignable, agree, align
-from sitegen.structures.residue_names import letters_of
-from sitegen.structures.residues import Residues
+from sitegen.structures.residues import Residues, letters_of
 from sitegen.structures.sites import EntryHeader, Indices, Labels, UnreadableError
 from sitegen.structures.splitting import Strand, full_sequence
 

@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 
 from sitegen.common.limits import FARTHEST
 from sitegen.common.sequences import ONE_LETTER
-from sitegen.structures.residue_names import THREE_LETTERS
+from sitegen.structures.residues import THREE_LETTERS
 from sitegen.structures.sites import (
     LABEL,
     MOST_ATOMS,
     EntryHeader,
+    Indices,
     Parsed,
     Sites,
     UnreadableError,
@@ -58,7 +59,7 @@ def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
     document = cif.read_string(content)
     block = next((block for block in document if block.find_values("_atom_site.Cartn_x")), document[0])
     sites, models = _sites(block)
-    entity_ids = _texts(block, "S32", "label_entity_id")[changes(sites.owners)]
+    entity_ids = _texts(block, "S32", "label_entity_id", rows=np.flatnonzero(changes(sites.owners)))
     generators = assemblies_in_mmcif(block) if assemblies else {}
     notices = _notices(content, block)
     header = _header(block, dict(zip(sites.labels["segment"].tolist(), entity_ids.tolist(), strict=True)))
@@ -131,16 +132,16 @@ def _with_chromophores(names: list[str], letters: str) -> list[str]:
     return names
 
 
-def _texts(block: cif.Block, dtype: str, *tags: str) -> NDArray[np.bytes_]:
+def _texts(block: cif.Block, dtype: str, *tags: str, rows: Indices | None = None) -> NDArray[np.bytes_]:
     """The first of these columns that says anything, without quotes. Nulls are empty."""
     for tag in tags:
         if column := block.find_values(f"_atom_site.{tag}"):
-            values = np.array(list(column), dtype)
+            values = np.array(list(column) if rows is None else [column[row] for row in rows.tolist()], dtype)
             is_null = (values == _NULLS[0]) | (values == _NULLS[1])
             if not is_null.all():
                 values[is_null] = b""
                 return np.strings.strip(values, b"'\" ")
-    return np.zeros(len(block.find_values("_atom_site.Cartn_x")), dtype)
+    return np.zeros(len(block.find_values("_atom_site.Cartn_x") if rows is None else rows), dtype)
 
 
 def _numbers(block: cif.Block, tag: str) -> NDArray[np.float64]:
@@ -182,7 +183,7 @@ def _sites(block: cif.Block) -> tuple[Sites, NDArray[Any]]:
     labels = np.zeros(np.count_nonzero(starts), LABEL)
     for field, column in columns.items():
         labels[field] = _integers(column[starts]) if field in ("number", "position") else column[starts]
-    labels["hetero"] = _texts(block, "S8", "group_PDB")[starts] == b"HETATM"
+    labels["hetero"] = _texts(block, "S8", "group_PDB", rows=np.flatnonzero(starts)) == b"HETATM"
     names = _texts(block, "S8", "label_atom_id", "auth_atom_id").astype("S4")
     altlocs = _texts(block, "S4", "label_alt_id").astype("S1")
     b_factors = _numbers(block, "B_iso_or_equiv")

@@ -27,6 +27,7 @@ from sitegen.structures.sites import (
     header_of,
     licence_notices,
     residue_names,
+    speaks_of_licence,
 )
 from sitegen.structures.symmetry import assemblies_in_pdb
 
@@ -90,12 +91,10 @@ def _header(lines: list[bytes]) -> EntryHeader:
     header.sequences = {entity.name: residue_names(entity) for entity in structure.entities}
     for chain, number, insertion in _MISSING.findall(text):
         header.missing.setdefault(chain.strip().decode(), []).append((int(number.split()[-1]), insertion))
-    remarks = groupby(
-        (line for line in lines if line.startswith(b"REMARK")), lambda line: line[11:].strip() and line[:10]
-    )
-    header.notices = licence_notices(
-        b" ".join(line[10:] for line in own).decode(errors="replace") for _, own in remarks
-    )
+    if speaks_of_licence(text.decode("latin-1")):
+        remarks = [line.decode(errors="replace") for line in lines if line.startswith(b"REMARK")]
+        paragraphs = groupby(remarks, lambda line: line[11:].strip() and line[:10])
+        header.notices = licence_notices(" ".join(line[10:] for line in own) for _, own in paragraphs)
     if target := _CASP_TARGET.search(text):
         header.target = target[1].decode("ascii", "replace")
     return header

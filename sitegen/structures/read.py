@@ -32,9 +32,7 @@ class Coordinates:
 
     chains: list[ProteinChain]
     left_out: list[str]
-    released: str
-    experiment: str  # "model" where the file says that it was computed
-    resolution: float  # Å, or 0
+    facts: dict[str, str]  # those of the cells released, experiment and resolution that it fills
     target: str  # as CASP's format names it
     notices: tuple[str, ...]  # what it says of its licence
     label_ids: dict[str, str]  # each chain's label_asym_id, by its name; empty for a PDB file
@@ -65,9 +63,7 @@ def read_coordinates(content: bytes, file: str, *, assemblies: bool = False) -> 
     return Coordinates(
         chains,
         left_out,
-        header.released,
-        header.experiment,
-        header.resolution,
+        {column: cell for column, cell in header.facts.items() if cell},
         header.target,
         tuple(header.notices),
         ids if header.sequences_by == "segment" else {},
@@ -88,15 +84,6 @@ def _with_chain_names(assemblies: Assemblies, ids: dict[str, str]) -> Assemblies
         ]
         for assembly, generators in assemblies.items()
     }
-
-
-def try_reading(named: tuple[str, bytes | InputError]) -> tuple[str, Coordinates | InputError]:
-    """For another process, in which an error must not end the batch."""
-    file, content = named
-    try:
-        return file, content if isinstance(content, InputError) else read_coordinates(content, file)
-    except InputError as error:
-        return file, error
 
 
 @contextmanager

@@ -1,14 +1,15 @@
-"""A model's amino-acid residues, each with one conformation of its heavy atoms."""
+"""A model's amino-acid residues, each with one conformation of its heavy atoms, and the letters of their names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
+import gemmi
 import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags
-from sitegen.common.sequences import BACKBONE
-from sitegen.structures.residue_names import letters_of
+from sitegen.common.sequences import BACKBONE, ONE_LETTER
 from sitegen.structures.sites import Indices, Labels, Sites, changes
 
 PEPTIDE_BOND = 2.5  # Å; DSSP sees a break where C and the next N are further apart
@@ -21,6 +22,39 @@ _NOT_HEAVY = np.zeros(256, np.bool_)  # by a name's first character: hydrogen, d
 _NOT_HEAVY[list(b"HDQM0123456789")] = True
 _LAST_OXYGENS = {b"OT1": b"O", b"OC1": b"O", b"O1": b"O", b"OT2": b"OXT", b"OC2": b"OXT", b"O2": b"OXT"}
 _RENAMED_IN = {b"I": {b"CD": b"CD1"}, b"M": {b"SE": b"SD"}}
+
+THREE_LETTERS = {letter: name for name, letter in ONE_LETTER.items()} | {"U": "SEC", "O": "PYL"}
+
+# AMBER's, CHARMM's and GROMACS's names for states of protonation and for cystine.
+_IN_FORCE_FIELDS = {
+    "H": "HID HIE HIP HSD HSE HSP",
+    "C": "CYX CYM",
+    "D": "ASH",
+    "E": "GLH",
+    "K": "LYN LYP LSN",
+    "R": "ARN",
+}
+_LETTERS = ONE_LETTER | {name: letter for letter, names in _IN_FORCE_FIELDS.items() for name in names.split()}
+_LETTERS["PCA"] = "X"  # pyroglutamate forms from glutamine and from glutamate
+
+
+@lru_cache(4096)
+def letter_of(name: str) -> str:
+    """For a modified residue, its parent's or X. Empty for a name that is not known as an amino acid's."""
+    name = name.upper()
+    if name in _LETTERS:
+        return _LETTERS[name]
+    if len(name) == 4:  # a state, as in HISE, or an end of the chain, as in NALA
+        return _LETTERS.get(name[:3]) or (_LETTERS.get(name[1:], "") if name[0] in "NC" else "")
+    known = gemmi.find_tabulated_residue(name) if name.isascii() else None
+    return (known.one_letter_code.upper().strip() or "X") if known and known.is_amino_acid() else ""
+
+
+def letters_of(names: Iterable[str], parents: Mapping[str, str]) -> list[str]:
+    """`parents` are those that the file declares."""
+    listed = list(names)
+    letters = {name: letter_of(parents.get(name, "")) or letter_of(name) for name in set(listed)}
+    return [letters[name] for name in listed]
 
 
 @dataclass(frozen=True)

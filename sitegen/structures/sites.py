@@ -1,6 +1,5 @@
 """What both formats of coordinates are read into, before any residue is put in a chain."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,7 +32,7 @@ LABEL = np.dtype(
 )
 Labels = NDArray[Any]
 
-_LICENCE = re.compile(r"licen[cs]e|terms of use|non-?commercial", re.IGNORECASE)
+_LICENCE_WORDS = ("license", "licence", "terms of use", "non-commercial")
 _EXPERIMENTS = {"X-RAY DIFFRACTION": "X-ray", "ELECTRON MICROSCOPY": "EM", "THEORETICAL MODEL": "model"}
 
 
@@ -72,6 +71,12 @@ class EntryHeader:
     notes: list[str] = field(default_factory=list)
     assemblies: Assemblies = field(default_factory=dict)  # only on request; their chains are named as in `sequences`
 
+    @property
+    def facts(self) -> dict[str, str]:
+        """Its cells of chains.tsv."""
+        resolution = f"{self.resolution:.4g}" if 0.1 < self.resolution < 1000 else ""
+        return {"released": self.released, "experiment": self.experiment, "resolution": resolution}
+
 
 class Parsed(NamedTuple):
     header: EntryHeader
@@ -92,10 +97,14 @@ def header_of(structure: gemmi.Structure, dates: list[str], experiment: str = ""
     )
 
 
+def speaks_of_licence(text: str) -> bool:
+    return any(map(text.lower().__contains__, _LICENCE_WORDS))
+
+
 def licence_notices(paragraphs: Iterable[str]) -> list[str]:
     """Those of a file's remarks that speak of its licence, each on one line."""
     lines = dict.fromkeys(" ".join(paragraph.split()) for paragraph in paragraphs)
-    return ["".join(filter(str.isprintable, line)) for line in lines if _LICENCE.search(line)]
+    return ["".join(filter(str.isprintable, line)) for line in lines if speaks_of_licence(line)]
 
 
 def residue_names(entity: gemmi.Entity) -> list[str]:

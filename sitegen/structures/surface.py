@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from sitegen.common.compiling import compiled
-from sitegen.structures.atoms import Atoms
 from sitegen.structures.sites import Indices
 
 WATER = 1.4  # Å
@@ -21,16 +20,16 @@ _SPHERE = np.array(
 )
 
 
-def accessibility(atoms: Atoms) -> NDArray[np.float64]:
-    """Å² for each residue."""
-    radii = np.full(len(atoms.positions), SIDE_CHAIN + WATER)
-    radii[atoms.backbone] = np.add(BACKBONE_RADII, WATER)
-    _, crowds = np.unique((atoms.positions // 10).astype(np.int64) @ [1, 1 << 16, 1 << 32], return_counts=True)
+def accessibility(positions: NDArray[np.float64], backbone: Indices, owners: Indices) -> NDArray[np.float64]:
+    """Å² for each residue, from its N, CA, C and O and from each atom's residue."""
+    radii = np.full(len(positions), SIDE_CHAIN + WATER)
+    radii[backbone] = np.add(BACKBONE_RADII, WATER)
+    _, crowds = np.unique((positions // 10).astype(np.int64) @ [1, 1 << 16, 1 << 32], return_counts=True)
     if crowds @ crowds > NEIGHBOURS * len(radii):
         raise ValueError("its atoms lie on top of each other")
-    pairs = KDTree(atoms.positions).query_pairs(2 * radii.max(), output_type="ndarray")
-    areas = _open_points(atoms.positions, radii, pairs, _SPHERE) * (4 * np.pi / POINTS) * radii**2
-    return np.bincount(atoms.owners, areas).astype(np.float64)
+    pairs = KDTree(positions).query_pairs(2 * radii.max(), output_type="ndarray")
+    areas = _open_points(positions, radii, pairs, _SPHERE) * (4 * np.pi / POINTS) * radii**2
+    return np.bincount(owners, areas).astype(np.float64)
 
 
 @compiled()

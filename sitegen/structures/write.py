@@ -15,8 +15,7 @@ from sitegen.structures.chain import ProteinChain
 from sitegen.structures.full_sequence import Sequenced
 from sitegen.structures.placing import LEAST_IDENTITY
 from sitegen.structures.read import first_sites, parse, protein_chain, refusing
-from sitegen.structures.residue_names import THREE_LETTERS
-from sitegen.structures.residues import described, residues_of
+from sitegen.structures.residues import THREE_LETTERS, described, residues_of
 from sitegen.structures.sites import Indices, UnreadableError
 from sitegen.structures.splitting import Strand
 

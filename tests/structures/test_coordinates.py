@@ -234,9 +234,9 @@ def test_what_a_file_says_of_itself():
         'EM metadata' 2024-01-03 'Structure model' 2024-02-07 'Structure model' 2025-01-01
         _exptl.method 'ELECTRON MICROSCOPY' _em_3d_reconstruction.resolution 3.1"""
     read = read_coordinates(as_mmcif(FIRST, header=header), "x.cif")
-    assert (read.released, read.experiment, read.resolution) == ("2024-02-07", "EM", 3.1)
+    assert read.facts == {"released": "2024-02-07", "experiment": "EM", "resolution": "3.1"}
     spheres = read_coordinates(b"data_x _ihm_model_list.model_id 1", "x.cif")
-    assert (spheres.experiment, spheres.chains) == ("integrative", [])
+    assert (spheres.facts, spheres.chains) == ({"experiment": "integrative"}, [])
     assert chains_of(as_pdb(WATERS)) == []
 
 

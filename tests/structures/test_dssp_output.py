@@ -7,12 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sitegen.categories.secondary.readers.method_rows import prediction_row
 from sitegen.categories.secondary.readers.registry import read_records
 from sitegen.common.errors import InputError
 from sitegen.importing.ids import parse_id
-from sitegen.importing.records import Record
-from sitegen.importing.text_file import Options, decode
-from sitegen.importing.track_placing import prediction_row
+from sitegen.importing.text_file import decode
 from structures.built import as_pdb, residues, seqres, sequence
 from support import needs, shared
 
@@ -65,7 +64,10 @@ def test_microheterogeneity_in_a_real_entry():
 
 
 def states_on(chain, predicted, states, **tracks):
-    return prediction_row(Record(id="p", sequence=predicted, states=states, **tracks), chain)
+    target = Target(
+        id=chain.id, sequence=chain.sequence, states=chain.states, breaks=chain.breaks, numbers=chain.numbers
+    )
+    return prediction_row(Tracks(id="p", sequence=predicted, states=states, **tracks), target)
 
 
 def test_the_numbers_tell_which_copy():
@@ -98,7 +100,7 @@ def test_an_island_in_mkdssps_own_output(output, tmp_path):
 
 
 def test_placements_that_score_alike_need_no_numbers():
-    chain = Record(id="c", sequence="HH" + ONE, states="L" * 14, breaks=[2])
+    chain = Target(id="c", sequence="HH" + ONE, states="L" * 14, breaks=[2])
     predicted, states = "MHHHHHH" + ONE, "L" * 7 + "H" * 12
     row = states_on(chain, predicted, states, reliability="9" * 19)
     assert (row["states"], row["reliability"]) == ("LL" + "H" * 12, "9" * 14)
@@ -113,7 +115,7 @@ def test_with_true_numbers_a_prediction_is_never_misplaced(predicted, data):
     kept = sorted(data.draw(st.sets(st.integers(0, len(predicted) - 1), min_size=1)))
     breaks = [at for at, (before, after) in enumerate(itertools.pairwise(kept), 1) if after > before + 1]
     offset = data.draw(st.sampled_from([1, 500]))
-    chain = Record(id="c", sequence="".join(predicted[at] for at in kept), states="L" * len(kept), breaks=breaks)
+    chain = Target(id="c", sequence="".join(predicted[at] for at in kept), states="L" * len(kept), breaks=breaks)
     chain.numbers = {position: at + offset for position, at in enumerate(kept)}
     try:
         row = states_on(chain, predicted, "H" * len(predicted), accessibility=list(map(str, range(len(predicted)))))

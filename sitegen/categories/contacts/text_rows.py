@@ -145,7 +145,9 @@ def parse_list(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any
         if is_numeric and column.dtype.kind not in "if":
             raise ValueError("a cell is no number")
     text = f"U{limits.ID_LENGTH + 1}"
-    return [np.strings.strip(one.astype(text)) if kind is str else one for one, kind in zip(columns, kinds, strict=True)]
+    return [
+        np.strings.strip(one.astype(text)) if kind is str else one for one, kind in zip(columns, kinds, strict=True)
+    ]
 
 
 def parse_matrix(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any:
