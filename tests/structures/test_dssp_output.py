@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 
 from sitegen.categories.secondary.readers.method_rows import prediction_row
 from sitegen.categories.secondary.readers.registry import read_records
+from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common.errors import InputError
 from sitegen.importing.ids import parse_id
+from sitegen.importing.options import Options
+from sitegen.importing.records import Target
 from sitegen.importing.text_file import decode
 from structures.built import as_pdb, residues, seqres, sequence
 from support import needs, shared
