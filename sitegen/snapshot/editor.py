@@ -17,7 +17,7 @@ from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.edited import Cells as Cells
 from sitegen.snapshot.edited import EditedTable as EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.kinds import COORDINATES, KINDS, TRACKS, ChainFile, Kind, ResidueValues, Value
+from sitegen.snapshot.kinds import KINDS, TRACKS, ChainFile, Kind, ResidueValues, Value
 from sitegen.snapshot.layout import (
     CHAINS,
     PREDICTIONS,
@@ -74,9 +74,6 @@ class Editor:
         """A method's predictions of one kind, by the target's id. Tracks are the rows of its table."""
         table = self.method(method)
         return table if kind is TRACKS else self.placed[kind, method]
-
-    def models(self, method: str) -> ByChain[ChainFile]:
-        return self.of(COORDINATES, method)
 
     def training(self, method: str) -> EditedTable:
         """A table that is not there is made, and is written even if it stays empty."""

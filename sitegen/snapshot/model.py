@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.files import sha256
 from sitegen.common.on_disk import about_to_read
-from sitegen.snapshot.kinds import COORDINATES, TRACKS, Kind, Value
-from sitegen.snapshot.kinds import ChainFile as ChainFile
+from sitegen.snapshot.kinds import TRACKS, ChainFile, Kind, Value
 from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
 from sitegen.snapshot.subunits import interface_pairs, split_subunits
@@ -215,10 +214,6 @@ class Predictions(ParsedTable):
         else:
             flags[[self.chains.numbers[chain] for chain in self.of(kind)]] = True
         return flags
-
-    @property
-    def models(self) -> Mapping[str, ChainFile]:
-        return self.of(COORDINATES)
 
     @property
     def training(self) -> pd.DataFrame | None:

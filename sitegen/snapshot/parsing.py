@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import accumulate, pairwise
 from types import MappingProxyType
 from typing import Any
@@ -11,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.extensions import ExtensionArray
 
 from sitegen.common import limits
 from sitegen.common.arrays import Integers
@@ -119,12 +117,6 @@ def _not_in_percent(values: NDArray[Any]) -> str | None:
     if highest > _HIGHEST_PERCENT:
         return f"reaches {highest:g}, so it seems to be in Å²"
     return "stays within 0 and 1, so it seems to be a fraction" if highest <= 1 and (values % 1).any() else None
-
-
-@cache
-def _missing(dtype: str) -> ExtensionArray:
-    missing: ExtensionArray = pd.Series([None], dtype=dtype).array
-    return missing
 
 
 class _GrowingTrack:
@@ -256,7 +248,9 @@ class _Parser:
 
     def _fact(self, name: str, fact: Fact) -> "pd.Series[Any]":
         if not self.texts.get(name):
-            return pd.Series(_missing(fact.dtype).repeat(len(self.ids)), dtype=fact.dtype, copy=False)
+            return pd.Series(
+                pd.Series([None], dtype=fact.dtype).array.repeat(len(self.ids)), dtype=fact.dtype, copy=False
+            )
         # Whether 03/04/2001 starts with the day is told by its own file, since parts come from different hands.
         sizes = Counter(self.files).values() if fact is DATE else [len(self.ids)]
         spans = pairwise(accumulate(sizes, initial=0))

@@ -1,6 +1,7 @@
 """Contacts and models, from commands and servers."""
 
 import http.server
+import sys
 
 import pytest
 
@@ -97,3 +98,27 @@ def test_an_unknown_category(lab):
     lab.configure(copier(lab, "threader", "fold", "pdb"))
     with pytest.raises(SitegenError, match=r"'fold' is unknown.\n.*contacts, folds"):
         lab.collect()
+
+
+CHAI = """
+import os, shutil, sys, numpy
+name, sequence = sys.stdin.read()[1:].split()
+os.mkdir(folder := sys.argv[1])
+shutil.copy("orders/log", f"{folder}/msa_depth.pdf")
+for sample, (model, score) in enumerate([("other", 0.2), (sequence, 0.9)]):
+    shutil.copy(f"orders/{model}.pdb", f"{folder}/pred.model_idx_{sample}.pdb")
+    numpy.savez(f"{folder}/scores.model_idx_{sample}.npz", aggregate_score=[score])
+"""
+
+
+def test_a_programs_folder_gives_its_best_model_and_its_notice(lab):
+    notice = "For non-commercial use only, under its maker's licence."
+    model = as_pdb(structure(lab.add("1abc", sequence(1)))).decode()
+    lab.order(f"{sequence(1)}.pdb", f"REMARK   1 {notice}\n{model}")
+    lab.order("other.pdb", as_pdb(structure(sequence(2))).decode())
+    lab.order("log", "%PDF-1.4")
+    (lab.folder / "chai.py").write_text(CHAI)
+    lab.configure(f'[methods.chai]\ncommand = ["{sys.executable}", "chai.py", "{{output}}"]\ncategory = "folds"')
+    for date in ("2024-01-03", "2024-01-10"):
+        assert notice in lab.collect(date).settings.methods["chai"].notices[0]
+    assert evaluated(sitegen.load(lab.result.snapshot), "folds").summary["tm"].round(3).tolist() == [1]

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import sitegen
 from sitegen.common.errors import InputError
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS, PAIR, PAIRS, TRACKS
@@ -81,3 +82,12 @@ def test_the_users_own_names_keep_their_meaning(tmp_path):
     (tmp_path / "assemblies/notes.txt").touch()
     with pytest.raises(InputError, match=r"(?s)own column subunits.*in assemblies/"), editing(tmp_path, DAY) as editor:
         editor.chains["y"] = subunit_cells({"A": "MK", "B": "V"})
+
+
+def test_check_reads_the_files_of_a_complex(tmp_path):
+    with editing(tmp_path, DAY) as editor:
+        editor.chains["pair"] = subunit_cells({"A": "MKV", "B": "LA"})
+        editor.of(COORDINATES, "m")["pair"] = editor.of(ASSEMBLIES, "m")["pair"] = FILE
+    for _ in range(2):  # only sound files are remembered
+        misplaced, unreadable = sitegen.check(tmp_path)
+        assert (misplaced.remedy, unreadable.file) == ("Move its model to assemblies/.", "assemblies/m/pair.cif.gz")
