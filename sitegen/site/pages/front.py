@@ -61,9 +61,8 @@ def _short_table(report: Report) -> Table | None:
     table = ranked_table(report, report.evaluation.headline)
     caption = [f"{category.title} by {measure.plain}.", words.first_sentence(measure.explanation)]
     show = table.show[: table.show.index(f"{measure.name}_se") + 1]
-    return replace(
-        table, caption=" ".join([*caption, *category.caveats(report.evaluation)]), show=show, latex=None, latex_text=""
-    )
+    caption += [caveat for caveat in category.caveats(report.evaluation) if measure.plain in caveat]
+    return replace(table, caption=" ".join(caption), show=show, latex=None, latex_text="")
 
 
 def terms_of(release: Release) -> str:
