@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 
 import sitegen
+from categories.complexes.plain_complexes import disturbed, docked
 from made_up import bent, globule, pdb_text, random_sequence
 from pages import Page
 from sitegen.categories import DECLARED
@@ -74,12 +75,22 @@ def coordinates(rng, name):
     return [sequence], pdb_text({"A": (sequence, atoms)}), predict
 
 
+def assemblies(rng, name):
+    chains = docked(rng, [24, 22])
+
+    def predict(error):
+        return pdb_text(disturbed(rng, chains, 6 * error))
+
+    return [sequence for sequence, _ in chains.values()], pdb_text(chains), predict
+
+
 MAKERS = {
     "secondary": Maker("q3", 1, tracks, ".tsv", ".tsv"),
     "accessibility": Maker("q2", 1, tracks, ".tsv", ".tsv"),
     "contacts": Maker("long_l5", 1, pairs, ".pdb", ".rr"),
     "folds": Maker("tm", 3, coordinates, ".pdb", ".pdb"),
     "modelling": Maker("lddt", 1, coordinates, ".pdb", ".pdb", novel="false"),
+    "complexes": Maker("dockq", 3, assemblies, ".pdb", ".pdb"),
 }
 
 

@@ -41,6 +41,9 @@ DECLARED = {
     ),
     "folds": Declared("models.category:Folds", "models.reader:FoldReader", _MODEL_REPORT),
     "modelling": Declared("models.category:Modelling", "models.reader:ModelReader", _MODEL_REPORT),
+    "complexes": Declared(
+        "complexes.category:Complexes", "complexes.reader:ComplexReader", "complexes.pages:ComplexReport"
+    ),
 }
 
 # The command's options are made from these, which load no library.

@@ -12,6 +12,7 @@ from sitegen.categories.complexes.residue_pairs import ResiduePairs, pairs_withi
 from sitegen.categories.models.atoms import CA, Chain, atom_names
 from sitegen.categories.models.clashes import clashing
 from sitegen.categories.models.lddt import Distances, DistanceTest
+from sitegen.categories.models.superposition import superpose
 from sitegen.common.arrays import Flags, Floats, Integers
 
 QS_REACH = 12.0  # Å between Cβ atoms
@@ -22,6 +23,18 @@ class MappedModel(NamedTuple):
     atoms: Chain  # all its chains, end to end
     chain_of: Integers  # by residue
     places: Integers  # by residue: the structure's residue that it is paired with, or -1
+
+    @property
+    def paired(self) -> Integers:
+        """Its residues that have a Cα and a place in the structure."""
+        return np.flatnonzero((self.places >= 0) & self.atoms.present[:, CA])
+
+    def along(self, structure: Chain) -> Chain:
+        """Those residues, each in its place."""
+        own, along = self.paired, Chain(structure.letters.copy(), np.full_like(structure.positions, np.nan))
+        along.letters[self.places[own]] = self.atoms.letters[own]
+        along.positions[self.places[own]] = self.atoms.positions[own]
+        return along
 
 
 class Comparison(NamedTuple):
@@ -59,14 +72,9 @@ class Reference:
         )
 
     def compare(self, model: MappedModel) -> Comparison:
-        interfaces = self.interfaces
+        interfaces, own, paired = self.interfaces, model.paired, model.along(self.structure)
         partners = np.full(len(self.structure.letters), -1)
-        is_paired = (model.places >= 0) & model.atoms.present[:, CA]
-        partners[model.places[is_paired]] = np.flatnonzero(is_paired)
-        paired = Chain(self.structure.letters.copy(), np.full_like(self.structure.positions, np.nan))
-        paired.letters[model.places[is_paired]] = model.atoms.letters[is_paired]
-        paired.positions[model.places[is_paired]] = model.atoms.positions[is_paired]
-
+        partners[model.places[own]] = own
         tried = np.column_stack([np.arange(len(interfaces)), np.zeros((len(interfaces), 2), np.int64)])
         is_modelled = np.isin(interfaces.chains, interfaces.chain_of[partners >= 0]).all(axis=1)
         terms = Terms(*np.where(is_modelled, interfaces.terms(model.atoms.positions, partners[None], tried), np.nan))
@@ -85,6 +93,14 @@ class Reference:
             "clashing": float(clashing(model.atoms, model.chain_of)),
         }
         return Comparison(values, terms, distances.by_residue, paired)
+
+    def superposition(self, comparison: Comparison) -> Floats:
+        """The rotation and shift that lay the model's largest chain on the structure's, as DockQ's LRMSD does."""
+        chain_of, model = self.interfaces.chain_of, comparison.paired.positions[:, CA]
+        common = ~np.isnan(model[:, 0] + self.structure.positions[:, CA, 0])
+        counts = np.bincount(chain_of[common], minlength=len(self.interfaces.sizes))
+        fitted = common & (chain_of == len(counts) - 1 - counts[::-1].argmax())
+        return superpose(self.structure.positions[fitted, CA], model[fitted], int(fitted.sum())).motion
 
     def _pairs(self, model: MappedModel) -> tuple[ResiduePairs, ResiduePairs]:
         """Its contacts and its near Cβ atoms, in the structure's numbers. Unpaired residues come after those."""

@@ -17,7 +17,7 @@ from sitegen.structures.chain import ProteinChain
 MOST_MAPPINGS = 40_320  # of eight copies; beyond that, the search is greedy
 _NEAREST = 24  # chains of the model that the greedy search tries as a chain's neighbours, beside those that touch it
 _MOST_STEPS = 1_000_000_000  # of the greedy search, which leaves out its least promising starts beyond them
-_TIE = 1e-6  # the most that a chain's own fit adds to the sum, so that not its place in the file settles a tie
+_TIE = 1e-8  # the most that a chain's own fit adds to the sum, so that not its place in the file settles a tie
 
 # A mapping has a model's chain for each chain of the structure, or -1. That index leads to a last row of zeros here.
 Table = NDArray[np.float32]  # DockQ by interface, and the model's chain for each of its two

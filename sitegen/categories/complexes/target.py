@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from sitegen.categories.complexes.comparison import Comparison, MappedModel, Reference
 from sitegen.categories.complexes.mapping import MOST_MAPPINGS, best_mapping
-from sitegen.categories.models.atoms import joined, laid_out
+from sitegen.categories.models.atoms import Chain, joined, laid_out
 from sitegen.common.arrays import Integers
 from sitegen.structures.assembly import PairedChain, assembly_in
 from sitegen.structures.chain import ProteinChain
@@ -33,9 +34,13 @@ class Complex:
         return Complex([chain for chain in self.chains if any(chain.name in pair for pair in chosen)], chosen)
 
     @cached_property
+    def structure(self) -> Chain:
+        return joined(map(laid_out, self.chains))
+
+    @cached_property
     def reference(self) -> Reference:
         pairs = [[self.names.index(name) for name in pair] for pair in self.chosen]
-        return Reference(joined(map(laid_out, self.chains)), [len(chain.sequence) for chain in self.chains], pairs)
+        return Reference(self.structure, [len(chain.sequence) for chain in self.chains], pairs)
 
     @property
     def interfaces(self) -> list[ChainPair]:
@@ -67,7 +72,8 @@ class Complex:
         return places
 
     def lay_out(self, model: Sequence[PairedChain]) -> MappedModel:
-        starts = dict(zip(self.names, self.reference.interfaces.bounds.tolist(), strict=False))
+        ends = accumulate((len(chain.sequence) for chain in self.chains), initial=0)
+        starts = dict(zip(self.names, ends, strict=False))
         places = [np.where(one.places >= 0, starts.get(one.subunit, 0) + one.places, -1) for one in model]
         chain_of = np.repeat(np.arange(len(model)), [len(one.places) for one in model])
         atoms = joined(laid_out(one.chain) for one in model)
