@@ -51,10 +51,6 @@ class AtomLayout(NamedTuple):
     def chain(self, letters: Codes, positions: Floats) -> Chain:
         if self.names is None:
             return Chain(letters, np.where(_OWN_PLACES[letters][:, :, None], positions, np.nan))
-        if self.names == ["CA"]:
-            block = np.full((len(letters), PLACES, 3), np.nan)
-            block[:, CA] = positions.reshape(-1, 3)
-            return Chain(letters, block)
         residues = np.repeat(np.arange(len(letters)), len(self.names))
         return lay_out(letters, residues, np.tile(np.array(self.names, "S"), len(letters)), positions.reshape(-1, 3))
 

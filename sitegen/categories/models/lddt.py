@@ -69,14 +69,17 @@ class DistanceTest:
         predicted = _points(model.positions, self.places, self.counted)
         if len(self.symmetric):
             self._choose_names(observed, predicted, model)
-        pairs, kept = _count_all(observed, predicted, self.groups, self.runs)
+        both = observed, predicted
+        pairs, kept = _count(np.arange(len(self.places)), both, both, self.groups, self.runs, True)
         return Distances(self._by_residue(pairs[:-LANES]), self._by_residue(kept[:-LANES]))
 
     def _choose_names(self, observed: Points, predicted: Points, model: Chain) -> None:
         """A residue's symmetric atoms swap names if that keeps more distances to the unambiguous atoms of others."""
-        atoms, unambiguous = self.symmetric, _without(observed, self.symmetric)
+        atoms, unambiguous = self.symmetric, (_without(observed, self.symmetric), predicted)
         swapped = _points(model.positions, self.twin_places, self.counted)
-        gains = _gains(atoms, observed, unambiguous, predicted, swapped, self.groups, self.runs)
+        _, as_named = _count(atoms, (observed, predicted), unambiguous, self.groups, self.runs, False)
+        _, as_swapped = _count(atoms, (observed, swapped), unambiguous, self.groups, self.runs, False)
+        gains = as_swapped[atoms] - as_named[atoms]
         renamed = atoms[np.bincount(self.residues[atoms], gains)[self.residues[atoms]] > 0]
         predicted[:, renamed] = swapped[:, renamed]
 
@@ -105,47 +108,39 @@ def _points(positions: Floats, places: Integers, counted: Integers) -> Points:
     return points
 
 
-# In the loops below every number is cast to 32 bits, or the compiler would widen it and halve the speed.
-
-
-@compiled(leaf=True)
-def _square(points: Points, j: int, x: float, y: float, z: float) -> float:
-    dx, dy, dz = points[0, j] - x, points[1, j] - y, points[2, j] - z
-    square: float = dx * dx + dy * dy + dz * dz
-    return square
-
-
-@compiled(leaf=True)
-def _passed(square: float, model_square: float) -> np.int32:
-    """At how many of the tolerances a distance is kept."""
-    error = abs(math.sqrt(square) - math.sqrt(model_square))
-    passed = np.int32(1) if error <= np.float32(TOLERANCES[3]) else np.int32(0)
-    passed = np.int32(2) if error <= np.float32(TOLERANCES[2]) else passed
-    passed = np.int32(3) if error <= np.float32(TOLERANCES[1]) else passed
-    return np.int32(4) if error <= np.float32(TOLERANCES[0]) else passed
-
-
-@compiled(leaf=True)
-def _in_lanes(start: int, stop: int) -> tuple[np.uint32, np.uint32]:
-    """A run, lengthened to whole vectors. Its last atoms would otherwise be taken one by one."""
-    return np.uint32(start), np.uint32(start + (stop - start + LANES - 1) // LANES * LANES)
-
-
 @compiled()
-def _count_all(observed: Points, predicted: Points, groups: Indices, runs: Indices) -> tuple[Counts, Counts]:
-    """For each atom, its pairs and the tolerances that they keep. A pair is met once, and credited to both."""
+def _count(
+    atoms: Integers,
+    own: tuple[Points, Points],
+    others: tuple[Points, Points],
+    groups: Indices,
+    runs: Indices,
+    once: bool,
+) -> tuple[Counts, Counts]:
+    """For each atom, its pairs and the tolerances that they keep, once each of `atoms` is paired with the `others`.
+
+    Both come as observed and as predicted. With `once`, an atom meets only those after it. Every number is cast to 32
+    bits, or the compiler would widen it and halve the speed.
+    """
+    observed, predicted = others
     pairs, kept = np.zeros(len(groups), np.int32), np.zeros(len(groups), np.int32)
-    for i in range(len(runs)):
-        x, y, z, group = observed[0, i], observed[1, i], observed[2, i], groups[i]
-        u, v, w = predicted[0, i], predicted[1, i], predicted[2, i]
+    for i in atoms:
+        x, y, z, group = own[0][0, i], own[0][1, i], own[0][2, i], groups[i]
+        u, v, w = own[1][0, i], own[1][1, i], own[1][2, i]
         own_pairs = own_kept = np.int32(0)
-        for column in range(OWN_COLUMN, runs.shape[1]):
-            stop = runs[i, column, 1]
-            first, last = _in_lanes(max(runs[i, column, 0], i + 1), stop)
-            for j in range(first, last):
-                square = _square(observed, j, x, y, z)
+        for column in range(OWN_COLUMN if once else 0, runs.shape[1]):
+            start, stop = max(runs[i, column, 0], i + 1 if once else 0), runs[i, column, 1]
+            # The run is lengthened to whole vectors, or its last atoms would be taken one by one.
+            for j in range(np.uint32(start), np.uint32(stop + (start - stop) % LANES)):
+                dx, dy, dz = observed[0, j] - x, observed[1, j] - y, observed[2, j] - z
+                du, dv, dw = predicted[0, j] - u, predicted[1, j] - v, predicted[2, j] - w
+                square = dx * dx + dy * dy + dz * dz
+                error = abs(math.sqrt(square) - math.sqrt(du * du + dv * dv + dw * dw))
                 is_pair = (square <= np.float32(RADIUS**2)) & (groups[j] != group) & (np.int32(j) < stop)
-                passed = _passed(square, _square(predicted, j, u, v, w))
+                passed = np.int32(1) if error <= np.float32(TOLERANCES[3]) else np.int32(0)
+                passed = np.int32(2) if error <= np.float32(TOLERANCES[2]) else passed
+                passed = np.int32(3) if error <= np.float32(TOLERANCES[1]) else passed
+                passed = np.int32(4) if error <= np.float32(TOLERANCES[0]) else passed
                 passed = passed if is_pair else np.int32(0)
                 own_pairs, own_kept = np.int32(own_pairs + np.int32(is_pair)), np.int32(own_kept + passed)
                 pairs[j] += np.int32(is_pair)
@@ -153,26 +148,3 @@ def _count_all(observed: Points, predicted: Points, groups: Indices, runs: Indic
         pairs[i] += own_pairs
         kept[i] += own_kept
     return pairs, kept
-
-
-@compiled()
-def _gains(
-    atoms: Integers, observed: Points, others: Points, named: Points, swapped: Points, groups: Indices, runs: Indices
-) -> Counts:
-    """For each of `atoms`, how many more tolerances its distances to `others` keep with its twin's name."""
-    gains = np.zeros(len(atoms), np.int32)
-    for index, i in enumerate(atoms):
-        x, y, z, group = observed[0, i], observed[1, i], observed[2, i], groups[i]
-        u, v, w, p, q, r = named[0, i], named[1, i], named[2, i], swapped[0, i], swapped[1, i], swapped[2, i]
-        gain = np.int32(0)
-        for column in range(runs.shape[1]):
-            stop = runs[i, column, 1]
-            first, last = _in_lanes(runs[i, column, 0], stop)
-            for j in range(first, last):
-                square = _square(others, j, x, y, z)
-                is_pair = (square <= np.float32(RADIUS**2)) & (groups[j] != group) & (np.int32(j) < stop)
-                as_named = _passed(square, _square(named, j, u, v, w))
-                more = np.int32(_passed(square, _square(named, j, p, q, r)) - as_named)
-                gain = np.int32(gain + (more if is_pair else np.int32(0)))
-        gains[index] = gain
-    return gains

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sitegen.categories.models import accuracy_page, confidence_page
+from sitegen.categories.models import analysis
 from sitegen.categories.models.atoms import CA, PLACES, Chain, atom_names, laid_out, lay_out
 from sitegen.categories.models.category import Models, lddt_caveats
 from sitegen.categories.models.comparison import Target
@@ -74,7 +74,7 @@ class SuperposedReport(Report):
             for name, kept in (("lddt", self.residue_measure), ("confidence", "confidence")):
                 if (track := scores.track(kept, method)) is not None:
                     yield _track(f"{name}{method}", {number: _tenths(track[number]) for number in models}, chains)
-            templates = accuracy_page.own_column(evaluation.methods[method], "template")
+            templates = analysis.own_column(evaluation.methods[method], "template")
             yield text_track(f"template{method}", {number: templates[number] for number in models}, chains)
 
 
@@ -115,13 +115,12 @@ class ModelReport(SuperposedReport):
         return self.release.content("models/about.md") if is_plain else self.content("about.md")
 
     def pages(self) -> Iterator[Page]:
-        yield from accuracy_page.pages(self)
-        yield from confidence_page.pages(self)
+        yield from analysis.accuracy_pages(self)
+        yield from analysis.confidence_pages(self)
 
     def method_blocks(self, method: int) -> Iterator[Block]:
         yield from _notice(lddt_caveats(self.evaluation, [method]))
-        yield from accuracy_page.of_method(self, method)
-        yield from confidence_page.of_method(self, method)
+        yield from analysis.of_method(self, method)
 
     def measures_slots(self) -> Mapping[str, Sequence[Block]]:
         example = self.table("example", "Four models of a made-up curved helix of 100 residues.", _worked_example())

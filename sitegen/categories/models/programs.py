@@ -29,83 +29,53 @@ class Layout(NamedTuple):
 
     program: str
     pattern: str
-    first: str  # what tells the first model, for the user who has left it out
     first_rank: int = 0  # in the pattern's group `rank`
-    scores: str = ""  # the file in the folder by which a model is ranked; {group} stands for a group of the pattern
-    score: str = ""  # the entry of that file
+    scores: str = ""  # FILE:ENTRY by which a model is ranked; in the file's name, {group} is a group of the pattern
     is_common: bool = False  # people give such names too, so they do not show that the folder is the program's
     is_best: bool = False  # it is a copy of the best of the models that the program's next layout names
 
 
 _JOB, _ANY = r"(?P<job>[^/]+?)", r"[^/]*"
+_PROTENIX_SCORES = "{name}_summary_confidence_sample_{sample}.json:ranking_score"
 # Of one program's layouts, a folder is read by the first that it has: the later ones repeat the same models.
 LAYOUTS = (
-    Layout("AlphaFold 2", r"ranked_(?P<rank>\d+)", "ranked_0.pdb"),
-    Layout("MassiveFold", rf"ranked_(?P<rank>\d+)_((un)?relaxed|af3)_{_ANY}", "the file that starts with ranked_0"),
-    Layout("AlphaFold 2", rf"(un)?relaxed_model_\d{_ANY}", "ranked_0.pdb"),
-    # Its ranks came after the network's number until version 1.3. A name with .r0 is that of a recycle.
-    Layout(
-        "ColabFold",
-        rf"{_JOB}(\.custom)?_(un)?relaxed_((model_\d_)?rank_(?P<rank>\d+)|\w*?model_\d)\w*",
-        "the file with rank_001",
-        first_rank=1,
-    ),
-    Layout("ColabFold", r"rank_(?P<rank>\d+)_model_\d\w*", "the file with rank_1", first_rank=1),
-    Layout(
-        "OpenFold",
-        rf"{_JOB}_((seq_)?model_(\d|esm)|finetuning|initial_training){_ANY}_(un)?relaxed",
-        "a ranking, which OpenFold does not make",
-    ),
+    Layout("AlphaFold 2", rf"ranked_(?P<rank>\d+)(_((un)?relaxed|af3)_{_ANY})?"),  # the longer names are MassiveFold's
+    Layout("AlphaFold 2", rf"(un)?relaxed_model_\d{_ANY}"),
+    # A job that has not ended has no ranks yet. A name with .r0 is that of a recycle.
+    Layout("ColabFold", rf"{_JOB}(\.custom)?_(un)?relaxed_((model_\d_)?rank_(?P<rank>\d+)|\w*?model_\d)\w*", 1),
+    Layout("ColabFold's first notebooks", r"rank_(?P<rank>\d+)_model_\d\w*", 1),
+    Layout("OpenFold", rf"{_JOB}_((seq_)?model_(\d|esm)|finetuning|initial_training){_ANY}_(un)?relaxed"),
     Layout(
         "OpenFold3",
         rf"(?P<name>(seed_\d+/)?{_JOB}_seed_\d+_sample_\d+)_model",
-        "each model's confidences_aggregated.json",
-        scores="{name}_confidences_aggregated.json",
-        score="sample_ranking_score",
+        scores="{name}_confidences_aggregated.json:sample_ranking_score",
     ),
-    # Its samples are numbered by rank, but only within one seed.
+    # Its samples are numbered by rank, but only within one seed's folder.
     Layout(
         "Protenix",
-        rf"(?P<name>seed_\d+/predictions/{_JOB}(_seed_\d+)?)_sample_(?P<rank>\d+)",
-        "each model's summary_confidence file",
-        scores="{name}_summary_confidence_sample_{rank}.json",
-        score="ranking_score",
+        rf"(?P<name>seed_\d+/predictions/{_JOB}(_seed_\d+)?)_sample_(?P<sample>(?P<rank>\d+))",
+        scores=_PROTENIX_SCORES,
     ),
-    Layout(
-        "Protenix",
-        rf"(?P<name>{_JOB}_seed_\d+)_sample_(?P<sample>\d+)",
-        "each model's summary_confidence file",
-        scores="{name}_summary_confidence_sample_{sample}.json",
-        score="ranking_score",
-    ),
-    Layout("Chai", r"pred(\.model_idx_\d+)?\.rank_(?P<rank>\d+)", "the file with rank_0"),
+    Layout("Protenix", rf"(?P<name>{_JOB}_seed_\d+)_sample_(?P<sample>\d+)", scores=_PROTENIX_SCORES),
+    Layout("Chai", r"pred(\.model_idx_\d+)?\.rank_(?P<rank>\d+)"),
     Layout(
         "Chai",
         r"(?P<trunk>trunk_\d+/)?pred\.model_idx_(?P<sample>\d+)",
-        "each model's scores.model_idx_N.npz",
-        scores="{trunk}scores.model_idx_{sample}.npz",
-        score="aggregate_score",
+        scores="{trunk}scores.model_idx_{sample}.npz:aggregate_score",
     ),
-    Layout("AlphaFold 3", rf"(?![^/]*seed-\d+_sample-){_JOB}_model", "", is_common=True, is_best=True),
+    Layout("AlphaFold 3", rf"(?![^/]*seed-\d+_sample-){_JOB}_model", is_common=True, is_best=True),
     Layout(
         "AlphaFold 3",
         rf"seed-(?P<seed>\d+)_sample-(?P<sample>\d+)/((?P<name>{_JOB}_)seed-\d+_sample-\d+_)?model",
-        "NAME_model.cif from the folder above",
-        scores="{name}ranking_scores.csv",
-        score="ranking_score",
+        scores="{name}ranking_scores.csv:ranking_score",
     ),
-    Layout("AlphaFold Server", rf"fold_{_JOB}_model_(?P<rank>\d+)", "the file that ends in _model_0"),
-    Layout("Boltz", rf"{_JOB}_model_(?P<rank>\d+)", "the file that ends in _model_0", is_common=True),
-    Layout("I-TASSER", r"model(?P<rank>\d\d?)", "model1.pdb", first_rank=1),
-    Layout("RoseTTAFold", r"(model/)?model_(?P<rank>\d)\.crderr", "model_1.crderr.pdb", first_rank=1),
-    Layout("RoseTTAFold end to end", r"t000_\.e2e", ""),
-    Layout(
-        "CASP",
-        r"(?P<job>[A-Z]\w+?)?(?P<group>TS\d{3})_(?P<rank>[1-6])o?(?P<domain>-D\d+)?",
-        "the file that ends in _1",
-        first_rank=1,
-    ),
-    Layout("CASP's servers", r"(?P<group>[^/]+)_TS(?P<rank>[1-6])", "the file that ends in _TS1", first_rank=1),
+    Layout("AlphaFold Server", rf"fold_{_JOB}_model_(?P<rank>\d+)"),
+    Layout("Boltz", rf"{_JOB}_model_(?P<rank>\d+)", is_common=True),
+    Layout("I-TASSER", r"model(?P<rank>\d\d?)", 1),
+    Layout("RoseTTAFold", r"(model/)?model_(?P<rank>\d)\.crderr", 1),
+    Layout("RoseTTAFold end to end", r"t000_\.e2e"),
+    Layout("CASP", r"(?P<job>[A-Z]\w+?)?(?P<group>TS\d{3})_(?P<rank>[1-6])o?(?P<domain>-D\d+)?", 1),
+    Layout("CASP's servers", r"(?P<group>[^/]+)_TS(?P<rank>[1-6])", 1),
 )
 # What shows a folder to be a program's, though its models are zipped or were never made: ColabFold's citations and
 # templates, AlphaFold Server's templates and Boltz's inputs.
@@ -143,7 +113,7 @@ class _Model(NamedTuple):
 
     @property
     def scores_path(self) -> str:
-        return f"{self.folder}/{self.layout.scores.format(**self.parts)}"
+        return f"{self.folder}/{self.layout.scores.partition(':')[0].format(**self.parts)}"
 
 
 def choose_models(files: Files, report: ImportReport, *, every: bool = False) -> dict[str, Source]:
@@ -247,16 +217,18 @@ def _ranks(job: list[_Model], scores: Mapping[str, bytes | InputError]) -> dict[
 def _first(job: list[_Model], ranks: Mapping[str, int]) -> dict[str, int]:
     if first := [file for file, rank in ranks.items() if rank == 1 or len(job) == 1]:
         return {first[0]: 1}
+    model = job[0]
     cause = f"it is one of {len(job)} models of one target, and the one ranked first is not among them, or not known."
-    raise InputError.at(
-        job[0].file, None, cause, f"Add {job[0].layout.first}, or give only the model that is to count."
-    )
+    lacking = f"the model that {model.layout.program} ranks first"
+    if model.layout.scores:
+        lacking = f"all the files of scores, such as {Path(model.scores_path).name}"
+    raise InputError.at(model.file, None, cause, f"Add {lacking}, or give only the model that is to count.")
 
 
 def _score(model: _Model, content: bytes | InputError) -> float:
     if isinstance(content, InputError):
         raise content
-    entry, file = model.layout.score, model.scores_path
+    entry, file = model.layout.scores.partition(":")[2], model.scores_path
     try:
         if file.endswith(".json"):
             score = float(json.loads(content)[entry])

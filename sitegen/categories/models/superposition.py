@@ -4,7 +4,6 @@ Each score has a best superposition of its own, and every fit that the search ma
 """
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +12,13 @@ from sitegen.common.arrays import Floats, Integers
 from sitegen.common.compiling import compiled
 
 CUTOFFS = (0.5, 1.0, 2.0, 3.5, 4.0, 8.0)  # Å
-MAXSUB_CUTOFF = 3.5
 SHORTEST_SEED = 4
 FEWEST_FITTED = 3
 REFITS = 20
 WIDENING = 0.5  # Å
 
 _SQUARES = tuple(cutoff**2 for cutoff in CUTOFFS)
-_MAXSUB_SQUARE = MAXSUB_CUTOFF**2
+_MAXSUB_SQUARE = 3.5**2
 
 
 class Superpositions(NamedTuple):
@@ -33,11 +31,6 @@ class Superpositions(NamedTuple):
     motion: Floats  # that lays the model on the structure as the TM-score has it: a rotation's rows, then a shift
 
 
-def tm_scale(residues: int) -> float:
-    """d0, in Å: the distance at which a residue earns half its share of the TM-score."""
-    return max(0.5, 1.24 * math.cbrt(residues - 15) - 1.8)
-
-
 def superpose(observed: Floats, predicted: Floats, residues: int) -> Superpositions:
     """Both are (common residues, 3). The structure has `residues` in all."""
     count = len(observed)
@@ -47,12 +40,9 @@ def superpose(observed: Floats, predicted: Floats, residues: int) -> Superpositi
     points[:3], points[3:] = predicted.T, observed.T
     centres = points.sum(axis=1) / count
     points -= centres[:, None]
-    scale = tm_scale(residues)
-    best = np.zeros(3 + len(CUTOFFS))
-    motion = np.empty(12)
-    fitted = np.zeros(64 << count.bit_length(), np.int64)
-    work = np.empty(count), np.empty(16), np.empty(12), np.empty((count + 1, 16))
-    _search(points, _seed_lengths(count), scale, min(max(scale, 4.5), 8.0), _keys(count), fitted, best, motion, *work)
+    scale = max(0.5, 1.24 * math.cbrt(residues - 15) - 1.8)  # d0, at which a residue earns half its TM-score
+    halves = [count >> halvings for halvings in range(5) if count >> halvings > SHORTEST_SEED]
+    best, motion = _search(points, np.array([*halves, min(count, SHORTEST_SEED)]), scale, 64 << count.bit_length())
     tm, maxsub, squares, *within = best.tolist()
     motion[9:] += centres[3:] - (motion[:9].reshape(3, 3) * centres[:3]).sum(axis=1)
     counts = dict(zip(CUTOFFS, map(int, within), strict=True))
@@ -64,44 +54,22 @@ def moved(points: Floats, motion: Floats) -> Floats:
     return result
 
 
-def _seed_lengths(count: int) -> Integers:
-    halves = [count >> halvings for halvings in range(5)]
-    return np.array([*(length for length in halves if length > SHORTEST_SEED), min(count, SHORTEST_SEED)], np.int64)
-
-
-@lru_cache(maxsize=1024)
-def _keys(count: int) -> Integers:
-    """A well-mixed number for each residue. Their sum names a selection, so that none is fitted twice."""
-    keys = np.arange(1, count + 1, dtype=np.int64)
-    for _ in range(3):
-        keys *= 0x2545F4914F6CDD1D
-        keys ^= keys >> 29
-    return keys
-
-
 @compiled(any_order=True)
-def _search(
-    points: Floats,
-    seed_lengths: Integers,
-    scale: float,
-    reach: float,
-    keys: Integers,
-    fitted: Integers,
-    best: Floats,
-    best_motion: Floats,
-    squares: Floats,
-    sums: Floats,
-    motion: Floats,
-    running: Floats,
-) -> None:
-    """Fills `best` (TM sum, MaxSub sum, the squares of the whole fit, a count for each cutoff) and `best_motion`.
+def _search(points: Floats, seed_lengths: Integers, scale: float, remembered: int) -> tuple[Floats, Floats]:
+    """The best values (TM sum, MaxSub sum, the squares of the whole fit, a count for each cutoff), and TM's motion.
 
-    `points` has the model's x, y and z, then the structure's. The last four arrays are room to work in.
+    `points` has the model's x, y and z, then the structure's. `remembered`, a power of 2, bounds the selections kept.
     """
-    count = points.shape[1]
+    count, reach = points.shape[1], min(max(scale, 4.5), 8.0)
+    best, best_motion = np.zeros(3 + len(CUTOFFS)), np.empty(12)
+    squares, sums, motion, running = np.empty(count), np.empty(16), np.empty(12), np.zeros((count + 1, 16))
+    # A well-mixed number for each residue. Their sum names a selection, so that none is fitted twice.
+    keys, fitted = np.arange(1, count + 1), np.zeros(remembered, np.int64)
+    for i in range(count):
+        for _ in range(3):
+            keys[i] *= 0x2545F4914F6CDD1D
+            keys[i] ^= keys[i] >> 29
     # With running sums, a seed's fit costs one subtraction, however long the seed is.
-    for term in range(16):
-        running[0, term] = 0.0
     for i in range(count):
         for a in range(3):
             for b in range(3):
@@ -149,9 +117,10 @@ def _search(
                 _sum_within(points, squares, limit, sums)
                 sums[15] = selected
                 cutoff = reach + 1.0
+    return best, best_motion
 
 
-@compiled(any_order=True)
+@compiled(any_order=True, leaf=True)
 def _sum_within(points: Floats, squares: Floats, limit: float, sums: Floats) -> None:
     """What `fit_sums` needs of the residues whose squared distance is under the limit, but for their number."""
     xu = xv = xw = yu = yv = yw = zu = zv = zw = xs = ys = zs = us = vs = ws = 0.0
@@ -168,7 +137,7 @@ def _sum_within(points: Floats, squares: Floats, limit: float, sums: Floats) -> 
         sums[term] = terms[term]
 
 
-@compiled(any_order=True)
+@compiled(any_order=True, leaf=True)
 def _score(points: Floats, motion: Floats, scale: float, squares: Floats, best: Floats) -> bool:
     """Moves the model, fills `squares` with its squared distances, raises `best`, and tells if the TM-score rose."""
     xx, xy, xz, yx, yy, yz = motion[0], motion[1], motion[2], motion[3], motion[4], motion[5]

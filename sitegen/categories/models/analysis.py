@@ -1,16 +1,20 @@
-"""The share of right folds, accuracy against the identity to a known structure, and coverage against RMSD."""
+"""The pages of analysis: right folds, identity and coverage; and how well confidence foretells lDDT."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-from sitegen.common.arrays import Floats, Integers
-from sitegen.figures.methods import by_method, dots
-from sitegen.figures.theme import Figure, axis, axis_title, chain_points, error_bars, figure, numbers, series, text
+from sitegen.categories.models.confidence import RIGHT_RESIDUE
+from sitegen.categories.models.scoring import ModelScores
+from sitegen.common.arrays import Floats, Integers, ratio
+from sitegen.figures import theme
+from sitegen.figures.methods import by_method, dots, lines
+from sitegen.figures.theme import Figure, axis, axis_title, figure
 from sitegen.ranking.method_profiles import own_chains
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Pair, Text
@@ -18,9 +22,13 @@ from sitegen.site.report import Report
 from sitegen.snapshot.model import Predictions
 
 IDENTITY_EDGES = (0, 30, 40, 50, 70, 90, 100)  # percent
+_CONFIDENCE_AXES: dict[str, tuple[str, Sequence[float]]] = {  # the title, and the edges between the bins
+    "plddt": ("pLDDT", range(10, 100, 10)),
+    "angstrom": ("Expected error (Å)", (0.5, 1, 1.5, 2, 3, 4, 6, 8, 12)),
+}
 
 
-def pages(report: Report) -> Iterator[Page]:
+def accuracy_pages(report: Report) -> Iterator[Page]:
     """None, unless there is a headline ranking, whose methods and chains it shows."""
     evaluation, chains = report.evaluation, report.evaluation.headline_chains
     if not evaluation.headline or not len(chains):
@@ -29,7 +37,12 @@ def pages(report: Report) -> Iterator[Page]:
     blocks = [
         *_right_folds(report, methods, chains),
         *_by_identity(report, methods),
-        *_coverage(report, methods, chains),
+        Heading("Complete, or accurate?", "coverage"),
+        Text(
+            "A method can make its models look accurate by leaving out the hard parts. Coverage is the share of the "
+            "chain that a model includes, and RMSD is the typical error of that part alone."
+        ),
+        _coverage(report, methods, chains),
     ]
     if caveats := report.category.caveats(evaluation):
         blocks.append(Text(" ".join(caveats), look="notice"))
@@ -45,8 +58,9 @@ def of_method(report: Report, method: int) -> Iterator[Block]:
     right = int((report.evaluation.scores.values["fold_correct"][method, chains] > 0).sum())
     yield Heading("Its models", "models")
     yield Text(f"It has the right fold for {right:,} of its {report.chains(len(chains))}.")
-    caption = "Coverage against RMSD, with a point for each ranked chain. The best models are at the lower right."
-    yield report.plot("coverage", caption, _coverage_figure(report, [method], chains), report.csv("scores"))
+    yield _coverage(report, [method], chains)
+    if report.evaluation.methods[method].about.confidence:
+        yield Text("Its models state their", ("confidence", f"{report.folder}confidence.html"))
 
 
 def _right_folds(report: Report, methods: list[int], chains: Integers) -> Iterator[Block]:
@@ -103,14 +117,10 @@ def _by_identity(report: Report, methods: list[int]) -> Iterator[Block]:
     points = evaluation.scores.table({"identity": identity, name: evaluation.scores.values[name]}, known)
     points = points[points["method"].isin(evaluation.names(methods))]
     title, scale = f"Identity to the {relative} (%)", [-2, 102] if headline.unit == "%" else [-0.02, 1.02]
-    x, y = (identity, axis(title)), (evaluation.scores.values[name], axis(axis_title(headline), range=scale))
-    by_chain = "The same, with a point for each model. Choose one to see it."
-    yield Pair(
-        [
-            report.plot("by_identity", by_range, _means_figure(report, table, labels, title, scale), table),
-            report.plot("identity", by_chain, _scatter(report, methods, known, x, y), points),
-        ]
-    )
+    scatter = _scatter(report, methods, known, identity, evaluation.scores.values[name])
+    scattered = figure(scatter, axis(title), axis(axis_title(headline), range=scale))
+    means = report.plot("by_identity", by_range, _means_figure(report, table, labels, title, scale), table)
+    yield Pair([means, report.plot("identity", "The same, model by model. Choose one to see it.", scattered, points)])
 
 
 def _not_the_template(report: Report, methods: list[int], chains: Integers) -> str:
@@ -138,48 +148,86 @@ def _means_figure(report: Report, table: pd.DataFrame, labels: list[str], title:
     for number, (name, rows) in enumerate(methods):
         style, mean, error = report.styles[name], rows[headline.name], rows[f"{headline.name}_se"]
         aside = 0.7 * ((number + 0.5) / len(methods) - 0.5)
-        x = numbers([labels.index(label) + aside for label in rows["identity_range"]])
-        trace = series(style, x, mean, "markers", error_y=error_bars(mean, mean - error, mean + error, style.colour))
+        x = theme.numbers([labels.index(label) + aside for label in rows["identity_range"]])
+        bars = theme.error_bars(mean, mean - error, mean + error, style.colour)
+        trace = theme.series(style, x, mean, "markers", error_y=bars)
         trace["marker"]["opacity"] = [1 if count > 1 else 0.35 for count in rows["chains"]]
         trace["text"] = [words.counted(count, "chain") for count in rows["chains"]]
-        trace["hovertemplate"] = f"{text(style.label)}: %{{y:{headline.form}}} on %{{text}}<extra></extra>"
+        trace["hovertemplate"] = f"{theme.text(style.label)}: %{{y:{headline.form}}} on %{{text}}<extra></extra>"
         data.append(trace)
     x_axis = axis(title, tickvals=list(range(len(labels))), ticktext=labels, range=[-0.5, len(labels) - 0.5])
     return figure(data, x_axis, axis(f"Mean {axis_title(headline)}", range=scale))
 
 
-def _coverage(report: Report, methods: list[int], chains: Integers) -> Iterator[Block]:
-    yield Heading("Complete, or accurate?", "coverage")
-    yield Text(
-        "A method can make its models look accurate by leaving out the hard parts. Coverage is the share of the chain "
-        "that a model includes, and RMSD is the typical error of that part alone. The best models are at the "
-        "lower right."
-    )
-    caption = f"Coverage against RMSD, with a point for each model of the same {report.chains(len(chains))}."
-    yield report.plot(
-        "coverage", f"{caption} Choose one to see it.", _coverage_figure(report, methods, chains), report.csv("scores")
-    )
-
-
-def _coverage_figure(report: Report, methods: list[int], chains: Integers) -> Figure:
+def _coverage(report: Report, methods: list[int], chains: Integers) -> Block:
     values = report.evaluation.scores.values
+    points = _scatter(report, methods, chains, values["coverage"], values["rmsd"])
     x, y = axis("Coverage (%)", range=[0, 102]), axis("RMSD (Å)", rangemode="tozero")
-    return _scatter(report, methods, chains, (values["coverage"], x), (values["rmsd"], y))
+    caption = (
+        f"Coverage against RMSD, with a point for each model of {report.chains(len(chains))}. The best are at the "
+        "lower right. Choose one to see it."
+    )
+    return report.plot("coverage", caption, figure(points, x, y, showlegend=len(methods) > 1), report.csv("scores"))
 
 
-def _scatter(
-    report: Report,
-    methods: list[int],
-    chains: Integers,
-    x: tuple[Floats, dict[str, object]],
-    y: tuple[Floats, dict[str, object]],
-) -> Figure:
-    """Each axis comes with its values by method and chain."""
-    ids = [report.evaluation.scores.chains[chain] for chain in chains]
-    data = []
-    for method in methods:
-        style = report.styles[report.evaluation.scores.methods[method]]
-        trace = chain_points(style, ids, x[0][method, chains], y[0][method, chains])
-        trace["hovertemplate"] = f"<b>%{{text}}</b><br>{text(style.label)}<br>%{{x:.1f}}, %{{y:.3~g}}<extra></extra>"
-        data.append(trace)
-    return figure(data, x[1], y[1], showlegend=len(methods) > 1)
+def _scatter(report: Report, methods: list[int], chains: Integers, x: Floats, y: Floats) -> list[theme.Trace]:
+    """Both are by method and chain."""
+    ids, data = [report.snapshot.chains.ids[chain] for chain in chains], []
+    for method, name in zip(methods, report.evaluation.names(methods), strict=True):
+        data.append(theme.chain_points(report.styles[name], ids, x[method, chains], y[method, chains]))
+        label = theme.text(report.label(name))
+        data[-1]["hovertemplate"] = f"<b>%{{text}}</b><br>{label}<br>%{{x:.1f}}, %{{y:.3~g}}<extra></extra>"
+    return data
+
+
+def confidence_pages(report: Report) -> Iterator[Page]:
+    """None, unless a method that states a confidence has modelled a ranked chain."""
+    evaluation, kinds = report.evaluation, [method.about.confidence for method in report.evaluation.methods]
+    chains = {one: own for one in evaluation.entered if kinds[one] and len(own := own_chains(evaluation, one))}
+    if not chains:
+        return
+    means = evaluation.own_means.sort_values("confidence_auc", ascending=False, kind="stable")
+    table = means.loc[means["method"].isin(evaluation.names(list(chains))), ["method", "chains", "confidence_auc"]]
+    caption = (
+        "How well confidence tells right residues from wrong ones, on the ranked chains that each method modelled. "
+        "Guessing gives 0.5, and 1 is perfect. A dash means that all residues were right, or all wrong."
+    )
+    if len({own.tobytes() for own in chains.values()}) > 1:
+        caption += " The methods modelled different chains, so compare them with care."
+    blocks = [*report.release.content("models/confidence.md"), report.table("confidence", caption, table)]
+    for kind, (title, edges) in _CONFIDENCE_AXES.items():
+        if binned := [_binned(report, method, own, edges) for method, own in chains.items() if kinds[method] == kind]:
+            blocks.append(_calibration(report, kind, title, pd.concat(binned)))
+    lead = "Do the methods know where they are wrong?"
+    yield Page(f"{report.folder}confidence.html", "Confidence", blocks, lead, menu=("Analysis", "Confidence"))
+
+
+def _calibration(report: Report, kind: str, title: str, table: pd.DataFrame) -> Block:
+    data = lines(table, report.styles, "stated_confidence", "residue_lddt_ca")
+    drawn = figure(data, axis(title, rangemode="tozero"), axis("Mean Cα lDDT of those residues", range=[0, 102]))
+    caption = "Residues grouped by the confidence that their model states, against their true lDDT. "
+    if kind == "plddt":
+        drawn["layout"]["shapes"] = [theme.diagonal(0, 100)]
+        caption += "On the dotted line a method is as sure as it should be; under it, too sure."
+    else:
+        caption += "The more steeply a line falls, the more the method's estimate tells."
+    return report.plot(f"calibration_{kind}", caption, drawn, table)
+
+
+def _binned(report: Report, method: int, chains: Integers, edges: Sequence[float]) -> pd.DataFrame:
+    scores = cast(ModelScores, report.evaluation.scores)
+    confidence, lddt_ca, _ = scores.confidences(method, chains)
+    known = ~np.isnan(confidence) & ~np.isnan(lddt_ca)
+    stated, true = np.abs(confidence[known]), lddt_ca[known]
+    bins = np.searchsorted(edges, stated, "right")
+    residues = np.bincount(bins)
+    table = pd.DataFrame(
+        {
+            "method": scores.methods[method],
+            "residues": residues,
+            "stated_confidence": ratio(np.bincount(bins, stated), residues),
+            "residue_lddt_ca": ratio(np.bincount(bins, true), residues),
+            "right_residues": ratio(100 * np.bincount(bins, true >= RIGHT_RESIDUE), residues),
+        }
+    )
+    return table[residues > 0]
