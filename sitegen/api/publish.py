@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from os import PathLike, fspath
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sitegen.common.cells import is_url
 from sitegen.common.errors import SitegenError
 from sitegen.common.files import SUMS_FILE
 from sitegen.common.messages import Notify, ignore
+from sitegen.release.building import saved_theme
 from sitegen.release.hosts import open_host
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.hosts.web import MOST_BYTES, WebSite
 from sitegen.release.inventory import sums_in
 from sitegen.release.release_files import ReleaseFiles
-from sitegen.release.saved_theme import saved_theme
 from sitegen.release.transfer import SourceSite, Transfer, copy_release, transfer
 from sitegen.release.verification import Verification, verify_source
 from sitegen.site.entry import ENTRY_FILE
@@ -79,4 +80,5 @@ def verify(place: str | PathLike[str], *, max_bytes: int = MOST_BYTES) -> Verifi
     The result is false if a file is missing, changed or extra.
     """
     name = fspath(place)
-    return verify_source(WebSite(name, max_bytes) if is_url(name) else Folder(Path(name)))
+    with TemporaryDirectory(prefix="sitegen-") as scratch:
+        return verify_source(WebSite(name, max_bytes) if is_url(name) else Folder(Path(name)), Path(scratch))

@@ -15,9 +15,9 @@ from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, format_sums
 from sitegen.common.messages import tracked
 from sitegen.release.citing import read_doi
+from sitegen.release.hosts.base import STATE
 from sitegen.release.hosts.folder import Folder, KnownChecksums
 from sitegen.release.inventory import BuiltRelease, Inventory, stored_files
-from sitegen.release.saved_theme import save_theme, saved_theme
 from sitegen.release.sealed_results import other_results, refuse_other_results
 from sitegen.release.site_change import SiteChange
 from sitegen.site.citation import title_of
@@ -32,6 +32,8 @@ from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.seal import digest_of, format_files, is_frozen, read_seal, read_sealed
 from sitegen.snapshot.settings import read_settings
+
+_THEME = f"{STATE}/theme"  # a copy of the site's own templates and content, for later builds and for publishing
 
 
 class SiteOptions(NamedTuple):
@@ -75,6 +77,22 @@ def _name_and_title(folder: Path) -> tuple[str, str]:
         if settings := read_settings(folder, lambda problem: None):
             return settings.name, title_of(settings)
     return "", ""
+
+
+def saved_theme(site: Folder) -> Theme:
+    templates, content = (site.root / _THEME / name for name in ("templates", "content"))
+    return Theme(None, templates if templates.is_dir() else None, content if content.is_dir() else None)
+
+
+def _save_theme(site: Folder, theme: Theme) -> None:
+    files: dict[str, Path] = {}
+    for kind, folder in (("templates", theme.templates), ("content", theme.content)):
+        if folder:
+            visible = (name for name in Folder(folder).files() if "/." not in f"/{name}")
+            files |= {f"{_THEME}/{kind}/{name}": folder / name for name in visible if (folder / name).is_file()}
+    for path, file in files.items():
+        site.write_aside(path, file.read_bytes())
+    site.remove(set(site.files(_THEME)) - files.keys())
 
 
 class _Build:
@@ -196,4 +214,4 @@ class _Build:
                 f"releases and the top page.\nIf it is not yet published, remove {self.site.root / frozen[-1]} and "
                 "build again."
             )
-        save_theme(self.site, self.theme)
+        _save_theme(self.site, self.theme)

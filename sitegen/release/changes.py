@@ -117,18 +117,16 @@ def changes_between(before: Outline, after: Outline) -> Changes:
     scores = [table for old, new in sides.values() if old and new for table in _scores(old, new, ids, rows)]
     changed = pd.concat(scores) if scores else pd.DataFrame(columns=["chain", "method", "measure", "before", "after"])
     methods = pd.DataFrame(_methods(before, after, rows), columns=["method", "change", "added", "removed", "changed"])
+    settings = [(key, before.settings.get(key), after.settings.get(key)) for key in before.settings | after.settings]
     return Changes(
-        settings=pd.DataFrame(_settings(before, after), columns=["setting", "before", "after"], dtype=object),
+        settings=pd.DataFrame(
+            [row for row in settings if row[1] != row[2]], columns=["setting", "before", "after"], dtype=object
+        ),
         chains=pd.DataFrame(_chains(before, after, common, rows), columns=["chain", "change", "columns"]),
         methods=methods,
         scores=changed.drop_duplicates().sort_values(["chain", "method"], kind="stable", ignore_index=True),
         ranks=pd.concat([_ranks(name, *side) for name, side in sides.items()], ignore_index=True),
     )
-
-
-def _settings(*sides: Outline) -> Iterator[tuple[str, Any, Any]]:
-    before, after = (side.settings for side in sides)
-    return ((key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key))
 
 
 def _chains(

@@ -26,8 +26,8 @@ from sitegen.common.files import SHA256, Sums, gunzipped
 from sitegen.common.parallel import in_threads
 from sitegen.release.release_files import RawCopy, ReleaseFiles
 from sitegen.release.sealed_results import other_results
-from sitegen.site.entry import ENTRY_FILE, Entry, Index, entry_of
-from sitegen.site.outputs import Output, checksum_of
+from sitegen.site.entry import ENTRY_FILE, Entry, Index, as_json, entry_of
+from sitegen.site.outputs import Output, with_checksum
 from sitegen.site.release import DISTRIBUTION, Release, installed_versions, recipe_of
 from sitegen.site.render import raw_outputs, render_release
 from sitegen.site.site_index import TRENDS, render_top, top_assets
@@ -64,7 +64,7 @@ class Recomputer:
         self._raw, self._theme = RawCopy(scratch), Theme()
         self._cache = Cache(scratch / "cache")  # only what this very run has computed
         self._recipe = recipe_of(self._theme)
-        self._known: dict[tuple[str, str, str | None, bool], str] = {}  # differences, by path and both checksums
+        self._known: dict[tuple[str, str | None, str | None, bool], str] = {}  # differences, by path and both checksums
 
     def release(self, files: ReleaseFiles, entry: Entry) -> Comparison:
         """Raises InputError if the raw data cannot be read."""
@@ -119,7 +119,8 @@ class Recomputer:
         """Each file's path, and how the published one differs, in words; empty if it does not."""
 
         def compare(ours: Output) -> tuple[str, str]:
-            path, checksum = ours.path, checksum_of(ours)
+            ours = with_checksum(ours)
+            path, checksum = ours.path, ours.sha256
             if (key := (path, checksum, sums.get(path), exact)) not in self._known:
                 if path not in sums:
                     self._known[key] = "it is not listed"
@@ -157,7 +158,7 @@ def _compare_entries(published: Entry, ours: Entry, result: Comparison, exact: b
     if difference := _other_cells(figures(published), figures(ours)):
         result.faults[ENTRY_FILE] = difference
     else:
-        is_same = published == msgspec.structs.replace(ours, theme=published.theme)
+        is_same = as_json(published) == as_json(msgspec.structs.replace(ours, theme=published.theme))
         result.add(ENTRY_FILE, "" if is_same else "the raw data give another", must_agree=exact)
 
 

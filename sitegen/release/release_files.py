@@ -4,13 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
-from sitegen.common.errors import SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, format_sums, sha256
 from sitegen.release.hosts.base import ReadableSite
 from sitegen.release.hosts.folder import Folder
@@ -38,27 +37,16 @@ class ReleaseFiles:
         self.own = dict(sums_in(source.read(start + SUMS_FILE)))
         stored = stored_files(source, start, self.own)
         if not self.own or stored is None:
-            raise self._not_whole(STORED_FILE if self.own else SUMS_FILE)
+            raise source.not_whole(f"{start}{STORED_FILE if self.own else SUMS_FILE} is missing or was changed")
         self.sums = {**stored, **self.own}
-
-    def _not_whole(self, path: str) -> SitegenError:
-        return SitegenError(
-            f"{self.source.label}: {self.start}{path} is missing or was changed.\n`sitegen verify` tells more. "
-            "A release that uses its site's store can be copied alone only with `sitegen mirror`."
-        )
 
     def address(self, path: str) -> str:
         """Where a file is, from the release's folder."""
         return path if path in self.own or path not in self.sums else f"../{store_path(path, self.sums[path])}"
 
     def output(self, path: str) -> Output:
-        return Output(path, partial(self._stream, path), self.sums[path])
-
-    def _stream(self, path: str) -> Iterator[bytes]:
-        try:
-            yield from self.source.stream(posixpath.normpath(self.start + self.address(path)))
-        except FileNotFoundError:
-            raise self._not_whole(path) from None
+        place = posixpath.normpath(self.start + self.address(path))
+        return replace(self.source.output(place, self.sums[path]), path=path)
 
     def read(self, path: str) -> bytes:
         return b"".join(Checked(self.output(path)))
@@ -66,7 +54,7 @@ class ReleaseFiles:
     def entry(self) -> Entry:
         entry = decoded(self.read(ENTRY_FILE), Entry) if ENTRY_FILE in self.own else None
         if not entry or raw_digest(self.sums, entry.name) != entry.digest:
-            raise self._not_whole(ENTRY_FILE)
+            raise self.source.not_whole(f"{self.start}{ENTRY_FILE} is missing or was changed")
         return entry
 
     def standalone(self) -> list[Output]:

@@ -105,7 +105,7 @@ class SiteChange:
             host.place([PENDING_FILE])
             host.place(list(self.stored))
             for name, built in self.arriving.items():
-                host.place_release(name, list(built.paths()), {path for path in self.ours if release_of(path) == name})
+                host.place_release(name, list(built.paths()))
             self._refuse_if_overtaken()
             paths = [page.path for page in self.pages]
             for step in sorted(set(map(_step, paths))):

@@ -1,8 +1,7 @@
 """Copying a site to a host. Publishing does that from a folder, and mirroring from a web server."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -61,42 +60,30 @@ class SourceSite(Manifest):
         names = [entry.name for entry in self.index.releases]
         below = sorted(self.sums.keys() - self.top.keys())
         if len(self.top) > MOST_FILES or len(names) > MOST_RELEASES:
-            raise self.unsound(f"it lists more than {MOST_FILES:,} files or {MOST_RELEASES:,} releases")
+            raise source.not_whole(f"it lists more than {MOST_FILES:,} files or {MOST_RELEASES:,} releases")
         if not names or below != sorted(f"{name}/{SUMS_FILE}" for name in names):
-            raise self.unsound(f"its index and its {SUMS_FILE} disagree")
+            raise source.not_whole(f"its index and its {SUMS_FILE} disagree")
         if {path.partition("/")[0].casefold() for path in self.top} & {SUMS_FILE.casefold(), PENDING_FILE}:
-            raise self.unsound(f"its {SUMS_FILE} lists a name that sitegen keeps for itself")
+            raise source.not_whole(f"its {SUMS_FILE} lists a name that sitegen keeps for itself")
         for path, checksum in self.top.items():
             if path.casefold().startswith(f"{STORE}/") and path != store_path(path, checksum):
-                raise self.unsound(f"its {SUMS_FILE} lists a file of the store that is not named by its content")
-
-    def unsound(self, cause: str) -> SitegenError:
-        return SitegenError(
-            f"{self.source.label} is not whole: {cause}.\n"
-            "If its build or publication was interrupted, that must be run again. `sitegen verify` tells more."
-        )
+                raise source.not_whole(f"its {SUMS_FILE} lists a file of the store that is not named by its content")
 
     def release(self, listed: Entry) -> BuiltRelease:
         checksum, sums, entry = read_release(self.source, listed.name)
         if checksum != self.sums[f"{listed.name}/{SUMS_FILE}"] or not entry or entry.with_doi(listed.doi) != listed:
-            raise self.unsound(f"{listed.name} is not as its index and checksums describe it")
+            raise self.source.not_whole(f"{listed.name} is not as its index and checksums describe it")
         stored = stored_files(self.source, f"{listed.name}/", sums)
         if stored is None:
-            raise self.unsound(f"{listed.name}/{STORED_FILE} is missing or was changed")
+            raise self.source.not_whole(f"{listed.name}/{STORED_FILE} is missing or was changed")
         if len(sums) + len(stored) > MOST_FILES or SUMS_FILE in sums:
-            raise self.unsound(f"{listed.name} lists more than {MOST_FILES:,} files, or its own list")
+            raise self.source.not_whole(f"{listed.name} lists more than {MOST_FILES:,} files, or its own list")
         if raw_digest(stored | sums, entry.name) != entry.digest:
-            raise self.unsound(f"the raw data of {listed.name} do not come to its digest")
+            raise self.source.not_whole(f"the raw data of {listed.name} do not come to its digest")
         return BuiltRelease(listed, checksum, sums, store_paths(stored))
 
-    def outputs(self, sums: Sums) -> Iterator[Output]:
-        return (Output(path, partial(self._stream, path), checksum) for path, checksum in sums.items())
-
-    def _stream(self, path: str) -> Iterator[bytes]:
-        try:
-            yield from self.source.stream(path)
-        except FileNotFoundError:
-            raise self.unsound(f"{path} is missing") from None
+    def outputs(self, sums: Sums) -> list[Output]:
+        return [self.source.output(path, checksum) for path, checksum in sums.items()]
 
 
 def transfer(
@@ -112,7 +99,7 @@ def transfer(
     leaving = [name for name, built in inventory.releases.items() if name not in in_site and not built.entry.frozen]
     index = _merged(origin.index, offered.values(), inventory, needs.arriving, leaving)
     if index == origin.index:
-        top = list(origin.outputs(origin.top))
+        top = origin.outputs(origin.top)
     else:
         assets = {path: checksum for path, checksum in origin.top.items() if path.startswith(("assets/", f"{STORE}/"))}
         top = [*origin.outputs(assets), *render_top(index, theme, categories().values())]
@@ -174,7 +161,7 @@ class _Needs:
                 self._check_store(self.arriving[entry.name])
 
     def _damaged(self, files: Sums, name: str) -> list[str]:
-        return self.host.damaged(list(self.origin.outputs(files)), f"{name}/{SUMS_FILE}")
+        return self.host.damaged(self.origin.outputs(files), f"{name}/{SUMS_FILE}")
 
     def _check_store(self, built: BuiltRelease) -> list[str]:
         new = {path: built.stored[path] for path in sorted(built.stored.keys() - self._seen)}

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
 from sitegen.categories import evaluate
@@ -52,12 +51,7 @@ class Verification:
         return self.ok
 
 
-def verify_source(source: ReadableSite) -> Verification:
-    with TemporaryDirectory(prefix="sitegen-") as scratch:
-        return _verify(source, Path(scratch))
-
-
-def _verify(source: ReadableSite, scratch: Path) -> Verification:
+def verify_source(source: ReadableSite, scratch: Path) -> Verification:
     listed = source.read(SUMS_FILE)
     sums = dict(sums_in(listed))
     if INDEX_FILE in sums or source.read(PENDING_FILE):

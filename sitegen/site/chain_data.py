@@ -71,12 +71,9 @@ class ChainData:
 
     def _observed_residues(self) -> "pd.arrays.IntegerArray":
         """As scored, or else as the chain's states show. Unknown for a structure that no prediction made us read."""
-        counts, states = (
-            np.max([one.scores.residues for one in self.release.evaluations.present], axis=0),
-            self.chains.states,
-        )
+        counts = np.max([one.scores.residues for one in self.release.evaluations.present], axis=0)
         for chain in np.flatnonzero(counts == 0).tolist():
-            counts[chain] = np.count_nonzero(states[chain] != ord("?"))
+            counts[chain] = np.count_nonzero(self.chains.states[chain] != ord("?"))
         has_states = self.chains.tracks["dssp"].present | self.chains.tracks["states"].present
         return pd.arrays.IntegerArray(counts, (counts == 0) & ~has_states)
 
@@ -124,7 +121,7 @@ class ChainData:
         """All that a part's files depend on."""
         release, facts = self.release, pd.util.hash_pandas_object(self.table.take(chains), index=False).to_numpy()
         methods = [(one.entered, one.ranked, one.eligible[:, chains]) for one in release.evaluations.present]
-        return "viewer", release.scores_key(part), release.theme.fingerprint, list(self.table.columns), facts, methods
+        return "viewer", release.part_keys[part], release.theme.fingerprint, list(self.table.columns), facts, methods
 
     def _of_part(self, part: str, chains: Integers) -> Iterator[Output]:
         """Nothing in them tells of methods that lack the part, so a method that joins later changes no old file."""
@@ -136,9 +133,7 @@ class ChainData:
             for measure, name in score_lists(report).items():
                 yield _script(start + name, partial(self._scores, report, measure, chains))
         for number, (first, last) in enumerate(self.bounds(chains)):
-            block = chains[first:last]
-            is_range = block[-1] - block[0] == len(block) - 1  # then its residues need not be copied
-            chosen = ChainRange(self.chains, block[0], block[-1] + 1) if is_range else ChainChoice(self.chains, block)
+            chosen = ChainChoice(self.chains, chains[first:last])
             yield _script(f"{start}{number}", partial(self._block, chosen, coded, slice(first, last)))
 
     def _scores(self, report: Report, measure: str, chains: Integers, name: str) -> Iterator[bytes]:

@@ -48,6 +48,11 @@ class Citation(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return next((name for name in _LICENSES if name.casefold() == spelled), "")
 
     @property
+    def other_terms(self) -> str:
+        """A licence that has no SPDX name, in words."""
+        return f"Licence: {self.license}" if self.license and not self.spdx_license else ""
+
+    @property
     def note(self) -> str:
         return f"Release {self.version}, data as of {words.long_date(self.date)}. Digest {self.identifier}"
 
@@ -92,22 +97,21 @@ def as_text(citation: Citation) -> str:
     return " ".join(filter(None, [*opening, citation.note + ".", citation.url, citation.doi_url])) + "\n"
 
 
-def _tex(text: str) -> str:
-    return text.translate(words.TEX_ESCAPES)
-
-
 def as_bibtex(citation: Citation) -> str:
+    def tex(text: str) -> str:
+        return text.translate(words.TEX_ESCAPES)
+
     def author(name: str) -> str:
-        return f"{{{_tex(name)}}}" if is_group(name) or name.endswith(",") else _tex(name)
+        return f"{{{tex(name)}}}" if is_group(name) or name.endswith(",") else tex(name)
 
     fields = {
         "author": " and ".join(map(author, citation.authors)),
-        "key": "" if citation.authors else _tex(citation.title),  # what styles sort by with no author
-        "title": f"{{{_tex(citation.title)}}}",
+        "key": "" if citation.authors else tex(citation.title),  # what styles sort by with no author
+        "title": f"{{{tex(citation.title)}}}",
         "year": str(citation.date.year),
         "date": citation.date.isoformat(),
         "howpublished": "Data set",
-        "note": _tex(citation.note),
+        "note": tex(citation.note),
         "url": citation.url,
         "doi": citation.doi,
     }
@@ -134,10 +138,9 @@ def as_cff(citation: Citation) -> str:
     def text(value: str) -> str:
         return json.dumps(value, ensure_ascii=False)  # a JSON string is a YAML string
 
-    terms = f" Licence: {citation.license}" if citation.license and not citation.spdx_license else ""
     fields = {
         "cff-version": "1.2.0",
-        "message": f"If you use these results, please cite this release.{terms}",
+        "message": f"If you use these results, please cite this release. {citation.other_terms}".strip(),
         "type": "dataset",
         "title": citation.title,
         "version": citation.version,

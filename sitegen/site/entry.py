@@ -23,8 +23,7 @@ INDEX_FILE = "releases.json"
 RELEASE_NAME = r"[0-9]{4}_[0-9]{2}_[0-9]{2}(?:_r[0-9]+)?"
 MIRROR = r"https?://[^\s/?#@\x00-\x1f]+/(?:[^\s?#\x00-\x1f]*/)?"
 BoundedCount = Annotated[int, Meta(ge=0, le=10**9)]  # an entry may come from any host
-
-
+_Path = Annotated[str, Meta(pattern=r"^\w[\w/.+-]*\.html\Z")]
 Standing = dict[str, str | int | float | None]  # method, label and rank; then the headline measure, its error, and more
 STANDING_KEYS = ("method", "label", "rank")
 
@@ -33,12 +32,10 @@ class Lead(Struct, frozen=True):
     """Who leads in one category."""
 
     title: str
-    page: Annotated[str, Meta(pattern=r"^[\w/]+\.html\Z")]
+    page: _Path
     verdict: str
     question: str = ""
-    methods: dict[
-        str, Annotated[str, Meta(pattern=r"^\w[\w/.+-]*\.html\Z")]
-    ] = {}  # pages, by the labels in the verdict
+    methods: dict[str, _Path] = {}  # pages, by the labels in the verdict
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -61,6 +58,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     leads: list[Lead] = []
     how_sure: str = ""
     terms: str = ""  # Markdown
+    unrounded: dict[str, dict[str, float | None]] = {}  # the headline's values, by method
     recipe: str = ""  # see `recipe_of`
     theme: str = ""  # its fingerprint, which covers the assets too
 
@@ -103,7 +101,9 @@ def as_json(value: object) -> bytes:
 
 
 def entry_of(release: Release) -> Entry:
-    settings, main = release.settings, release.main
+    settings, main, headline = release.settings, release.main, release.main.evaluation.headline
+    rows = headline.table.to_dict("records") if headline else []
+    measures = with_error(main.category.brief[:2])
     return Entry(
         name=settings.name,
         date=settings.date,
@@ -119,7 +119,12 @@ def entry_of(release: Release) -> Entry:
         methods=main.evaluation.names(main.evaluation.ranked),
         verdict=headline_verdict(main.evaluation).sentence,
         headline_chains=len(main.evaluation.headline_chains),
-        headline=_standings(main),
+        headline=[
+            {"method": row["method"], "label": main.label(row["method"]), "rank": row["rank"]}
+            | {name: rounded(row[name]) for name in measures}
+            for row in rows
+        ],
+        unrounded={row["method"]: {name: round(row[name], 9) for name in measures} for row in rows},
         folder=main.folder,
         leads=[_lead(report) for report in release.reports],
         how_sure=_how_sure(main),
@@ -140,12 +145,3 @@ def _how_sure(report: Report) -> str:
     if headline and headline.is_ranked and len(headline.names) > 1 and report.category.rank_rule == "gaps":
         return f"{detail} {second_opinion(report.evaluation, headline)}"
     return detail
-
-
-def _standings(report: Report) -> list[Standing]:
-    columns = report.evaluation.headline.columns if report.evaluation.headline else {"method": []}
-    return [
-        {"method": method, "label": report.label(method), "rank": columns["rank"][row]}
-        | {name: rounded(columns[name][row]) for name in with_error(report.category.brief[:2])}
-        for row, method in enumerate(columns["method"])
-    ]

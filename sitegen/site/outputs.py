@@ -2,14 +2,15 @@
 
 import hashlib
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 from isal import isal_zlib
 
+from sitegen.common.csv_text import to_csv
 from sitegen.common.errors import SitegenError
 from sitegen.common.files import Sums
 from sitegen.common.parallel import THREADS, in_threads
@@ -54,14 +55,6 @@ class Checked:
             )
 
 
-def checksum_of(output: Output) -> str:
-    if output.sha256:
-        return output.sha256
-    chunks = Checked(output)
-    deque(chunks, maxlen=0)
-    return chunks.digest.hexdigest()
-
-
 def write_output(output: Output, path: Path) -> str:
     """Write a new file, whole or not at all, and give its SHA-256."""
     chunks = Checked(output)
@@ -92,6 +85,16 @@ def gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
     compressor = isal_zlib.compressobj(1, wbits=31)
     yield from map(compressor.compress, chunks)
     yield compressor.flush()
+
+
+def csv_output(path: str, pieces: Callable[[], Iterable[pd.DataFrame]]) -> Output:
+    """A table that is made piece by piece while it is written. It is gzipped if its path says so."""
+
+    def chunks() -> Iterator[bytes]:
+        texts = (to_csv(piece, header=not number) for number, piece in enumerate(pieces()))
+        return gzipped(texts) if path.endswith(".gz") else texts
+
+    return Output(path, chunks)
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:

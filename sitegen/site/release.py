@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -21,15 +21,14 @@ from sitegen.site.blocks import Block, Html
 from sitegen.site.citation import citation_of, title_of
 from sitegen.site.columns import Glossary
 from sitegen.site.markup import content_html, description_html, opening_paragraph
-from sitegen.site.outputs import Output, gzipped
-from sitegen.site.store import Layout, PartInputs
+from sitegen.site.outputs import Output, csv_output
+from sitegen.site.store import PARTS_INDEX, Layout, PartInputs
 from sitegen.site.theme import Theme
 from sitegen.snapshot.seal import digest_of
 
 DISTRIBUTION = "eva-sitegen"
 _LIBRARIES = "gemmi isal jinja2 latex2mathml markdown markupsafe msgspec nh3 numba numpy pandas plotly scipy"
 _MOST_ROWS_UNSPLIT = 1000  # of a page's table of targets, which every release of a series may repeat
-_ROWS_AT_ONCE = 10_000
 _SLOT = re.compile(r"^\[\[(\w+)\]\]$", re.MULTILINE)
 
 
@@ -44,8 +43,7 @@ def recipe_of(theme: Theme) -> str:
     return key_of(installed_versions(), replace(theme, title=None).pages_fingerprint)
 
 
-@dataclass(frozen=True)
-class Edition:
+class Edition(NamedTuple):
     """What a release says of itself, beyond its snapshot's data."""
 
     digest: str
@@ -82,80 +80,63 @@ class Release:
         self.glossary = Glossary(theme, evaluations.categories)
         self.data_files: dict[str, DataFile] = {}
         self.outputs: list[Output] = []  # files that pages have asked for, and that are still to be written
-        self._paths: dict[str, str] = {}  # where each data/NAME.csv went
-        self._keys: dict[str, object] = {}
         self.reports = [reports[one.category.name](self, one) for one in evaluations.present]
         self.main = next(report for report in self.reports if report.evaluation is evaluations.main)
 
-    def data(self, name: str, description: str, table: pd.DataFrame) -> str:
-        """Publish a table as CSV, enter it in the data dictionary, and give its path."""
-        nouns = {report.category.target for report in self.reports}
-        ids = next((table[column] for column in table.columns if column in nouns), None)
-        if ids is not None and len(table) > _MOST_ROWS_UNSPLIT:
-            targets = self.evaluations.facts.index.get_indexer(pd.Index(ids))
+    def data(self, name: str, description: str, table: pd.DataFrame, *, by_target: bool = False) -> str:
+        """Publish a table as CSV, enter it in the data dictionary, and give its path.
+
+        A long table of targets, or any that is `by_target`, is divided into the release's parts.
+        """
+        nouns = {"chain", *(report.category.target for report in self.reports)}
+        noun = next((column for column in table.columns if column in nouns), None)
+        if noun and (by_target or len(table) > _MOST_ROWS_UNSPLIT):
+            targets = self.evaluations.facts.index.get_indexer(pd.Index(table[noun]))
+            hashes = pd.util.hash_pandas_object(table, index=False).to_numpy()
             if (targets >= 0).all():
-                return self.data_by_target(name, description, table, targets)
-        return self.streamed_data(name, DataFile(description, list(table.columns)), lambda: [to_csv(table)])
+                return self.data_in_parts(
+                    name,
+                    DataFile(description, list(table.columns)),
+                    len(table),
+                    lambda chosen: [table[np.isin(targets, chosen)]],
+                    lambda part, chosen: (list(map(str, table.dtypes)), hashes[np.isin(targets, chosen)]),
+                )
+        self.data_files[f"data/{name}.csv"] = DataFile(description, list(table.columns))
+        self.outputs.append(csv_output(f"data/{name}.csv", lambda: [table]))
+        return f"data/{name}.csv"
 
-    def streamed_data(
-        self, name: str, about: DataFile, csv: Callable[[], Iterable[bytes]], *, is_long: bool = False
+    def data_in_parts(
+        self,
+        name: str,
+        about: DataFile,
+        rows: int,
+        pieces: Callable[[Integers], Iterable[pd.DataFrame]],
+        inputs: PartInputs,
     ) -> str:
-        """The same for a table that is made while it is written. A long one is gzipped."""
-        path = self._paths[f"data/{name}.csv"] = f"data/{name}.csv.gz" if is_long else f"data/{name}.csv"
+        """The same for a table that is made for some targets at a time. `inputs` gives all that a part depends on."""
+        path, files = self.layout.table_paths(name, rows)
+        self.outputs += self.layout.for_each_part(
+            lambda part, targets: [csv_output(files[part], lambda: pieces(targets))],
+            lambda part, targets: (name, about.columns, inputs(part, targets)),
+        )
         self.data_files[path] = about
-        self.outputs.append(Output(path, lambda: gzipped(csv()) if is_long else csv()))
+        if path not in files.values():
+            listed = [(part, self.address(file), self.layout.stored[file]) for part, file in files.items()]
+            index = pd.DataFrame(listed, columns=["date", "file", "sha256"])
+            self.outputs.append(Output(path, to_csv(index)))
+            description = f"{about.description} This lists its parts, from the release's folder."
+            self.data_files[path] = DataFile(description, list(index.columns), files)
+            self.data_files[files[max(files)]] = DataFile(f"The newest part of {path}.", about.columns)
         return path
 
-    def data_by_target(self, name: str, description: str, table: pd.DataFrame, targets: Integers) -> str:
-        """The same for a table that grows with a series. `targets` has the number of each row's target."""
-
-        def rows(chosen: Integers) -> pd.DataFrame:
-            return table[np.isin(targets, chosen)]
-
-        def inputs(part: str, chosen: Integers) -> object:
-            return list(map(str, table.dtypes)), pd.util.hash_pandas_object(rows(chosen), index=False).to_numpy()
-
-        about = DataFile(description, list(table.columns))
-        return self._publish(name, about, len(table), lambda chosen: [to_csv(rows(chosen))], inputs)
-
-    def scores_data(self, name: str, description: str, rows: Callable[[Integers], pd.DataFrame], count: int) -> str:
-        """The same for a table of about `count` scores, which is too large to hold: `rows` gives some targets'."""
-        step = _ROWS_AT_ONCE // max(1, len(self.snapshot.methods))
-
-        def csv(chosen: Integers) -> Iterator[bytes]:
-            for start in range(0, max(1, len(chosen)), step):
-                yield to_csv(rows(chosen[start : start + step]), header=not start)
-
-        about = DataFile(description, list(rows(np.empty(0, np.int64)).columns))
-        return self._publish(name, about, count, csv, lambda part, chosen: self.scores_key(part))
-
-    def _publish(
-        self, name: str, about: DataFile, count: int, csv: Callable[[Integers], Iterable[bytes]], inputs: PartInputs
-    ) -> str:
-        layout, (path, files) = self.layout, self.layout.table_paths(name, count)
-
-        def make(part: str, targets: Integers) -> list[Output]:
-            return [Output(files[part], lambda: gzipped(csv(targets)) if files[part].endswith(".gz") else csv(targets))]
-
-        self.outputs += layout.for_each_part(make, lambda *part: (name, about.columns, inputs(*part)))
-        self._paths[f"data/{name}.csv"] = path
-        if path in files.values():
-            self.data_files[path] = about
-            return path
-        rows = [(part, self.address(file), layout.stored[file]) for part, file in files.items()]
-        index = pd.DataFrame(rows, columns=["date", "file", "sha256"])
-        self.outputs.append(Output(path, to_csv(index)))
-        description = f"{about.description} This lists its parts, from the release's folder."
-        self.data_files[path] = DataFile(description, list(index.columns), files)
-        self.data_files[files[max(files)]] = about._replace(description=f"The newest part of {path}.")
-        return path
-
-    def scores_key(self, part: str) -> object:
-        """Changes whenever any of a part's scores may have."""
-        if part not in self._keys:
-            keys = [(part_key(one, part), one.scores.conditions) for one in self.evaluations.present]
-            self._keys[part] = list(self.snapshot.methods), keys
-        return self._keys[part]
+    @cached_property
+    def part_keys(self) -> dict[str, object]:
+        """Each changes whenever any of that part's scores may have."""
+        present, methods = self.evaluations.present, list(self.snapshot.methods)
+        return {
+            part: (methods, [(part_key(one, part), one.scores.conditions) for one in present])
+            for part in self.snapshot.parts
+        }
 
     def take_outputs(self) -> list[Output]:
         outputs, self.outputs = self.outputs, []
@@ -163,7 +144,8 @@ class Release:
 
     def path_of(self, path: str) -> str:
         """Where a table that was published as data/NAME.csv can be found."""
-        return self._paths.get(path, path)
+        places = (path.removesuffix(".csv") + PARTS_INDEX, f"{path}.gz")
+        return next((place for place in places if place in self.data_files), path)
 
     def lists_week(self, end: str) -> bool:
         """Whether that week's page lists its targets. In a series, each release would otherwise repeat them all."""

@@ -4,7 +4,7 @@ import tarfile
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from sitegen.common.files import sha256_of
+from sitegen.common.files import format_sums, sha256_of
 from sitegen.site import words
 from sitegen.site.blocks import Page
 from sitegen.site.chain_data import ChainData
@@ -13,7 +13,7 @@ from sitegen.site.outputs import Checked, Output, gzipped, read_chunks
 from sitegen.site.pages import chains, cite, compare, download, front, methods, reference, weeks
 from sitegen.site.release import DISTRIBUTION, Release
 from sitegen.site.report import Report
-from sitegen.site.store import RAW, Layout
+from sitegen.site.store import RAW, STORED_FILE, Layout
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.seal import SEAL_FILES
 from sitegen.snapshot.settings import SETTINGS_FILE
@@ -58,7 +58,8 @@ def render_release(release: Release) -> Iterator[Output]:
     # The download page comes last, since it lists the files of all the others.
     yield from _rendered(release.main, [*shared, *cite.pages(release), download.page(release)])
     yield from release.take_outputs()
-    yield from release.layout.listing()
+    if release.layout.stored:
+        yield Output(STORED_FILE, format_sums(release.layout.stored.items()))
     # sitegen itself is only named: it may have come from a wheel or a git URL.
     versions = release.edition.versions
     pins = (f"{'# ' if name == DISTRIBUTION else ''}{name}=={version}\n" for name, version in versions.items())

@@ -1,6 +1,7 @@
 """The pages above the releases, made from the releases' entries alone."""
 
 import re
+import uuid
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import msgspec
@@ -14,10 +15,9 @@ from sitegen.ranking.evaluation import Category
 from sitegen.ranking.measure import Measure
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Plot, Table, Text, needs
-from sitegen.site.citation import FORMATS
+from sitegen.site.citation import FORMATS, one_line
 from sitegen.site.columns import Glossary
 from sitegen.site.entry import INDEX_FILE, Entry, Index, as_json
-from sitegen.site.feeds import FEED, SITEMAP, atom_feed, site_address, sitemap
 from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.markup import description_html, linked
 from sitegen.site.outputs import Output, file_names
@@ -51,7 +51,7 @@ def render_top(index: Index, theme: Theme, categories: Collection[Category]) -> 
     having = [one for one in categories if columns and columns[0] in one.by_name]  # a later sitegen may have more
     category = min(having, key=lambda one: (one.folder != newest.folder, one.headline.name != columns[0]), default=None)
     columns = [name for name in columns if category and name.removesuffix("_se") in category.by_name]
-    releases, trends = _releases(entries, current), _trends(current, columns)
+    releases, trends = _releases(entries), _trends(current, columns)
     blocks = [*_in_brief(newest, columns, category), *_list(releases), Heading("Trends across releases", "trends")]
     blocks += _trend_plots(releases, trends, styles, category.headline if category else None)
     pages = {
@@ -59,47 +59,50 @@ def render_top(index: Index, theme: Theme, categories: Collection[Category]) -> 
     }
     tables = TableRenderer(Glossary(theme, categories), styles, pages, category, f"{newest.name}/{newest.folder}")
     page = Page("index.html", index.title or newest.title, blocks, newest.verdict)
-    notice = description_html(newest.description)
     yield Output(TRENDS, to_csv(trends))
     yield Output(_RELEASES, to_csv(releases))
     told = [_told(entry, entries) for entry in entries]
     yield Output("releases.js", b"sitegenReleases(" + msgspec.json.encode(told) + b");\n")
-    yield Output("releases.css", "".join(_correction_rule(entry, entries) for entry in entries).encode())
+    yield Output("releases.css", "".join(_correction_rules(entries)).encode())
     yield Output(INDEX_FILE, as_json(msgspec.structs.replace(index, recipe=recipe_of(theme))))
-    yield Output(FEED, atom_feed(index, page.title))
-    if address := site_address(index):
-        yield Output(SITEMAP, sitemap(index, address))
     for entry in entries:
         yield from _citation_with_doi(entry, entries, page.title, theme)
-    yield Output("latest/index.html", theme.render("latest.html", newest=newest))
-    context = {"page": page, "root": "", "tables": tables, "words": words, "newest": newest, "notice": notice}
-    context |= {"terms": description_html(newest.terms), "linked": linked}
-    yield Output("index.html", theme.render("top.html", **context, mirrors=index.mirrors, address=address))
+    cited = (entry.citation.url.removesuffix(f"{entry.name}/") for entry in entries if entry.citation)
+    address = next(filter(None, [*cited, *index.mirrors]), "")  # the newest permanent one, or else a mirror's
+    context = {"page": page, "root": "", "tables": tables, "releases": entries, "newest": newest, "address": address}
+    context |= {"notice": description_html(newest.description), "terms": description_html(newest.terms)}
+    context |= {"mirrors": index.mirrors, "words": words, "linked": linked, "one_line": one_line, "urn": _urn}
+    templates = {"feed.xml": "feed.xml", "latest/index.html": "latest.html", "index.html": "top.html"}
+    for path, template in (templates | {"sitemap.xml": "sitemap.xml"} if address else templates).items():
+        yield Output(path, theme.render(template, **context))
 
 
-def _corrections(entry: Entry, entries: Sequence[Entry]) -> list[Entry]:
-    """All those of its date, newest first."""
-    return [other for other in entries if other.date == entry.date and other.revision > 1]
+def _urn(name: str) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, name).urn
+
+
+def _later_revisions(entry: Entry, entries: Sequence[Entry]) -> list[Entry]:
+    """Oldest first."""
+    return [other for other in reversed(entries) if other.date == entry.date and other.revision > entry.revision]
 
 
 def _told(entry: Entry, entries: Sequence[Entry]) -> dict[str, object]:
     """For the scripts of frozen releases. The first version's shows only the newest `reason`, so it holds all."""
-    earlier = [other for other in _corrections(entry, entries) if other.revision < entry.revision]
+    earlier = [other for other in entries if other.date == entry.date and 1 < other.revision < entry.revision]
     reasons = [entry.reason, *(f"Before that, in {other.name}: {other.reason}" for other in earlier)]
     reason = ". ".join(text.rstrip(".") for text in reasons) if earlier else entry.reason
     told = {name: getattr(entry, name) for name in ("name", "date", "revision", "doi")}
     return told | {"reason": reason, "ownReason": entry.reason}
 
 
-def _correction_rule(entry: Entry, entries: Sequence[Entry]) -> str:
+def _correction_rules(entries: Sequence[Entry]) -> Iterator[str]:
     """CSS that tells readers without JavaScript of a release's corrections, on each of its pages."""
-    later = [other for other in reversed(_corrections(entry, entries)) if other.revision > entry.revision]
-    text = " ".join(f"This release was corrected by {other.name}: {other.reason.rstrip('.')}." for other in later)
-    escaped = re.sub(r"[^\w .,:]", lambda sign: f"\\{ord(sign[0]):x} ", text, flags=re.ASCII)
     look = "display: block; margin: 1rem 0; padding: 0.6rem 1rem; border: 2px solid; font-weight: 600"
-    return (
-        f'body:has([data-release="{entry.name}"]) main::before {{ content: "{escaped}"; {look}; }}\n' if later else ""
-    )
+    for entry in entries:
+        if later := _later_revisions(entry, entries):
+            text = " ".join(f"This release was corrected by {one.name}: {one.reason.rstrip('.')}." for one in later)
+            escaped = re.sub(r"[^\w .,:]", lambda sign: f"\\{ord(sign[0]):x} ", text, flags=re.ASCII)
+            yield f'body:has([data-release="{entry.name}"]) main::before {{ content: "{escaped}"; {look}; }}\n'
 
 
 def _citation_with_doi(entry: Entry, entries: Sequence[Entry], site_title: str, theme: Theme) -> Iterator[Output]:
@@ -110,24 +113,16 @@ def _citation_with_doi(entry: Entry, entries: Sequence[Entry], site_title: str, 
             yield Output(f"{folder}/{form.file}", form.write(entry.citation).encode())
         page = Page(f"{folder}/index.html", f"Cite release {entry.name}")
         context = {"citation": entry.citation, "formats": FORMATS, "site_title": site_title, "words": words}
-        later = [other for other in reversed(_corrections(entry, entries)) if other.revision > entry.revision]
-        html = theme.render("doi.html", page=page, root=page.root, entry=entry, corrections=later, **context)
-        yield Output(page.path, html)
+        context |= {"page": page, "root": page.root, "entry": entry, "corrections": _later_revisions(entry, entries)}
+        yield Output(page.path, theme.render("doi.html", **context))
 
 
-def _releases(entries: Sequence[Entry], current: Sequence[Entry]) -> pd.DataFrame:
-    standing = {entry.name for entry in current}
-
-    def status(entry: Entry) -> str:
-        if entry.name not in standing:
-            return "corrected"
-        return "frozen" if entry.frozen else "draft"
-
+def _releases(entries: Sequence[Entry]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "release": entry.name,
             "date": entry.date.isoformat(),
-            "status": status(entry),
+            "status": "corrected" if _later_revisions(entry, entries) else "frozen" if entry.frozen else "draft",
             "doi": entry.doi,
             "all_chains": entry.chains,
             "headline_chains": entry.headline_chains,
@@ -151,7 +146,9 @@ def _trends(current: Sequence[Entry], columns: list[str]) -> pd.DataFrame:
 def _in_brief(newest: Entry, columns: list[str], category: Category | None) -> Iterator[Block]:
     if newest.headline and category:
         rows = sorted(newest.headline, key=lambda row: (row.get("rank") or 0, str(row["label"]).casefold()))
-        cells = {name: [row.get(name) for row in rows] for name in ("rank", "method", *columns)}
+        cells = {name: [row.get(name) for row in rows] for name in ("rank", "method")}
+        for name in columns:  # the entry's own values are rounded already, and twice can give another digit
+            cells[name] = [newest.unrounded.get(str(row["method"]), row).get(name) for row in rows]
         leading = ["rank", "method"] if any(cells["rank"]) else ["method"]
         rule = "EVA's rule" if category.rank_rule == "gaps" else "the paired test"
         targets = words.counted(newest.headline_chains, category.target)

@@ -13,7 +13,7 @@ import numpy as np
 
 from sitegen.common.arrays import Integers
 from sitegen.common.cache import Cache, key_of
-from sitegen.common.files import SHA256, Sums, format_sums
+from sitegen.common.files import SHA256, Sums
 from sitegen.common.parallel import in_threads
 from sitegen.site.outputs import Output, with_checksum
 from sitegen.site.theme import PLOTLY
@@ -119,8 +119,3 @@ class Layout:
                 yield from map(self.shared, outputs)
         else:
             yield from make(*next(iter(self.parts.items())))
-
-    def listing(self) -> Iterator[Output]:
-        """The list of the stored files, once all are known."""
-        if self.stored:
-            yield Output(STORED_FILE, format_sums(self.stored.items()))

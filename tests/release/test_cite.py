@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import bibtexparser
 import feedparser
+import msgspec
 import pytest
 import rispy
 import yaml
@@ -16,9 +17,13 @@ import sitegen
 from pages import Page
 from release.making import FIRST, SECOND, contents, edit, passes_sha256sum, week
 from simulated import DATE
+from sitegen.categories import categories
 from sitegen.cli import main
 from sitegen.common.errors import SitegenError
 from sitegen.site.citation import FORMATS, citation_of
+from sitegen.site.entry import Index
+from sitegen.site.site_index import render_top
+from sitegen.site.theme import Theme
 from sitegen.snapshot.settings import Settings
 from support import BUNDLED, needs
 
@@ -196,3 +201,12 @@ def test_a_correction_is_told_by_cite_and_on_pages_without_javascript(made, site
         ):
             page.goto((site / name / "methods/simulated-00.html").as_uri())
             assert page.evaluate("getComputedStyle(document.querySelector('main'), '::before').content") == told
+
+
+def test_the_top_page_rounds_a_mean_once(made):
+    index = msgspec.json.decode((made / "first/releases.json").read_bytes(), type=Index)
+    [entry] = index.releases
+    leader = entry.headline[0]
+    leader["q3"], entry.unrounded[leader["method"]]["q3"] = 11.35, 11.34996
+    [page] = (one for one in render_top(index, Theme(), categories().values()) if one.path == "index.html")
+    assert b">11.3<" in page.content

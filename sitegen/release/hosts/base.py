@@ -39,6 +39,24 @@ class ReadableSite(ABC):
         """Every file below a folder, or None if the host does not tell."""
         return None
 
+    def output(self, path: str, checksum: str) -> Output:
+        """A file that one of the site's lists names, to be copied."""
+
+        def chunks() -> Iterator[bytes]:
+            try:
+                yield from self.stream(path)
+            except FileNotFoundError:
+                raise self.not_whole(f"{path} is missing") from None
+
+        return Output(path, chunks, checksum)
+
+    def not_whole(self, cause: str) -> SitegenError:
+        return SitegenError(
+            f"{self.label} is not whole: {cause}.\n"
+            "If its build or publication was interrupted, run that again. A release of a series needs its site's "
+            "store. `sitegen verify` tells more."
+        )
+
     def read(self, path: str) -> bytes | None:
         """An index or a list of checksums, or None if it is missing."""
         content, limit = bytearray(), LARGEST_INDEX if path.endswith(".json") else LARGEST_LIST
@@ -92,8 +110,8 @@ class WritableSite(ReadableSite):
     def is_file(self, path: str) -> bool:
         return self.checksum(path) is not None
 
-    def place_release(self, name: str, paths: Sequence[str], replaced: Collection[str]) -> None:
-        """File by file, each after those that it needs. `replaced` are the files of a draft that was there."""
+    def place_release(self, name: str, paths: Sequence[str]) -> None:
+        """File by file, each after those that it needs."""
         front, sums = f"{name}/index.html", f"{name}/{SUMS_FILE}"
         self.place([path for path in paths if not path.endswith(".html") and path != sums])
         self.place([path for path in paths if path.endswith(".html") and path != front])

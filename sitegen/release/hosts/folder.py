@@ -1,10 +1,8 @@
 """A site in a local folder."""
 
-import ctypes
 import os
 import shutil
 import stat
-import sys
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -30,7 +28,6 @@ from sitegen.site.outputs import Output, read_chunks, write_each, write_output
 from sitegen.site.store import STORE, is_in_store
 from sitegen.snapshot.seal import GIT_ATTRIBUTES
 
-_CURRENT_FOLDER, _SWAP = -100, 2  # AT_FDCWD; RENAME_EXCHANGE on Linux and RENAME_SWAP on macOS
 _COARSEST_CLOCK = 2  # seconds, on FAT
 
 
@@ -165,27 +162,14 @@ class Folder(WritableSite):
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             (self.staging / path).replace(self.root / path)
 
-    def place_release(self, name: str, paths: Sequence[str], replaced: Collection[str]) -> None:
-        staged, target = self.staging / name, self.root / name
+    def place_release(self, name: str, paths: Sequence[str]) -> None:
+        """A new one appears in one step."""
+        if os.path.lexists(self.root / name):
+            super().place_release(name, paths)
+            return
         for path in set(_walk(self.staging, name)).difference(paths):  # left by an attempt at other content
             (self.staging / path).unlink()
-        if not target.exists():
-            staged.rename(target)
-        elif target.is_symlink() or not (self._carry_over(name, {*replaced, *paths}) and exchange(staged, target)):
-            super().place_release(name, paths, replaced)
-
-    def _carry_over(self, name: str, ours: Collection[str]) -> bool:
-        """Give the staged release whatever the user put into the draft that it replaces."""
-        try:
-            for path in set(self.files(name)).difference(ours):
-                (self.staging / path).parent.mkdir(parents=True, exist_ok=True)
-                os.link(self.root / path, self.staging / path, follow_symlinks=False)
-            for folder, folders, files in os.walk(self.root / name):
-                if not folders and not files:
-                    (self.staging / Path(folder).relative_to(self.root)).mkdir(parents=True, exist_ok=True)
-        except (OSError, NotImplementedError):
-            return False
-        return True
+        (self.staging / name).rename(self.root / name)
 
     def remove(self, paths: Collection[str]) -> None:
         for path in paths:
@@ -218,16 +202,6 @@ class Folder(WritableSite):
             self.write_aside(STORE_ATTRIBUTES, KEEP_ALL_LINE_ENDS)
         self.clear_staging()
         self.known.keep()
-
-
-def exchange(one: Path, other: Path) -> bool:
-    """Swap two folders in one step, which Python has no call for. False, with nothing changed, where none can."""
-    if sys.platform not in ("linux", "darwin"):
-        return False
-    system, first, second = ctypes.CDLL(None), os.fsencode(one), os.fsencode(other)
-    if hasattr(system, "renameat2"):
-        return bool(system.renameat2(_CURRENT_FOLDER, first, _CURRENT_FOLDER, second, _SWAP) == 0)
-    return hasattr(system, "renamex_np") and bool(system.renamex_np(first, second, _SWAP) == 0)
 
 
 def _is_own_copy(path: Path, checksum: str) -> bool:

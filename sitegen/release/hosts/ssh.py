@@ -191,16 +191,9 @@ class Ssh(WritableSite):
             self._client.remove(target)
         self._client.rename(staged, target)
 
-    def place_release(self, name: str, paths: Sequence[str], replaced: Collection[str]) -> None:
+    def place_release(self, name: str, paths: Sequence[str]) -> None:
         self._read_back.add(f"{name}/{SUMS_FILE}")
-        if name in self.names():
-            super().place_release(name, paths, replaced)
-        else:
-            staged, wanted = set(self.files(f"{STAGING}/{name}")), {f"{STAGING}/{path}" for path in paths}
-            if not staged >= wanted:  # as when another publication has cleared up meanwhile
-                raise not_arrived(self, name)
-            self.remove(staged - wanted)
-            self.place([name])
+        super().place_release(name, paths)
 
     def remove(self, paths: Collection[str]) -> None:
         for path in paths:

@@ -1,56 +1,52 @@
 """The main tables, the data dictionary, and the page that offers every file."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sitegen.common.csv_text import to_csv
+from sitegen.common.arrays import Integers
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.site.blocks import Page
 from sitegen.site.chain_data import ChainData
 from sitegen.site.citation import title_of
+from sitegen.site.outputs import csv_output
 from sitegen.site.release import DataFile, Release
 from sitegen.site.report import Report
 
+_ROWS_AT_ONCE = 10_000
 _ADDED_BY_COLLECT = ("nmr_disagreement", "collected")
 _OWN_COLUMN = "A column of the snapshot's chains.tsv, as it stands there."
 
 
-class Offer(NamedTuple):
-    """A category's files on the download page, by their paths."""
-
-    report: Report
-    chief: dict[str, str]  # with a label for each
-    others: list[str]
-
-
 def publish_main_tables(release: Release, chain_data: ChainData) -> None:
-    release.data_by_target("chains", "What is known of each chain.", chain_data.table, np.arange(len(chain_data.table)))
+    release.data("chains", "What is known of each chain.", chain_data.table, by_target=True)
     for report in release.reports:
-        evaluation, noun = report.evaluation, report.category.target
-        count = int(evaluation.scores.covered.sum())
-        for name, about in evaluation.tables.items():
-            release.scores_data(report.folder + name, about, partial(evaluation.table, name), count)
-        report.data("summary", "The rankings: one row for each common subset and method.", report.evaluation.summary)
+        evaluation, rows = report.evaluation, int(report.evaluation.scores.covered.sum())
+        for name, description in evaluation.tables.items():
+            about = DataFile(description, list(evaluation.table(name, np.empty(0, np.int64)).columns))
+            pieces = partial(_in_pieces, evaluation, name)
+            release.data_in_parts(report.folder + name, about, rows, pieces, lambda part, _: release.part_keys[part])
+        report.data("summary", "The rankings: one row for each common subset and method.", evaluation.summary)
         # Subsets change with each week, so a series cannot share them. They are gzipped wherever the scores are.
-        about = f"The {report.category.targets} that make each subset."
-        release.streamed_data(
-            f"{report.folder}subsets",
-            DataFile(about, ["set", noun]),
-            partial(_members, report),
-            is_long=not report.csv("scores").endswith("/scores.csv"),
-        )
+        path = report.csv("subsets") + ("" if report.csv("scores").endswith("/scores.csv") else ".gz")
+        columns = ["set", report.category.target]
+        release.data_files[path] = DataFile(f"The {report.category.targets} that make each subset.", columns)
+        release.outputs.append(csv_output(path, partial(_members, evaluation, columns)))
 
 
-def _members(report: Report) -> Iterable[bytes]:
-    ids = np.array(report.snapshot.chains.ids, object)
-    yield f"set,{report.category.target}\n".encode()
-    for evaluation in (report.evaluation, *report.evaluation.others):
-        for ranking in evaluation.rankings:
-            yield to_csv(pd.DataFrame({"set": ranking.name, "id": ids[ranking.targets]}), header=False)
+def _in_pieces(evaluation: Evaluation, name: str, targets: Integers) -> Iterator[pd.DataFrame]:
+    pieces = 1 + len(targets) * len(evaluation.methods) // _ROWS_AT_ONCE
+    return (evaluation.table(name, piece) for piece in np.array_split(targets, pieces))
+
+
+def _members(evaluation: Evaluation, columns: list[str]) -> Iterator[pd.DataFrame]:
+    ids = np.array(evaluation.snapshot.chains.ids, object)
+    yield pd.DataFrame(columns=columns)
+    for ranking in (ranking for one in (evaluation, *evaluation.others) for ranking in one.rankings):
+        yield pd.DataFrame({"set": ranking.name, "id": ids[ranking.targets]})
 
 
 def page(release: Release) -> Page:
@@ -80,14 +76,15 @@ def _report_of(release: Release, path: str) -> Report:
     return report
 
 
-def _offer(release: Release, report: Report) -> Offer:
+def _offer(release: Release, report: Report) -> dict[str, object]:
+    """A category's chief files, each with a label, and its others."""
     category = report.category
     labels = {"summary": "Rankings", "scores": f"Scores by {category.target}"}
     labels |= {name: name.replace("_", " ").capitalize() for name in category.further_tables}
     labels["subsets"] = f"The {category.targets} of each subset"
     chief = {report.csv(name): label for name, label in labels.items()}
     others = [path for path in release.data_files if path not in chief and _report_of(release, path) is report]
-    return Offer(report, chief, sorted(others, key=lambda path: (path.count("/"), path)))
+    return {"report": report, "chief": chief, "others": sorted(others, key=lambda path: (path.count("/"), path))}
 
 
 def _dictionary(release: Release) -> pd.DataFrame:
