@@ -247,7 +247,7 @@ def _before_each_change(tick):
         in_place = event == "os.rename" and "staging" not in str(arguments[1])
         in_draft = in_place and f"{SECOND}/" in str(arguments[1])
         writes = event == "os.remove" or (event == "open" and arguments[1] == "x")
-        if (in_place and not in_draft) or ((writes or in_draft) and next(sampled) % 90 == 0):
+        if (in_place and not in_draft) or ((writes or in_draft) and next(sampled) % 60 == 0):
             tick()
 
     sys.addaudithook(hook)

@@ -98,7 +98,7 @@ def test_every_category_gives_the_same_tables_in_parts(tmp_path, light):
     first, second = (sitegen.build(in_parts, site=tmp_path / name, templates=light)[0] for name in ("first", "second"))
     assert_same_tables(first, plain)
     assert contents(second) == contents(first)
-    assert {"contacts", "folds", "modelling"} <= {path.parent.name for path in first.glob("data/*/summary.csv")}
+    assert {"contacts", "folds"} == {path.parent.name for path in first.glob("data/*/summary.csv")}
     assert len([path for path in stored(first) if path.startswith(("raw/structures/", "raw/models/"))]) == 9 + 1 + 4
 
 
