@@ -38,7 +38,7 @@ def sequenced(strand: Strand, residues: Residues, header: EntryHeader, *, fill_g
         own = Alignable(Alignable.of(seen).letters, breaks, labels["number"], np.ones(len(seen), np.bool_))
         whole = Alignable.of(full)
         for places, allowed in _placements(labels, header, own, whole):
-            is_in_order = (np.diff(places, prepend=-1, append=len(full)) > 0).all()
+            is_in_order = places[0] >= 0 and places[-1] < len(full) and (places[1:] > places[:-1]).all()
             if is_in_order and np.count_nonzero(~agree(own.codes, whole.codes[places])) <= allowed * len(seen):
                 return Sequenced(full, places)
     if not fill_gaps or strand.bonded.all():

@@ -41,10 +41,11 @@ _POINTS = np.array([34, 42, 50])  # the decimal points of x, y and z
 _LONGEST_CHAIN_ID = 5
 _SPACE = ord(" ")
 _HEADER_RECORDS = (b"SEQRES", b"MODRES", b"EXPDTA", b"REMARK   2", b"REMARK   3   RESOLUTION RANGE HIGH")
-_FIRST_REVISION = re.compile(rb"^REVDAT   1   ([0-9]{2}-[A-Za-z]{3}-[0-9]{2})", re.MULTILINE)
-_MISSING = re.compile(rb"^REMARK 465 [ 0-9]{3} [ \w]{3}(..) ([ 0-9-]{4}[0-9])([A-Za-z]?) *$", re.MULTILINE)
-_SUPERSEDED = re.compile(rb"^SPRSDE.{25}([ \w]*)", re.MULTILINE)
-_CASP_TARGET = re.compile(rb"^TARGET[ \t]+(\S+)", re.MULTILINE)
+# These start at a line break, which is found many times faster than the start of a line.
+_FIRST_REVISION = re.compile(rb"\nREVDAT   1   ([0-9]{2}-[A-Za-z]{3}-[0-9]{2})")
+_MISSING = re.compile(rb"\nREMARK 465 [ 0-9]{3} [ \w]{3}(..) ([ 0-9-]{4}[0-9])([A-Za-z]?) *(?=\n)")
+_SUPERSEDED = re.compile(rb"\nSPRSDE.{25}([ \w]*)")
+_CASP_TARGET = re.compile(rb"\nTARGET[ \t]+(\S+)")
 # Force fields add a fourth letter to other residues, but not to these. After them, it starts a chain id of two letters.
 _NEVER_LONGER = [b"ALA", b"GLY", b"ILE", b"LEU", b"MET", b"PHE", b"PRO", b"SER", b"THR", b"TRP", b"VAL", b"UNK"]
 
@@ -56,23 +57,23 @@ def parse_pdb(content: bytes, *, assemblies: bool) -> Parsed:
             raise UnreadableError(f"it has more than the limit of {2 * MOST_ATOMS:,} lines")
         if count > max(_SMALL, len(content) // 20):  # each line will take 80 bytes
             raise UnreadableError("its lines are too short for a PDB file")
-    texts = np.array(content.splitlines(), f"S{_WIDTH}")
-    lines = np.maximum(texts.view(np.uint8).reshape(-1, _WIDTH), _SPACE)
+    texts = content.splitlines()
+    lines = np.maximum(np.array(texts, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH), _SPACE)
     records = _column(lines, slice(0, 4)).view(np.uint32)
     is_atom = _is(records, b"ATOM") | _is(records, b"HETA")
     if np.count_nonzero(is_atom) > MOST_ATOMS:
         raise UnreadableError(f"it has more than the limit of {MOST_ATOMS:,} atoms")
-    header = _header(texts[~is_atom & ~_is(records, b"ANIS")].tolist())
+    others = [texts[row] for row in np.flatnonzero(~is_atom & ~_is(records, b"ANIS")).tolist()]
+    header = _header(others)
     if assemblies:
-        header.assemblies = assemblies_in_pdb(texts[_is(records, b"REMA")].tolist())
+        header.assemblies = assemblies_in_pdb(others)
     parts: Indices = np.cumsum(_is(records, b"TER ") | _is(records, b"END "), dtype=np.intp)
     models = _models(lines, records, is_atom, header)
     return Parsed(header, (_sites(lines[rows], parts[rows], rows) for rows in models))
 
 
 def _is(records: NDArray[np.uint32], name: bytes) -> Flags:
-    flags: Flags = records == np.frombuffer(name, np.uint32)[0]
-    return flags
+    return np.asarray(records == int.from_bytes(name, "little"))
 
 
 def _column(lines: Lines, columns: slice) -> NDArray[np.bytes_]:
@@ -82,10 +83,10 @@ def _column(lines: Lines, columns: slice) -> NDArray[np.bytes_]:
 def _header(lines: list[bytes]) -> EntryHeader:
     # Files that were joined may each bring the whole header. Until 1996, a line's number followed column 72.
     distinct = dict.fromkeys(line[:72] for line in lines)
-    text = b"\n".join(distinct)
+    text = b"\n".join([b"", *distinct, b""])
     structure = gemmi.read_pdb_string(b"\n".join(line for line in distinct if line.startswith(_HEADER_RECORDS)) + b"\n")
     dates = [date.decode() for date in _FIRST_REVISION.findall(text)]
-    predicted = bool(re.search(rb"^TITLE +ALPHAFOLD .*PREDICTION", text, re.MULTILINE))
+    predicted = bool(re.search(rb"\nTITLE +ALPHAFOLD .*PREDICTION", text))
     header = header_of(structure, dates, "model" if predicted else "")
     header.supersedes = b" ".join(_SUPERSEDED.findall(text)).decode().lower().split()
     header.sequences = {entity.name: residue_names(entity) for entity in structure.entities}
@@ -150,7 +151,8 @@ def _sites(lines: Lines, parts: Indices, rows: Indices) -> Sites:
         row = int(sound.all(axis=1).argmin())
         written = lines[row, _COORDINATES].tobytes().decode("ascii", "replace").strip()
         raise UnreadableError(f"an atom has no valid position: columns 31 to 54 hold {written!r}", int(rows[row]) + 1)
-    xyz[~xyz.any(axis=1) & (np.array(atoms.occ) == 0) & (lines[:, _OCCUPANCY_END - 1] != _SPACE)] = np.nan
+    if len(vacant := np.flatnonzero(atoms.occ == 0)):
+        xyz[vacant[~xyz[vacant].any(axis=1) & (lines[vacant, _OCCUPANCY_END - 1] != _SPACE)]] = np.nan
     labels["number"] = atoms.resnums[starts]
     altlocs = np.array(atoms.altlocs).view("S1")
     return Sites(labels, owners, np.array(atoms.atom_names, "S4"), altlocs, xyz, np.array(atoms.b_iso))

@@ -368,9 +368,11 @@ def test_a_licence_notice_is_given():
         "REMARK   2 Made today.",
         "REMARK   2",
         "REMARK   2 This model is licensed",
-        "REMARK   2 under CC BY-SA.",
+        "REMARK   2 under CC BY-SA." + " And so on." * 7,
     ]
-    assert read_coordinates(as_pdb(remarks, FIRST), "x").notices == ("This model is licensed under CC BY-SA.",)
+    assert read_coordinates(as_pdb(remarks, FIRST), "x").notices == (
+        "This model is licensed under CC BY-SA." + " And so on." * 7,
+    )
     assert read_coordinates(as_pdb(FIRST), "x").notices == ()
 
 
