@@ -15,6 +15,7 @@ from sitegen.common.arrays import Floats, Integers, ratio
 from sitegen.figures import theme
 from sitegen.figures.methods import by_method, dots, lines
 from sitegen.figures.theme import Figure, axis, axis_title, figure
+from sitegen.importing.ids import parse_id
 from sitegen.ranking.method_profiles import own_chains
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Pair, Text
@@ -124,13 +125,20 @@ def _by_identity(report: Report, methods: list[int]) -> Iterator[Block]:
 
 
 def _not_the_template(report: Report, methods: list[int], chains: Integers) -> str:
-    nearest = report.snapshot.chains.facts["homologue"].to_numpy(object, na_value="")[chains]
-    templates = np.array([own_column(report.evaluation.methods[method], "template")[chains] for method in methods])
-    used = "That need not be the template that a method used"
-    if named := int((templates != "").sum()):
-        same = np.count_nonzero((templates == nearest) & (templates != ""))
-        used = f"That was the template of {same:,} of the {words.counted(named, 'model')} that name one"
-    return f" {used}, so these figures cannot show how much a close template helps."
+    """Entries are compared, since a library of templates may name their chains in its own way."""
+    nearest = report.snapshot.chains.facts["homologue"].fillna("").to_numpy()[chains]
+    same = [
+        parse_id(template).entry == parse_id(homologue).entry
+        for method in methods
+        for template, homologue in zip(
+            own_column(report.evaluation.methods[method], "template")[chains], nearest, strict=True
+        )
+        if template
+    ]
+    caveat = " That need not be the template, so these figures cannot show how much a close template helps."
+    if same:
+        caveat += f" Of the {words.counted(len(same), 'model')} with a named template, {sum(same):,} used that entry."
+    return caveat
 
 
 def own_column(method: Predictions, name: str) -> NDArray[np.object_]:

@@ -43,7 +43,7 @@ def snapshot(study):
     chains = pd.read_csv(folder / "chains.tsv", sep="\t", dtype=str).sort_values("chain")
     chains["novel"] = ["true"] * NOVEL + ["false"] * (CHAINS - NOVEL)
     chains["identity"] = [""] * NOVEL + [str(36 + 2 * number) for number in range(CHAINS - NOVEL)]
-    chains["homologue"] = [""] * NOVEL + ["1abc_<A>"] * (CHAINS - NOVEL)
+    chains["homologue"] = [""] * NOVEL + ["1ABC_B"] * (CHAINS - NOVEL)
     templates = (f"T{at}_A\t{'1abc_<A>' if 40 <= at < 43 else '2xyz_B'}\n" for at in range(NOVEL, CHAINS))
     write(folder, {"predictions/copier.tsv": "chain\ttemplate\n" + "".join(templates)})
     chains.to_csv(folder / "chains.tsv", sep="\t", index=False)

@@ -75,7 +75,8 @@ def test_accuracy_by_identity_follows_from_the_points(release):
 
 def test_the_figure_of_identity_says_what_it_cannot_show(release):
     page = Page(release / "modelling/accuracy.html")
-    assert "the template of 3 of the 33 models that name one, so these figures cannot show" in page.text
+    assert "cannot show how much a close template helps" in page.text
+    assert "Of the 33 models with a named template, 3 used that entry." in page.text
     assert not any("lines" in trace.get("mode", "") for figure in page.figures for trace in figure["data"])
 
 
@@ -184,7 +185,7 @@ def test_a_shared_address_shows_the_same_model_and_residue(visit, release):  # n
 def test_the_downloads_hold_every_atom_superposed_with_its_residues_lddt(visit, release, snapshot):  # noqa: F811
     page = visit(release.parent.as_uri(), f"{release.name}/chain.html#T40_A?category=modelling&method=copier")
     saved = {}
-    for button in ("The model, superposed", "The structure"):
+    for button in ("Superposed model", "Structure"):
         with page.expect_download() as started:
             page.locator("#category-modelling").get_by_role("button", name=button).click()
         saved[started.value.suggested_filename] = gemmi.read_pdb(str(started.value.path()))[0]["A"]
