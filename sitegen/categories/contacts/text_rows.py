@@ -19,6 +19,7 @@ from sitegen.common.errors import InputError, quoted
 from sitegen.importing.text_file import WHOLE
 
 Kinds = Sequence[type[float] | type[str] | None]  # what each column holds; None if it is not used
+Parser = Callable[[bytes, "Line", str, Kinds], Any]  # gives the columns of some rows
 
 _LINES_ABOVE = 3_000  # headers, and a sequence at 50 letters a line
 _BLOCK_BYTES = 2_000_000
@@ -97,7 +98,7 @@ class RawText:
         line = next(islice(self.rows(start, len(self.content)), row, None), None)
         return self.fault(line.start if line else None, cause, remedy)
 
-    def blocks(self, start: int, stop: int, separator: str, kinds: Kinds, parse: "Parser") -> Iterator["RowBlock"]:
+    def blocks(self, start: int, stop: int, separator: str, kinds: Kinds, parse: Parser) -> Iterator["RowBlock"]:
         """The rows between two offsets. What `parse` does not take is read line by line, to find any fault."""
         while first := next(self.rows(start, stop), None):
             end = _LINE.search(self.content, min(first.start + _BLOCK_BYTES, stop), stop)
@@ -157,9 +158,6 @@ def parse_matrix(content: bytes, first: Line, separator: str, kinds: Kinds) -> A
     if len(columns) != len(kinds):
         raise ValueError("its rows are not as long as the first")
     return columns
-
-
-Parser = Callable[[bytes, Line, str, Kinds], Any]
 
 
 @dataclass(frozen=True)
