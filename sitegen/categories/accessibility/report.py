@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.accessibility.category import buried_below, observed_percent
-from sitegen.categories.accessibility.measures import BURIED_BELOW
+from sitegen.categories.accessibility.category import BURIED_BELOW, buried_below, observed_percent
 from sitegen.common.sequences import MAXIMUM_AREA
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.site.blocks import Block, Text

@@ -7,31 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from sitegen.categories.secondary import measures
 from sitegen.categories.secondary.array_input import Batch, BatchReader
 from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES
-from sitegen.categories.secondary.measures.confusion import pooled_measures
-from sitegen.categories.secondary.measures.segments import (
-    ObservedSegments,
-    StateComparison,
-    eight_state_measures,
-    three_state_measures,
-)
-from sitegen.categories.secondary.states import (
-    EIGHT_LETTERS,
-    EIGHT_STATES,
-    STATES,
-    has_eight,
-    s_may_be_strand,
-    state_order,
-    translated,
-)
-from sitegen.common.arrays import Floats, block_bounds, ratio
+from sitegen.categories.secondary.measures import ObservedSegments, StateComparison
+from sitegen.categories.secondary.states import EIGHT_LETTERS, EIGHT_STATES, STATES, has_eight, s_may_be_strand
+from sitegen.common.arrays import Codes, Floats, Integers, block_bounds, ratio
 from sitegen.common.errors import SitegenError
 
 States: TypeAlias = "str | Sequence[Any] | Mapping[Any, Any] | pd.Series[Any] | ArrayLike"
 _Arrays = dict[str, NDArray[Any]]  # the last axis of each is the chain
-
-_S_AS_STRAND = bytes.maketrans(b"S", b"E")
 
 
 class Accumulator:
@@ -42,9 +27,7 @@ class Accumulator:
     """
 
     def __init__(self, states: str | Sequence[str] | None = None, *, ignore_index: int | None = None) -> None:
-        self._states = states
-        self._reader = BatchReader("" if states is None else state_order(states), ignore_index)
-        self._s_is_strand = states is not None and "S" in map(str.upper, states) and "S" not in self._reader.order
+        self._reader = BatchReader(states, ignore_index)
         self.reset()
 
     def reset(self) -> None:
@@ -52,7 +35,9 @@ class Accumulator:
         self._batches: list[Batch] = []  # kept, since only all chains together show whether there are eight states
         self._ids: list[Any] = []
         self._chains = 0
-        self._scores: _Arrays | None = None  # of all batches, once a result was asked for
+        self._scores: _Arrays = {}
+        self._scored_batches = 0
+        self._observed_letters = self._predicted_letters = ""  # the telling ones, among those scored
 
     def update(
         self,
@@ -76,9 +61,6 @@ class Accumulator:
         batch = self._reader.read(_listed(observed), _listed(predicted), _listed(mask), names)
         if names is not None and len(names) != len(batch.lengths):
             raise SitegenError(f"There are {len(batch.lengths)} chains but {len(names)} ids.")
-        if self._s_is_strand:
-            seen, called = (translated(letters, _S_AS_STRAND) for letters in (batch.observed, batch.predicted))
-            batch = Batch(seen, called, batch.lengths)
         self._add([batch], names or [])
 
     def __len__(self) -> int:
@@ -89,14 +71,14 @@ class Accumulator:
             return NotImplemented
         if self._reader.order != other._reader.order:
             raise SitegenError("The two accumulators have different `states`, so they cannot be added.")
-        total = type(self)(self._states, ignore_index=self._reader.ignore_index)
+        total = type(self)(self._reader.states, ignore_index=self._reader.ignore_index)
         for part in (self, other):
             total._add(part._batches, part._ids)
         return total
 
     def __radd__(self, other: int) -> Self:
         """So that `sum` can start from 0."""
-        return self + type(self)(self._states) if other == 0 else NotImplemented
+        return self + type(self)(self._reader.states) if other == 0 else NotImplemented
 
     def per_chain(self) -> pd.DataFrame:
         """A row for each chain, in the order given: its scored residues, every measure, and its confusion counts."""
@@ -110,7 +92,7 @@ class Accumulator:
         """Each measure over all chains, averaged or pooled as on a site; `q3_pooled` and `q8_pooled` among them."""
         arrays = self._arrays()
         residues = arrays["confusion"].sum(axis=(0, 1))
-        pooled = pooled_measures(arrays["confusion"].sum(axis=-1))
+        pooled = measures.pooled_measures(arrays["confusion"].sum(axis=-1))
         eight = arrays["confusion8"].sum(axis=-1) if "confusion8" in arrays else np.zeros((8, 8))
         pooled["q8"] = ratio(100 * np.trace(eight), eight.sum())
         summary: dict[str, float] = {"chains": int(np.count_nonzero(residues)), "residues": int(residues.sum())}
@@ -144,11 +126,12 @@ class Accumulator:
             raise SitegenError("Give ids with every batch, or with none.")
         self._batches += batches
         self._ids += ids
-        self._chains, self._scores = chains, None
+        self._chains = chains
 
     def _arrays(self) -> _Arrays:
         """The scores of all chains, with a repeated id's only once."""
-        arrays = self._scores = self._scores or _score_all(self._batches, self._reader.order)
+        self._score_new_batches()
+        arrays = self._scores
         first_rows: dict[Any, int] = {}
         firsts = [first_rows.setdefault(name, row) for row, name in enumerate(self._ids)]
         if len(first_rows) == len(self._ids):
@@ -159,36 +142,55 @@ class Accumulator:
             raise SitegenError(f"Chain {name} came twice, with different states. Give each its own id.")
         return {name: values[..., list(first_rows.values())] for name, values in arrays.items()}
 
+    def _score_new_batches(self) -> None:
+        """Earlier batches are scored again only once: when eight states first show."""
+        new, order = self._batches[self._scored_batches :], self._reader.order
+        observed, predicted, lengths = _joined(new)
+        seen = _telling_letters(self._observed_letters, observed, lengths)
+        called = _telling_letters(self._predicted_letters, predicted, lengths)
+        is_unclear = s_may_be_strand(seen, is_predicted=False) or s_may_be_strand(called, is_predicted=True)
+        if is_unclear and "S" not in order:
+            raise SitegenError(
+                "There is a state S and no E, so S may be strand or bend. "
+                'Pass states="HSC" if it is strand, or states="HGIEBTSC" if it is DSSP\'s bend.'
+            )
+        in_eight = has_eight(order) or (has_eight(seen) and has_eight(called))
+        if not self._scored_batches or in_eight != ("confusion8" in self._scores):
+            self._scores = _score(self._batches, in_eight=in_eight)
+        elif new:
+            self._scores = _side_by_side([self._scores, _score(new, in_eight=in_eight)])
+        self._scored_batches, self._observed_letters, self._predicted_letters = len(self._batches), seen, called
 
-def _score_all(batches: list[Batch], order: str) -> _Arrays:
-    """All chains are scored together, in blocks that fit the processor's cache."""
+
+def _joined(batches: list[Batch]) -> Batch:
     empty = Batch(np.empty(0, np.uint8), np.empty(0, np.uint8), np.empty(0, np.int64))
-    observed, predicted, lengths = map(np.concatenate, zip(empty, *batches, strict=True))
-    offsets = np.append(0, np.cumsum(lengths))
-    seen, called = (np.insert(letters, offsets, ord(" ")).tobytes().decode() for letters in (observed, predicted))
-    if "S" not in order and (s_may_be_strand(seen, is_predicted=False) or s_may_be_strand(called, is_predicted=True)):
-        raise SitegenError(
-            "There is a state S and no E, so S may be strand or bend. "
-            'Pass states="HSC" if it is strand, or states="HGIEBTSC" if it is DSSP\'s bend.'
-        )
-    in_eight = has_eight(order) or (has_eight(seen) and has_eight(called))
-    parts = []
-    for first, last in list(block_bounds(offsets)) or [(0, 0)]:
-        residues = slice(offsets[first], offsets[last])
-        parts.append(_score(Batch(observed[residues], predicted[residues], lengths[first:last]), in_eight))
+    return Batch(*map(np.concatenate, zip(empty, *batches, strict=True)))
+
+
+def _telling_letters(earlier: str, letters: Codes, lengths: Integers) -> str:
+    """Those that show how many states there are, and what S means; added to those of earlier chains."""
+    text = earlier + np.insert(letters, np.cumsum(lengths) - lengths, ord(" ")).tobytes().decode()
+    return " ".join(found for found in (*"EGIBTPS", "SSS") if found in text)
+
+
+def _side_by_side(parts: list[_Arrays]) -> _Arrays:
     return {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
 
 
-def _score(block: Batch, in_eight: bool) -> _Arrays:
-    observed = ObservedSegments(block.observed, block.lengths)
-    letters = observed.scored(block.predicted)
-    three = StateComparison(observed, translated(letters))
-    arrays = three_state_measures(three) | {"confusion": three.confusion}
-    if not in_eight:
-        return arrays | dict.fromkeys(("q8", "sov8"), np.full(len(block.lengths), np.nan))
-    observed = ObservedSegments(block.observed, block.lengths, reduction=EIGHT_STATES)
-    eight = StateComparison(observed, translated(letters, EIGHT_STATES))
-    return arrays | eight_state_measures(eight) | {"confusion8": eight.confusion}
+def _score(batches: list[Batch], *, in_eight: bool) -> _Arrays:
+    """In blocks that fit the processor's cache."""
+    observed, predicted, lengths = _joined(batches)
+    offsets, parts = np.append(0, np.cumsum(lengths)), []
+    for first, last in list(block_bounds(offsets)) or [(0, 0)]:
+        block = slice(offsets[first], offsets[last])
+        three = StateComparison(ObservedSegments(observed[block], lengths[first:last]), predicted[block])
+        of_eight: _Arrays = dict.fromkeys(("q8", "sov8"), np.full(last - first, np.nan))
+        if in_eight:
+            segments = ObservedSegments(observed[block], lengths[first:last], reduction=EIGHT_STATES)
+            eight = StateComparison(segments, predicted[block])
+            of_eight = measures.eight_state_measures(eight) | {"confusion8": eight.confusion}
+        parts.append(measures.three_state_measures(three) | {"confusion": three.confusion} | of_eight)
+    return _side_by_side(parts)
 
 
 def _mean(values: Floats) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sitegen.categories.accessibility.category import Accessibility
 from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES, PAPER_MEASURES
-from sitegen.categories.secondary.measures.confusion import pooled_measures
+from sitegen.categories.secondary.measures import pooled_measures
 from sitegen.categories.secondary.scoring import StateScores, score_states, scored_residues, scoring_context
 from sitegen.common.arrays import Flags, Floats
 from sitegen.ranking.evaluation import Category, Evaluation, Scorable

@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from sitegen.categories.accessibility.report import MAXIMA
 from sitegen.categories.secondary.findings import overview, study_page
-from sitegen.categories.secondary.measures.segments import ObservedSegments, StateComparison, three_state_measures
-from sitegen.categories.secondary.scoring import details, observed_letters
-from sitegen.categories.secondary.states import EVA_REDUCTION, STATE_NAMES, STATES, translated
+from sitegen.categories.secondary.measures import ObservedSegments, StateComparison, three_state_measures
+from sitegen.categories.secondary.scoring import confusion_of, details, observed_letters
+from sitegen.categories.secondary.states import EVA_REDUCTION, STATE_NAMES, STATES
 from sitegen.common.arrays import Floats, ratio
 from sitegen.ranking.chain_range import ChainRange
 from sitegen.ranking.method_profiles import own_chains
@@ -36,7 +36,7 @@ class SecondaryReport(Report):
         yield self.method_table("confusion", caption, self._confusion, method)
 
     def _confusion(self, method: int) -> pd.DataFrame:
-        matrix = details(self.evaluation).confusion[:, :, method].take(own_chains(self.evaluation, method), -1).sum(-1)
+        matrix = confusion_of(self.evaluation, method, own_chains(self.evaluation, method)).sum(axis=-1)
         counts = {f"as_{name}": matrix[:, state] for state, name in enumerate(STATE_NAMES)}
         right = ratio(100 * matrix.diagonal(), matrix.sum(axis=1))
         return pd.DataFrame({"observed_state": STATE_NAMES, **counts, "right_percent": right})
@@ -52,8 +52,7 @@ class SecondaryReport(Report):
         pairs = list(zip(_OBSERVED, _PREDICTED, strict=True))
         yield Html(Markup(self.release.theme.render("example.html", pairs=pairs).decode()))
         seen, called = (np.frombuffer(text.encode(), np.uint8) for text in (_OBSERVED, _PREDICTED))
-        observed = ObservedSegments(seen, np.array([len(seen)]))
-        comparison = StateComparison(observed, translated(called))
+        comparison = StateComparison(ObservedSegments(seen, np.array([len(seen)])), called)
         values = {name: float(column[0]) for name, column in three_state_measures(comparison).items()}
         right = sum(state == call for state, call in pairs)
         yield Text(

@@ -7,18 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.secondary.measures.segments import (
+from sitegen.categories.secondary import tallies
+from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS
+from sitegen.categories.secondary.measures import (
     ObservedSegments,
     StateComparison,
     eight_state_measures,
     three_state_measures,
-)
-from sitegen.categories.secondary.measures.tallies import (
-    NO_RELIABILITY,
-    group_of,
-    majority,
-    reliability_counts,
-    segment_tallies,
 )
 from sitegen.categories.secondary.states import EIGHT_STATES, LENIENT_REDUCTION, UNOBSERVED, has_eight, translated
 from sitegen.common.arrays import Codes, Flags, Floats, Integers, ratio, run_sums
@@ -36,7 +31,6 @@ Tallies = dict[tuple[int, str], NDArray[Any]]  # by method and kind
 class StateScores(Scores):
     """The scores, with what the findings need. The last four fields cover only the headline subset."""
 
-    confusion: NDArray[Any]  # the counts, as (observed state, predicted state, method, chain)
     content: Integers  # observed residues: (state, chain)
     mean_reliability: Floats  # (method, chain)
     lenient_q3: Floats  # (method, chain), with G, I and B as loop
@@ -50,26 +44,32 @@ class StateScores(Scores):
             "q8": ratio(groups.total(np.nan_to_num(q8) * residues), groups.total(residues))
         }
 
-    def average_details(self, method: int, runs: list[int]) -> None:
-        self.confusion = self.confusion.astype(float, copy=False)
-        for values in (self.confusion, self.mean_reliability, self.lenient_q3):
-            values[..., method, :] = values[..., runs, :].mean(axis=-2)
-        for kind in [kind for number, kind in self.tallies if number == method]:
-            if all((run, kind) in self.tallies for run in runs):
-                self.tallies[method, kind] = np.mean([self.tallies[run, kind] for run in runs], axis=0)
-            else:
-                del self.tallies[method, kind]
-
 
 def details(evaluation: Evaluation) -> StateScores:
     assert isinstance(evaluation.scores, StateScores)
     return evaluation.scores
 
 
-def tallies_of(evaluation: Evaluation, kind: str) -> dict[str, Integers]:
-    """The counts of one kind, by the name of each headline method that has them."""
-    tallies, names = details(evaluation).tallies, evaluation.scores.methods
-    return {names[number]: tallies[number, kind] for number in evaluation.headline_methods if (number, kind) in tallies}
+def confusion_of(evaluation: Evaluation, method: int, chains: Integers) -> Floats:
+    """(observed state, predicted state, chain)."""
+    counts = [evaluation.scores.counts[name][method].take(chains) for name in CONFUSION_COLUMNS]
+    return np.array(counts).reshape(3, 3, -1)
+
+
+def headline_means(evaluation: Evaluation, values: Floats) -> Floats:
+    """A (method, chain) array of the details, cut down to the headline subset, with the mean of each method's runs."""
+    rows = [values[evaluation.runs_of(method)].mean(axis=0) for method in evaluation.headline_methods]
+    return np.array(rows)[:, evaluation.headline_chains]
+
+
+def tallies_of(evaluation: Evaluation, kind: str) -> dict[str, NDArray[Any]]:
+    """The counts of one kind, by the name of each headline method whose runs all have them; their mean, if several."""
+    every, found = details(evaluation).tallies, {}
+    for method in evaluation.headline_methods:
+        runs = [every[run, kind] for run in evaluation.runs_of(method) if (run, kind) in every]
+        if len(runs) == len(evaluation.runs_of(method)):
+            found[evaluation.scores.methods[method]] = np.mean(runs, axis=0) if len(runs) > 1 else runs[0]
+    return found
 
 
 def scored_residues(chains: Chains) -> Integers:
@@ -100,8 +100,8 @@ def observed_letters(part: ChainRange) -> Codes:
 
 def score_states(evaluation: Evaluation) -> StateScores:
     scorer = _Scorer(evaluation)
-    for tallies in for_each_range(evaluation.snapshot.chains, scorer.score_range):
-        for key, counts in tallies.items():
+    for found in for_each_range(evaluation.snapshot.chains, scorer.score_range):
+        for key, counts in found.items():
             scorer.scores.tallies[key] = scorer.scores.tallies.get(key, 0) + counts
     return scorer.scores
 
@@ -110,17 +110,15 @@ class _Scorer:
     def __init__(self, evaluation: Evaluation) -> None:
         self.chains, self.methods, shape = evaluation.snapshot.chains, evaluation.methods, evaluation.shape
         self.observed_in_eight, self.in_headline = evaluation.context["in_eight"], evaluation.context["in_headline"]
-        self.groups = np.array([group_of(chain) for chain in self.chains.ids], np.int64)
+        self.groups = np.array([tallies.group_of(chain) for chain in self.chains.ids], np.int64)
         self.scores = StateScores(
             **vars(evaluation.blank_scores(evaluation.scorable.residues)),
-            confusion=np.zeros((3, 3, *shape), np.int32),
             content=np.zeros((3, len(self.chains)), np.int64),
             mean_reliability=np.full(shape, np.nan),
             lenient_q3=np.full(shape, np.nan),
             vote={name: np.full(len(self.chains), np.nan) for name in ("q3", "sov")},
             tallies={},
         )
-        self.scores.counts |= zip(evaluation.category.counts[:9], self.scores.confusion.reshape(9, *shape), strict=True)
 
     def score_range(self, part: ChainRange) -> Tallies:
         firsts = np.repeat(np.cumsum(part.lengths) - part.lengths, part.lengths_in(self.chains.breaks))
@@ -128,32 +126,31 @@ class _Scorer:
         observed = ObservedSegments(part.values_in(self.chains.states), part.lengths, breaks)
         observed_in_eight = cache(lambda: ObservedSegments(self._dssp(part), part.lengths, breaks, EIGHT_STATES))
         self.scores.content[:, part.span] = observed.by_state(observed.cell, observed.length)
-        tallies: Tallies = {}
+        found: Tallies = {}
         votes: list[Codes] = []
         for number, method in enumerate(self.methods):
             predicted = part.lengths_in(method.states) > 0
             if not predicted.any():
                 continue
-            letters = observed.scored(part.spread(method.states, ord("L")))
-            comparison = StateComparison(observed, translated(letters))
+            letters = part.spread(method.states, ord("L"))
+            comparison = StateComparison(observed, letters)
             for name, column in three_state_measures(comparison).items():
                 np.copyto(self.scores.values[name][number, part.span], column, where=predicted)
-            self.scores.confusion[:, :, number, part.span] = np.where(predicted, comparison.confusion, 0)
+            for name, column in zip(CONFUSION_COLUMNS, comparison.confusion.reshape(9, -1), strict=True):
+                self.scores.counts[name][number, part.span] = np.where(predicted, column, 0)
             if self.observed_in_eight and (in_eight := part.lengths_in(method.eight_states) > 0).any():
-                eight = observed_in_eight()
-                called = translated(eight.scored(part.spread(method.eight_states, ord("L"))), EIGHT_STATES)
-                for name, column in eight_state_measures(StateComparison(eight, called)).items():
+                eight = StateComparison(observed_in_eight(), part.spread(method.eight_states, ord("L")))
+                for name, column in eight_state_measures(eight).items():
                     np.copyto(self.scores.values[name][number, part.span], column, where=in_eight)
             if (chosen := self.in_headline[number, part.span]).any():
                 if not method.about.runs_of:  # a method has one vote, which its first run casts
-                    votes.append(comparison.states)
-                found = self._gather_details(part, number, comparison, letters, chosen)
-                tallies |= {(number, kind): counts for kind, counts in found.items()}
+                    votes.append(letters)
+                found |= self._gather_details(part, number, comparison, letters, chosen)
         if len(votes) >= FEWEST_VOTERS:
-            vote = StateComparison(observed, majority(votes))
+            vote = StateComparison(observed, tallies.majority(votes))
             self.scores.vote["q3"][part.span] = vote.accuracy
             self.scores.vote["sov"][part.span] = vote.overlap()["sov"]
-        return tallies
+        return found
 
     def _dssp(self, part: ChainRange) -> Codes:
         """The eight observed states, with ? throughout a chain whose source gives only three."""
@@ -165,18 +162,17 @@ class _Scorer:
 
     def _gather_details(
         self, part: ChainRange, number: int, comparison: StateComparison, letters: Codes, chosen: Flags
-    ) -> dict[str, Integers]:
+    ) -> Tallies:
         track, observed = self.methods[number].reliability, comparison.observed
-        tallies = segment_tallies(comparison, chosen)
+        found = tallies.segment_tallies(comparison, chosen)
         if self.observed_in_eight:
-            seen = observed.scored(observed_letters(part))
-            same = translated(seen, LENIENT_REDUCTION) == translated(letters, LENIENT_REDUCTION)
-            right = run_sums(same, observed.residues, np.int32)
+            same = translated(observed_letters(part), LENIENT_REDUCTION) == translated(letters, LENIENT_REDUCTION)
+            right = run_sums(observed.scored(same), observed.residues, np.int32)
             self.scores.lenient_q3[number, part.span] = ratio(100 * right, observed.residues)
         if (lengths := part.lengths_in(track)).any():
             # Over all residues, observed or not: a method that picks its chains does not know the structure.
             total = run_sums(part.values_in(track), lengths, np.int32)
             self.scores.mean_reliability[number, part.span] = ratio(total, lengths)
-            digits = observed.scored(part.spread(track, NO_RELIABILITY))
-            tallies["reliability"] = reliability_counts(comparison, digits, chosen, self.groups[part.span])
-        return tallies
+            digits = observed.scored(part.spread(track, tallies.NO_RELIABILITY))
+            found["reliability"] = tallies.reliability_counts(comparison, digits, chosen, self.groups[part.span])
+        return {(number, kind): counts for kind, counts in found.items()}

@@ -8,6 +8,7 @@ import pytest
 
 import sitegen
 from benchmarks import peers
+from sitegen.categories.secondary import measures
 
 EIGHT = "GHIBESTL"
 
@@ -105,6 +106,17 @@ def test_a_late_batch_may_be_the_first_to_show_eight_states():
     assert np.isnan(accumulator.summary()["q8"])
     accumulator.update("GGTE", "GHTE")
     assert accumulator.per_chain()["q8"].tolist() == [75, 75]
+
+
+def test_a_summary_at_each_step_scores_each_chain_once(monkeypatch):
+    compared, measure = [], measures.three_state_measures
+    monkeypatch.setattr(measures, "three_state_measures", lambda pair: compared.append(pair) or measure(pair))
+    accumulator = sitegen.Accumulator()
+    for step in range(1, 21):
+        accumulator.update("HHEC", "HHEC" if step % 2 else "HHCH")
+        assert accumulator.summary()["q3"] == pytest.approx(100 - 50 * (step // 2) / step)
+        assert len(accumulator.per_chain()) == step
+    assert sum(pair.observed.chains for pair in compared) == 20
 
 
 def test_stated_eight_states_give_q8_whatever_the_batch_holds():

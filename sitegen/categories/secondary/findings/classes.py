@@ -7,8 +7,8 @@ import pandas as pd
 
 from sitegen.categories.secondary.catalogue import MEASURES
 from sitegen.categories.secondary.findings import figures
-from sitegen.categories.secondary.measures.confusion import CLASSES, structural_class
-from sitegen.categories.secondary.scoring import details
+from sitegen.categories.secondary.measures import CLASSES, structural_class
+from sitegen.categories.secondary.scoring import confusion_of
 from sitegen.categories.secondary.states import HELIX, STRAND
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
@@ -57,7 +57,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
 def class_tables(evaluation: Evaluation) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Chains by observed and predicted class, and the errors in content; both by method."""
     methods, chains = evaluation.headline_methods, evaluation.headline_chains
-    matrices = details(evaluation).confusion[:, :, methods].take(chains, axis=-1)
+    matrices = np.stack([confusion_of(evaluation, method, chains) for method in methods], axis=2)
     observed, predicted = (matrices.sum(axis, dtype=float) for axis in (1, 0))  # (state, method, chain)
     names, kinds = evaluation.names(methods), len(CLASSES)
     cells = structural_class(observed) * kinds + structural_class(predicted)
@@ -72,7 +72,7 @@ def class_tables(evaluation: Evaluation) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def content_by_chain(evaluation: Evaluation, method: int) -> pd.DataFrame:
-    confusion = details(evaluation).confusion[:, :, method].take(evaluation.headline_chains, axis=-1)
+    confusion = confusion_of(evaluation, method, evaluation.headline_chains)
     percent = 100 * confusion / confusion.sum(axis=(0, 1))
     observed, predicted = percent.sum(axis=1), percent.sum(axis=0)
     return pd.DataFrame(

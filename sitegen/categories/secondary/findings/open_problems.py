@@ -9,8 +9,8 @@ import pandas as pd
 
 from sitegen.categories.secondary.findings import figures
 from sitegen.categories.secondary.findings.figures import LIMIT
-from sitegen.categories.secondary.measures.tallies import FARTHEST_END, LONGEST_SEGMENT, SEGMENT_COUNTS
-from sitegen.categories.secondary.scoring import FEWEST_VOTERS, details, tallies_of
+from sitegen.categories.secondary.scoring import FEWEST_VOTERS, details, headline_means, tallies_of
+from sitegen.categories.secondary.tallies import FARTHEST_END, LONGEST_SEGMENT, SEGMENT_COUNTS
 from sitegen.common.arrays import ratio
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.paired import paired_tests
@@ -157,7 +157,7 @@ def segment_ends(evaluation: Evaluation) -> pd.DataFrame:
 
 def lenient_reduction(evaluation: Evaluation) -> pd.DataFrame | None:
     """Q3 with G, I and B counted as loop; None if the chains are given in three states."""
-    lenient = evaluation.on_headline(details(evaluation).lenient_q3).mean(axis=1)
+    lenient = headline_means(evaluation, details(evaluation).lenient_q3).mean(axis=1)
     if np.isnan(lenient).any():
         return None
     q3 = evaluation.on_headline(evaluation.scores.values["q3"]).mean(axis=1)

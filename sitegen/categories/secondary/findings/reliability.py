@@ -8,7 +8,7 @@ import pandas as pd
 
 from sitegen.categories.secondary.findings import figures
 from sitegen.categories.secondary.findings.figures import LIMIT
-from sitegen.categories.secondary.scoring import details, tallies_of
+from sitegen.categories.secondary.scoring import details, headline_means, tallies_of
 from sitegen.common.arrays import Floats, ratio
 from sitegen.ranking.bootstrap import percentile_interval, replicate_means
 from sitegen.ranking.evaluation import Evaluation
@@ -80,7 +80,7 @@ def surest_residues(evaluation: Evaluation) -> pd.DataFrame:
     """Read off each curve, with intervals: the accuracy on the surest 40% and 50%, and the share at the limit."""
     every = tallies_of(evaluation, "reliability")
     tallies = {name: tally[tally.any(axis=(1, 2))] for name, tally in every.items() if tally.any()}
-    given = ~np.isnan(evaluation.on_headline(details(evaluation).mean_reliability))
+    given = ~np.isnan(headline_means(evaluation, details(evaluation).mean_reliability))
     chains = dict(zip(evaluation.names(evaluation.headline_methods), given.sum(axis=1).tolist(), strict=True))
     samples = [column for tally in tallies.values() for column in tally.reshape(-1, 20).T.astype(float)]
     rows, resampled = [], replicate_means(samples).reshape(len(tallies), 10, 2, -1)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.categories.secondary.findings import figures
-from sitegen.categories.secondary.scoring import details
+from sitegen.categories.secondary.scoring import details, headline_means
 from sitegen.common.arrays import Floats, Integers
 from sitegen.ranking.bootstrap import SEED
 from sitegen.ranking.rankings import Ranking, eva_ranks, significant_difference
@@ -199,7 +199,7 @@ def _settling(report: Report, headline: Ranking, experiment: Experiment) -> Iter
 
 
 def _cherry_picking(report: Report, headline: Ranking, q3: Floats) -> Iterator[Block]:
-    reliability = report.evaluation.on_headline(details(report.evaluation).mean_reliability)
+    reliability = headline_means(report.evaluation, details(report.evaluation).mean_reliability)
     table = cherry_picking(q3, reliability, headline.names)
     if table.empty:
         yield needs("a method with a reliability for every chain of the headline subset")

@@ -1,4 +1,7 @@
-"""Observed and predicted states cut into segments, and the measures that compare them, for many chains at once."""
+"""The measures of secondary structure, for many chains at once, whose residues lie end to end.
+
+A confusion matrix is (observed state, predicted state, ...), for chains and for pooled sets alike.
+"""
 
 from functools import cached_property
 from typing import Any
@@ -6,22 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.secondary.measures.confusion import chain_measures, pooled_measures
-from sitegen.categories.secondary.states import EVA_REDUCTION, UNOBSERVED, translated
+from sitegen.categories.secondary.states import EVA_REDUCTION, HELIX, LOOP, STRAND, UNOBSERVED, translated
 from sitegen.common.arrays import Codes, Flags, Floats, Integers, ratio, run_sums
+
+CLASSES = ("all-alpha", "all-beta", "alpha/beta", "other")
 
 
 def _segment_starts(states: Codes, piece_starts: Flags) -> Flags:
     starts = piece_starts.copy()
     starts[1:] |= states[1:] != states[:-1]
     return starts
-
-
-def _lengths_from(starts: Integers, end: int) -> Integers:
-    lengths = np.empty_like(starts)
-    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
-    lengths[-1:] = end - starts[-1:]
-    return lengths
 
 
 class ObservedSegments:
@@ -41,13 +38,13 @@ class ObservedSegments:
         piece_starts[1:] |= ~seen
         if breaks is not None:
             piece_starts[breaks] = True
-        self.chains, self.kinds = len(lengths), max(reduction) + 1
+        self.chains, self.kinds, self._reduction = len(lengths), max(reduction) + 1, reduction
         self.residues: Integers = lengths if self._seen is None else run_sums(seen, lengths, np.int64)
         self.piece_starts = self.scored(piece_starts[:-1])
-        self.states = translated(self.scored(letters), reduction)
+        self.states = self.states_of(letters)
         self.is_start = _segment_starts(self.states, self.piece_starts)
         self.start = np.flatnonzero(self.is_start)
-        self.length = _lengths_from(self.start, len(self.states))
+        self.length = np.diff(self.start, append=len(self.states))
         self.state = self.states.take(self.start)
         segments = np.diff(self.start.searchsorted(np.cumsum(self.residues)), prepend=0)
         self.chain = np.repeat(np.arange(self.chains), segments)
@@ -56,6 +53,10 @@ class ObservedSegments:
     def scored(self, values: NDArray[Any]) -> NDArray[Any]:
         """Per-residue values, without the residues that were not observed."""
         return values if self._seen is None else values[self._seen]
+
+    def states_of(self, letters: Codes) -> Codes:
+        """The number of each observed residue's state."""
+        return translated(self.scored(letters), self._reduction)
 
     def by_state(self, cells: Integers, weights: NDArray[Any] | None = None) -> NDArray[Any]:
         """The sum of the weights, or else the count, in each cell of a (state, chain) array."""
@@ -76,19 +77,19 @@ class StateComparison:
     The runs in which they agree are exactly the overlaps of an observed with a predicted segment: the pairs.
     """
 
-    def __init__(self, observed: ObservedSegments, predicted: Codes) -> None:
+    def __init__(self, observed: ObservedSegments, letters: Codes) -> None:
         self.observed = observed
-        self.states = predicted
+        self.states = predicted = observed.states_of(letters)
         is_start = _segment_starts(predicted, observed.piece_starts)
         runs = np.flatnonzero(is_start | observed.is_start)
-        run_length = _lengths_from(runs, len(predicted))
+        run_length = np.diff(runs, append=len(predicted))
         run_state = predicted.take(runs)
         starts_prediction = is_start.take(runs)
         run_observed = np.cumsum(observed.is_start.take(runs)) - 1
-        self._first_runs = np.flatnonzero(starts_prediction)
-        self._run_observed = run_observed
-        self.start = runs.take(self._first_runs)
-        self.length = _lengths_from(self.start, len(predicted))
+        first_runs = np.flatnonzero(starts_prediction)
+        self.start = runs.take(first_runs)  # this and the next two are of the predicted segments
+        self.chain = observed.chain.take(run_observed.take(first_runs))
+        self.length = np.diff(self.start, append=len(predicted))
 
         kinds, chains = observed.kinds, observed.chains
         cells = observed.cell.take(run_observed) + run_state.astype(np.int64) * (kinds * chains)
@@ -99,11 +100,6 @@ class StateComparison:
         self.pair_observed = run_observed.take(pairs)
         self.pair_predicted = np.cumsum(starts_prediction).take(pairs) - 1
         self.pair_shared = run_length.take(pairs)
-
-    @property
-    def chain(self) -> Integers:
-        """The chain of each predicted segment."""
-        return self.observed.chain.take(self._run_observed.take(self._first_runs))
 
     @property
     def accuracy(self) -> Floats:
@@ -146,3 +142,54 @@ def three_state_measures(comparison: StateComparison) -> dict[str, Floats]:
 
 def eight_state_measures(comparison: StateComparison) -> dict[str, Floats]:
     return {"q8": comparison.accuracy, "sov8": comparison.overlap()["sov"]}
+
+
+def pooled_measures(matrix: Floats) -> dict[str, Floats]:
+    """The measures that a set of chains takes from its summed matrix."""
+    observed, predicted = matrix.sum(axis=1), matrix.sum(axis=0)
+    total = observed.sum(axis=0)
+    values = {"q3": ratio(100 * np.trace(matrix), total)}
+    for state, letter in enumerate("hel"):
+        right, seen, called = matrix[state, state], observed[state], predicted[state]
+        values[f"q{letter}_obs"] = ratio(100 * right, seen)
+        values[f"q{letter}_prd"] = ratio(100 * right, called)
+        values[f"f1_{letter}"] = ratio(200 * right, seen + called)
+        spread = np.sqrt(seen * called * (total - seen) * (total - called))
+        values[f"c_{letter}"] = ratio(total * right - seen * called, spread)
+    whole = _x_log_x(total)
+    observed_entropy = whole - _x_log_x(observed).sum(axis=0)
+    predicted_entropy = whole - _x_log_x(predicted).sum(axis=0)
+    joint_entropy = whole - _x_log_x(matrix).sum(axis=0).sum(axis=0)  # an axis at a time rounds alike in any batch
+    shared = np.maximum(observed_entropy + predicted_entropy - joint_entropy, 0)
+    return values | {"info": ratio(shared, observed_entropy), "info_prd": ratio(shared, predicted_entropy)}
+
+
+def _x_log_x(counts: Floats) -> Floats:
+    product: Floats = counts * np.log(np.maximum(counts, 1))
+    return product
+
+
+def chain_measures(matrix: Floats) -> dict[str, Floats]:
+    """The measures that a set of chains averages."""
+    observed, predicted = matrix.sum(axis=1), matrix.sum(axis=0)
+    total = observed.sum(axis=0)
+    counts = {
+        "bad": matrix[HELIX, STRAND] + matrix[STRAND, HELIX],
+        "over": matrix[LOOP, HELIX] + matrix[LOOP, STRAND],
+        "under": matrix[HELIX, LOOP] + matrix[STRAND, LOOP],
+        "delta_h": abs(observed[HELIX] - predicted[HELIX]),
+        "delta_e": abs(observed[STRAND] - predicted[STRAND]),
+        "class_correct": np.where(structural_class(observed) == structural_class(predicted), total, 0),
+    }
+    return {name: ratio(100 * count, total) for name, count in counts.items()}
+
+
+def structural_class(content: Floats) -> Integers:
+    """An index into CLASSES from the residues in each state. Counts are compared, so no rounding moves a chain."""
+    total = content.sum(axis=0)
+    helix, strand = 100 * content[HELIX], 100 * content[STRAND]
+    is_long = total > 60
+    alpha = is_long & (helix > 45 * total) & (strand < 5 * total)
+    beta = is_long & (helix < 5 * total) & (strand > 45 * total)
+    mixed = is_long & (helix > 30 * total) & (strand > 20 * total)
+    return np.select([alpha, beta, mixed], [0, 1, 2], 3)

@@ -1,12 +1,12 @@
-"""Counts behind the analyses of reliability and segments. They add up over blocks."""
+"""Counts of residues and segments for the findings. They add up over chains, so none are kept for each."""
 
 import zlib
 from collections.abc import Sequence
 
 import numpy as np
 
-from sitegen.categories.secondary.measures.segments import StateComparison
-from sitegen.categories.secondary.states import HELIX, LOOP, STRAND
+from sitegen.categories.secondary.measures import StateComparison
+from sitegen.categories.secondary.states import HELIX, LOOP, STRAND, translated
 from sitegen.common.arrays import Codes, Flags, Integers
 
 NO_RELIABILITY = 10
@@ -72,11 +72,10 @@ def _histogram(states: Integers, values: Integers, lowest: int, highest: int) ->
 
 
 def majority(predictions: Sequence[Codes]) -> Codes:
-    """The state with most votes at each residue. A tie goes to loop, or else to helix."""
+    """The letter with most votes at each residue. A tie goes to loop, or else to helix."""
     helix, strand = np.zeros((2, len(predictions[0])), np.uint8)
-    for states in predictions:
+    for states in map(translated, predictions):
         helix += states == HELIX
         strand += states == STRAND
-    regular = np.maximum(helix, strand) > len(predictions) - helix - strand
-    votes: Codes = np.where(regular, strand > helix, np.uint8(LOOP))
-    return votes
+    is_loop = np.maximum(helix, strand) <= len(predictions) - helix - strand
+    return np.select([is_loop, strand > helix], [np.uint8(ord("L")), np.uint8(ord("E"))], np.uint8(ord("H")))

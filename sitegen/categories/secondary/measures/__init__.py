@@ -1,1 +1,0 @@
-"""The arithmetic of scoring, on arrays in which many chains lie end to end."""
