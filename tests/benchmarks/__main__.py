@@ -8,6 +8,7 @@ for topic in (
     "training",
     "contacts",
     "models",
+    "complexes",
     "growth",
     "browser",
     "imports",

@@ -19,8 +19,8 @@ MEASURES = (
     Measure(
         "dockq",
         "DockQ",
-        "The quality of docking: how well the model's chains meet, from 0 to 1, as the mean over the structure's "
-        "interfaces. An interface whose chain the model lacks gets 0.",
+        "How well the model's chains meet, from 0 to 1, as the mean over the structure's interfaces. "
+        "An interface whose chain the model lacks gets 0.",
         _DOCKQ,
         unit="",
         decimals=3,

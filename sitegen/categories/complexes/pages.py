@@ -21,7 +21,7 @@ from sitegen.site.report import ViewTrack
 from sitegen.snapshot.kinds import ASSEMBLIES
 from sitegen.structures.assembly import assembly_in
 
-_CLASS_COLOURS = ("#b8b8b8", "#9ecae1", "#4292c6", "#08519c")
+_CLASS_COLOURS = ("rgba(128,128,128,0.3)", "#9ecae1", "#4292c6", "#08519c")
 _SIZES = {"2 chains": 2, "3 or 4 chains": 3, "5 to 8 chains": 5, "9 chains or more": 9}  # each from this many on
 _CLASSES_CAPTION = (
     "The interfaces in each class of DockQ, in percent: incorrect below 0.23, acceptable from there, medium from 0.49 "
@@ -40,10 +40,11 @@ class ComplexReport(SuperposedReport):
         methods = [evaluation.scores.methods.index(name) for name in names]
         classes = pd.concat([self._classes(method, targets) for method in methods], ignore_index=True)
         classes.insert(0, "method", names)
+        shown = " ".join(classes.columns.drop("chains"))
         blocks = [
             Heading("How many interfaces are right?", "classes"),
             self.plot("classes", _CLASSES_CAPTION, self._bars(classes), classes),
-            self.table("classes", _CLASSES_CAPTION, classes),
+            self.table("classes", "Each method's interfaces by class of DockQ, in percent.", classes, shown),
             *self._by_kind(methods, targets),
         ]
         lead = f"The methods of the headline ranking, on the same {self.chains(len(targets))}."
@@ -94,7 +95,7 @@ class ComplexReport(SuperposedReport):
         yield Heading("Which kinds of complex are hard?", "kinds")
         yield Text("A homomer is made of copies of one protein, and a heteromer of several proteins.")
         caption = "Mean DockQ by kind of complex, and by its number of chains, with the standard error."
-        yield self.table("kinds", caption, table, "complex_kind method chains dockq dockq_se", "complex_kind")
+        yield self.table("kinds", caption, table, "complex_kind method dockq dockq_se chains", "complex_kind")
 
     def atoms(self, target: int, method: int | None) -> Chain:
         chains = self.snapshot.chains

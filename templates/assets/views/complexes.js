@@ -16,14 +16,14 @@ sitegen.views.complexes = (section, config) => {
     const swatch = (name) => sitegen.swatch(`var(--${sitegen.Trace.colourOf(subunits.findIndex(([own]) => own === name))})`);
     const line = (row) => {
       const [first, second, ...terms] = row;
-      const button = element("button", { type: "button", ariaPressed: row === picked }, swatch(first), `${first} with `, swatch(second), second);
+      const button = element("button", { type: "button", ariaPressed: row === picked }, swatch(first), `${first} `, swatch(second), second);
       button.onclick = () => {
         remember({ interface: row === picked ? null : nameOf(row) });
         draw({ ...chain, isNew: false });
         table.querySelectorAll("button")[rows.indexOf(row)].focus();
       };
-      const cells = terms.map((term) => element("td", { className: "number" }, term || "–"));
-      return element("tr", {}, element("th", { scope: "row" }, button), ...cells);
+      const cells = terms.map((term) => element("td", {}, term || "–"));
+      return element("tr", {}, element("th", { scope: "row", className: "text" }, button), ...cells);
     };
     table.hidden = !rows.length;
     table.querySelector("tbody").replaceChildren(...rows.map(line));
