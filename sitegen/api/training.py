@@ -65,7 +65,7 @@ def _has_new_targets(editor: Editor, method: str) -> bool:
 def _search(names: list[str], editor: Editor, file: Path) -> dict[str, dict[str, str]]:
     """The row for each target that was seen. One of several chains is seen if all are, and names its weakest match."""
     require_extra("collect", "--training", ["pyopal"])
-    from sitegen.homology.training import training_matches
+    from sitegen.homology.nearest import training_matches
 
     targets = (Target.of(editor, name) for name in names)
     chains = {target.id: list(target.subunits.values()) or [target.sequence] for target in targets}

@@ -18,7 +18,7 @@ from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
 from sitegen.common.process import Failed
-from sitegen.homology.training import training_matches
+from sitegen.homology.nearest import training_matches
 from sitegen.snapshot.edited import EditedTable
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.model import NOT_SEARCHED

@@ -1,16 +1,19 @@
 """Each query's nearest homologue among many sequences: the one search behind novelty and training sets."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from sitegen.common.errors import InputError
 from sitegen.common.messages import tracked
-from sitegen.common.parallel import Workers, usable_cores
-from sitegen.homology.hssp import hssp_distance
-from sitegen.homology.search import Query, Targets, least_score, search, significant_alignments
+from sitegen.common.parallel import Threads, Workers, usable_cores
+from sitegen.common.sequences import STATE_LETTERS
+from sitegen.homology.proteins import read_proteins
+from sitegen.homology.search import Query, Targets, hssp_distance, least_score, search, significant_alignments
 
 EVALUE = 0.001
 SHARD_RESIDUES = 3_000_000  # their index takes 100 MB
@@ -18,6 +21,7 @@ QUERIES_A_TASK = 500  # at most; the more, the more often they share what was re
 ALIGNED_AT_ONCE = 10
 
 ScoreByTarget = dict[int, float]  # by the target's index
+_LOOKALIKES = {"states": {*STATE_LETTERS, "C", "X"}, "nucleic acids": set("ACGTUNX")}
 
 
 class Hit(NamedTuple):
@@ -110,3 +114,28 @@ def _nearest(family: _Family) -> Hit | None:
         if any(hit.is_homologue for hit in hits):
             break
     return max(hits, key=lambda hit: hit.distance, default=None)
+
+
+def training_matches(sequences: Mapping[str, str], training: Path) -> dict[str, dict[str, str]]:
+    """The rows of training/NAME.tsv: the chains that are in a training set or have a homologue there, by sequence."""
+    first_names: dict[str, str] = {}
+    for name, sequence in read_proteins(training).sequences.items():
+        first_names.setdefault(sequence, name)
+    targets, names = list(first_names), list(first_names.values())
+    letters = set("".join(targets[:1000]))
+    for kind, alphabet in _LOOKALIKES.items():
+        if letters <= alphabet:  # nothing would match, and every chain would pass for unseen
+            remedy = "Give the amino-acid sequences on which the method was trained."
+            raise InputError.at(training, None, f"it holds {kind}, not proteins.", remedy)
+    distinct = list(dict.fromkeys(sequences.values()))
+    hits = nearest_hits([(sequence, len(targets)) for sequence in distinct], targets, Threads())
+    rows = {
+        sequence: {
+            "match": names[hit.target],
+            "identity": f"{hit.identity:.1f}",
+            "hssp_distance": f"{hit.distance:.2f}",
+        }
+        for sequence, hit in zip(distinct, hits, strict=True)
+        if hit and hit.is_homologue
+    }
+    return {chain: rows[sequence] for chain, sequence in sequences.items() if sequence in rows}

@@ -11,7 +11,6 @@ import pyopal
 from scoring_matrices.lib import ScoringMatrix
 
 from sitegen.common.arrays import Floats
-from sitegen.homology.hssp import hssp_distance
 from sitegen.homology.seeds import BLOSUM62, SCORES, Words, candidates, encode, words_of
 
 # Karlin-Altschul parameters of this scoring system, and of the correction for sequence ends (Altschul et al. 2001).
@@ -184,3 +183,17 @@ def adjusted_scores(query: str, target: str) -> Floats:
     scores = SCORES.astype(float)
     scores[:20, :20] = log_odds / GAPLESS_LAMBDA
     return scores
+
+
+def curve(aligned: int) -> float:
+    """The percent identity that lies on the HSSP curve (Rost 1999), for this many aligned residue pairs."""
+    if aligned <= 11:
+        return 100.0
+    if aligned > 450:
+        return 19.5
+    return 480 * math.pow(aligned, -0.32 * (1 + math.exp(-aligned / 1000)))
+
+
+def hssp_distance(identity: float, aligned: int) -> float:
+    """How many points a percent identity lies above the curve. Gaps are not among the `aligned` pairs."""
+    return identity - curve(aligned)

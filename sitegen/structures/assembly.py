@@ -18,12 +18,11 @@ from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill, Spilled
 from sitegen.structures.alignment import Alignable, agree
 from sitegen.structures.chain import ProteinChain
-from sitegen.structures.full_sequence import Sequenced
 from sitegen.structures.placing import LEAST_IDENTITY
 from sitegen.structures.read import Coordinates, first_sites, parse, protein_chain, read_coordinates, refusing
 from sitegen.structures.residues import residues_of
 from sitegen.structures.sites import Indices, UnreadableError, changes
-from sitegen.structures.splitting import Strand
+from sitegen.structures.splitting import Sequenced, Strand
 from sitegen.structures.symmetry import Generator
 from sitegen.structures.write import Readable, mmcif_file
 

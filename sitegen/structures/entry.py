@@ -13,11 +13,10 @@ from sitegen.common.pdb_ids import entry_id
 from sitegen.common.sequences import TO_THREE_STATES
 from sitegen.structures.chain import ProteinChain, breaks_between
 from sitegen.structures.dssp import Atoms, Dssp, assign, atoms_of
-from sitegen.structures.full_sequence import Sequenced, sequenced
 from sitegen.structures.read import arranged, first_sites, parse, protein_chain, refusing
 from sitegen.structures.residues import Residues
 from sitegen.structures.sites import EntryHeader, Indices, Sites
-from sitegen.structures.splitting import Strand
+from sitegen.structures.splitting import Sequenced, Strand, sequenced
 from sitegen.structures.write import chain_file
 
 SHORTEST = 30  # residues

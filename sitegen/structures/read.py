@@ -13,12 +13,11 @@ from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.files import gunzipped
 from sitegen.structures.chain import ProteinChain, breaks_between
-from sitegen.structures.full_sequence import Sequenced, sequenced
 from sitegen.structures.mmcif_format import parse_mmcif
 from sitegen.structures.pdb_format import parse_pdb
 from sitegen.structures.residues import Residues, is_named, residues_of
 from sitegen.structures.sites import EntryHeader, Parsed, Sites, UnreadableError
-from sitegen.structures.splitting import Strand, strands_of
+from sitegen.structures.splitting import Sequenced, Strand, sequenced, strands_of
 from sitegen.structures.symmetry import Assemblies
 
 _MMCIF = re.compile(rb"(?:\s|#[^\n]*\n)*+data_", re.IGNORECASE)

@@ -12,12 +12,11 @@ from gemmi import cif
 from sitegen.common.on_disk import Spill, Spilled
 from sitegen.structures.alignment import Alignable, agree
 from sitegen.structures.chain import ProteinChain
-from sitegen.structures.full_sequence import Sequenced
 from sitegen.structures.placing import LEAST_IDENTITY
 from sitegen.structures.read import first_sites, parse, protein_chain, refusing
 from sitegen.structures.residues import THREE_LETTERS, described, residues_of
 from sitegen.structures.sites import Indices, UnreadableError
-from sitegen.structures.splitting import Strand
+from sitegen.structures.splitting import Sequenced, Strand
 
 File = TypeVar("File")
 

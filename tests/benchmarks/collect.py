@@ -20,7 +20,7 @@ from collect.lab import PLAN, generator
 from collect.reference import compare_with_mkdssp, with_header
 from sitegen.collect.novelty import mark_novelty
 from sitegen.collect.workers import start_workers
-from sitegen.homology.hssp import hssp_distance
+from sitegen.homology.search import hssp_distance
 from support import rows_of, sitegen
 
 CORES = len(os.sched_getaffinity(0))

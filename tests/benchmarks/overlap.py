@@ -18,7 +18,7 @@ SEARCH = """
 import sys
 from pathlib import Path
 from sitegen.homology.proteins import read_proteins
-from sitegen.homology.training import training_matches
+from sitegen.homology.nearest import training_matches
 print(*training_matches(read_proteins(Path(sys.argv[1])).sequences, Path(sys.argv[2])))
 """
 

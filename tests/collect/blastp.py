@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from sitegen.homology.hssp import hssp_distance
+from sitegen.homology.search import hssp_distance
 
 
 def run_blastp(queries, targets, folder):

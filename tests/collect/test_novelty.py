@@ -12,9 +12,8 @@ from sitegen.collect.novelty import mark_novelty
 from sitegen.common.errors import InputError
 from sitegen.common.parallel import Workers
 from sitegen.homology import nearest
-from sitegen.homology.hssp import curve
 from sitegen.homology.proteins import read_proteins
-from sitegen.homology.search import Query, Targets, search, significant_alignments
+from sitegen.homology.search import Query, Targets, curve, search, significant_alignments
 from support import BUNDLED, needs, rows_of
 
 

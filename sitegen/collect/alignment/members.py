@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.collect.alignment.search import BlastHit
-from sitegen.homology.hssp import hssp_distance
+from sitegen.homology.search import hssp_distance
 
 GAP = "-"
 MAX_IDENTITY_PERCENT = 80
