@@ -112,7 +112,7 @@ class Models(Category):
     rank_rule = "paired"
     residue_measure: str  # the lDDT that the viewer draws along the sequence
     is_plain = False  # it claims nothing about relatives, since it ranks chains whose novelty is unknown
-    _takes_unknown = True
+    _takes_unknown = True  # whether such chains are its own
 
     def adapted(self, snapshot: Snapshot, asked: str) -> Self:
         """Chains of unknown novelty go to one category: the one asked for, or that for which the models were added."""
@@ -150,8 +150,7 @@ class Models(Category):
         return score_models_in(evaluation)
 
     def caveats(self, evaluation: Evaluation) -> list[str]:
-        methods = [method for method in evaluation.entered if evaluation.predicted[method].any()]
-        return lddt_caveats(evaluation, methods) if methods else []
+        return lddt_caveats(evaluation, evaluation.entered) if evaluation.predicted.any() else []
 
 
 class Folds(Models):
@@ -178,14 +177,14 @@ class Modelling(Models):
 
 def lddt_caveats(evaluation: Evaluation, methods: Sequence[int]) -> list[str]:
     """What lDDT covers where these methods' models, or their structures, lack side chains."""
-    from sitegen.categories.models.scoring import AtomLevel, ModelScores
+    from sitegen.categories.models.scoring import WITH_ALPHAS, WITH_BACKBONE, ModelScores
 
     scores, sentences = cast(ModelScores, evaluation.scores), []
     levels = scores.atom_levels()
     modelled = levels[evaluation.predicted[list(methods)].any(axis=0)]
     for level, lack in (
-        (AtomLevel.BACKBONE, "no side chains, so lDDT there covers only the backbone (N, Cα, C and O) and any Cβ"),
-        (AtomLevel.ALPHA, "only Cα atoms, so lDDT there is the same as Cα lDDT"),
+        (WITH_BACKBONE, "no side chains, so lDDT there covers only the backbone (N, Cα, C and O) and any Cβ"),
+        (WITH_ALPHAS, "only Cα atoms, so lDDT there is the same as Cα lDDT"),
     ):
         count = np.count_nonzero(modelled == level)
         if count == len(modelled):

@@ -1,7 +1,5 @@
 """Finds the atoms that may lie near one another, in time that grows with their number and not with its square."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,22 +11,15 @@ Indices = NDArray[np.int32]
 OWN_COLUMN = 4  # among an atom's nine runs; the later ones hold only atoms that come after it in the order
 
 
-class Neighbours(NamedTuple):
-    """Space is cut into square columns, and the atoms are sorted by column and then by height.
+def neighbours_within(reach: float, points: Floats) -> tuple[Integers, Indices]:
+    """An order of the points, and for each in that order nine runs (start, stop) that hold all within its reach.
 
-    Whatever is within reach of an atom then lies in nine runs of that order: one in its own column, and one in each
-    of those around it. The runs also hold atoms that are farther away.
+    Space is cut into square columns, and the order is by column and then by height. One run is in the point's own
+    column, and one in each of those around it. `points` is (at least one, 3), with no NaN.
     """
-
-    order: Integers  # of the atoms as they were given
-    runs: Indices  # (atom in that order, 9, start and stop)
-
-
-def neighbours_within(reach: float, points: Floats) -> Neighbours:
-    """`points` is (atoms, 3), with at least one atom and no NaN."""
     keys, shifts = _sort_keys(points, reach)
     order = keys.argsort()
-    return Neighbours(order, _runs(keys[order], shifts))
+    return order, _runs(keys[order], shifts)
 
 
 @compiled()

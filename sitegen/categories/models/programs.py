@@ -192,16 +192,11 @@ def _without_repeats(models: list[_Model], every: bool) -> Iterable[_Model]:
     for model in sorted(models, key=lambda model: (every and model.layout.is_best, LAYOUTS.index(model.layout))):
         layouts.setdefault((model.folder, model.layout.program), model.layout)
     distinct: dict[object, _Model] = {}
-    for model in sorted(models, key=_preference):
+    for model in sorted(models, key=lambda one: ("unrelaxed" in Path(one.file).name, ".pdb" not in one.file)):
         if model.layout == layouts[model.folder, model.layout.program]:
             stem = _COORDINATES.sub("", _PACKED.sub("", model.file)).replace("unrelaxed", "relaxed")
             distinct.setdefault((model.folder, *model.parts.values()) if model.named_rank else stem, model)
     return sorted(distinct.values(), key=lambda model: (model.named_rank, model.file))
-
-
-def _preference(model: _Model) -> tuple[bool, bool, str]:
-    name = Path(model.file).name
-    return "unrelaxed" in name, ".pdb" not in name, name
 
 
 def _ranks(job: list[_Model], scores: Mapping[str, bytes | InputError]) -> dict[str, int]:

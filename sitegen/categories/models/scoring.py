@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
-from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -26,6 +24,7 @@ from sitegen.snapshot.model import Snapshot, Track
 from sitegen.structures.write import chain_in
 
 _MODELS_FOR_PROCESS = 2_500  # to repay its start
+WITH_ALPHAS, WITH_BACKBONE, WITH_SIDE_CHAINS = 1, 2, 3  # the levels of a chain's atoms; Cβ counts as backbone
 
 
 class Model(NamedTuple):
@@ -80,43 +79,24 @@ def score_targets(
     else:
         results = in_threads(work, tasks.values(), min(usable_cores(), len(tasks)))
     rows = {method.name: row for row, method in enumerate(methods)}
-    tracks: dict[str, _GrowingTrack] = defaultdict(partial(_GrowingTrack, len(chains)))
+    # Tracks grow in place. Joining their pieces at the end would take twice the memory.
+    contents: dict[str, bytearray] = defaultdict(bytearray)
+    lengths: dict[str, Integers] = defaultdict(lambda: np.zeros(len(chains) + 1, np.int64))
     for scored, number in zip(tracked(results, "Scoring models", len(tasks)), tasks, strict=True):
         scores.residues[number] = scored.residues
         for method, values in scored.values.items():
             for name, value in values.items():
                 scores.values[name][rows[method], number] = value
         for name, piece in scored.tracks.items():
-            tracks[name].append(number, piece)
-    stored = moved_to_disk([np.frombuffer(track.content, np.float32) for track in tracks.values()])
-    for (name, track), flat in zip(tracks.items(), stored, strict=True):
-        scores.details[name] = Track(flat, track.lengths.cumsum())
-
-
-class _GrowingTrack:
-    """Grows in place, target after target. Joining the pieces at the end would take twice the memory."""
-
-    def __init__(self, targets: int) -> None:
-        self.content, self.lengths = bytearray(), np.zeros(targets + 1, np.int64)
-
-    def append(self, target: int, piece: ArrayLike) -> None:
-        values = np.asarray(piece, np.float32)
-        self.content += values.tobytes()
-        self.lengths[target + 1] = values.size
-
-
-class AtomLevel(IntEnum):
-    """How much of each residue a structure or a model has."""
-
-    NONE = 0
-    ALPHA = 1
-    BACKBONE = 2  # perhaps with Cβ
-    SIDE_CHAINS = 3
+            contents[name] += np.asarray(piece, np.float32).tobytes()
+            lengths[name][number + 1] = np.size(piece)
+    stored = moved_to_disk([np.frombuffer(content, np.float32) for content in contents.values()])
+    scores.details = {name: Track(flat, lengths[name].cumsum()) for name, flat in zip(contents, stored, strict=True)}
 
 
 @dataclass(eq=False)
 class ModelScores(DetailedScores):
-    """Each structure and model has its `AtomLevel` in the track `level`.
+    """Each structure and model has the level of its atoms in the track `level`.
 
     A method that declares a confidence has the tracks `confidence`, higher where it is surer, and `lddt_ca`. For
     pages, every method has `lddt`, `lddt_ca` and the `motion` of the TM-score's superposition.
@@ -182,8 +162,8 @@ def _score_chain(task: Task) -> Scored:
     return Scored(target.residues, values, tracks)
 
 
-def _atom_level(chain: Chain) -> AtomLevel:
-    used = np.logical_or.reduce(chain.present)
-    if used[len(BACKBONE) + 1 :].any():
-        return AtomLevel.SIDE_CHAINS
-    return AtomLevel.BACKBONE if used.sum() > used[CA] else AtomLevel.ALPHA
+def _atom_level(chain: Chain) -> int:
+    used = np.flatnonzero(chain.present.any(axis=0))
+    if (used > len(BACKBONE)).any():
+        return WITH_SIDE_CHAINS
+    return WITH_BACKBONE if (used != CA).any() else WITH_ALPHAS
