@@ -129,6 +129,12 @@ class RawText:
 
 def parse_list(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any:
     """The columns of rows as programs write them. Raises ValueError for anything else."""
+    from sitegen.categories.contacts.plain_rows import fill_columns  # numba loads only once it is needed
+
+    ended = np.frombuffer(content + b"\n" * (not content.endswith(b"\n")), np.uint8)
+    numbers = np.empty((len(kinds), np.count_nonzero(ended == ord("\n"))))
+    if str not in kinds and fill_columns(ended, ord(separator), numbers):
+        return numbers
     if b"#" in content:
         raise ValueError("a row may be a comment")
     is_padded = separator == " " and first.text != " ".join(first.text.split())  # which pandas reads at half the speed
