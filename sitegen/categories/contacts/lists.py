@@ -13,7 +13,7 @@ from sitegen.categories.contacts.measures import CONTACT
 from sitegen.categories.contacts.pairs import Pairs, joined
 from sitegen.categories.contacts.prediction import Prediction
 from sitegen.categories.contacts.score_direction import lists_lowest_first, may_list_distances
-from sitegen.categories.contacts.text_rows import Line, RawText, RowBlock, is_number, parse_list
+from sitegen.categories.contacts.text_rows import Line, RawText, RowBlock, is_number
 from sitegen.common import limits
 from sitegen.common.arrays import Floats
 from sitegen.common.tables import column_name
@@ -179,7 +179,7 @@ def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: Co
         kinds[column] = float
     chains: dict[str, _Chain] = {}
     count = 0
-    for block in text.blocks(start, stop, separator, kinds, parse_list):
+    for block in text.blocks(start, stop, separator, kinds):
         if (count := count + len(block.columns[0])) > MOST_PAIRS:
             raise text.fault(None, f"it has more than the limit of {MOST_PAIRS:,} pairs.", "Keep only the best pairs.")
         if columns.segments:

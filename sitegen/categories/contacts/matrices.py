@@ -16,7 +16,7 @@ from sitegen.categories.contacts.measures import LONGEST_CHAIN
 from sitegen.categories.contacts.pairs import BLOCK, filled_side_up
 from sitegen.categories.contacts.prediction import Prediction
 from sitegen.categories.contacts.score_direction import holds_distances, may_hold_distances
-from sitegen.categories.contacts.text_rows import Line, RawText, is_number, parse_matrix
+from sitegen.categories.contacts.text_rows import Line, RawText, is_number
 from sitegen.common.errors import InputError
 from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
 from sitegen.importing.inputs import stem_of
@@ -45,7 +45,7 @@ def read_text(text: RawText, first: Line) -> Prediction:
     width = len(first.cells())
     _check_size(text.file, width - 1)
     table, count = np.empty((width + 1, width)), 0
-    for block in text.blocks(first.start, len(text.content), first.separator, [float] * width, parse_matrix):
+    for block in text.blocks(first.start, len(text.content), first.separator, [float] * width):
         rows = np.transpose(block.columns)
         if count + len(rows) > len(table):
             raise _not_square(text.file, f"more than {width + 1}", width)

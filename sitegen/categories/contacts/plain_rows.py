@@ -1,4 +1,4 @@
-"""Rows of plain decimals, compiled. Parsing is most of the work of scoring, and pandas takes three times as long."""
+"""Rows of plain decimals, compiled. Parsing is most of the work of scoring, and NumPy takes several times as long."""
 
 import numpy as np
 

@@ -2,15 +2,14 @@
 
 import codecs
 import csv
-import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from sitegen.common import limits
@@ -19,7 +18,6 @@ from sitegen.common.errors import InputError, quoted
 from sitegen.importing.text_file import WHOLE
 
 Kinds = Sequence[type[float] | type[str] | None]  # what each column holds; None if it is not used
-Parser = Callable[[bytes, "Line", str, Kinds], Any]  # gives the columns of some rows
 
 _LINES_ABOVE = 3_000  # headers, and a sequence at 50 letters a line
 _BLOCK_BYTES = 2_000_000
@@ -98,13 +96,13 @@ class RawText:
         line = next(islice(self.rows(start, len(self.content)), row, None), None)
         return self.fault(line.start if line else None, cause, remedy)
 
-    def blocks(self, start: int, stop: int, separator: str, kinds: Kinds, parse: Parser) -> Iterator["RowBlock"]:
-        """The rows between two offsets. What `parse` does not take is read line by line, to find any fault."""
+    def blocks(self, start: int, stop: int, separator: str, kinds: Kinds) -> Iterator["RowBlock"]:
+        """The rows between two offsets. Any that are irregular are read line by line, which finds their faults."""
         while first := next(self.rows(start, stop), None):
             end = _LINE.search(self.content, min(first.start + _BLOCK_BYTES, stop), stop)
             start = end.end() if end else stop
             try:
-                columns = parse(self.content[first.start : start], first, separator, kinds)
+                columns = _regular_columns(self.content[first.start : start], separator, kinds)
             except ValueError:
                 rows = [self._values(line, separator, kinds) for line in self.rows(first.start, start)]
                 columns = [np.array(column) for column in zip(*rows, strict=True)]
@@ -127,43 +125,25 @@ class RawText:
         return values
 
 
-def parse_list(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any:
-    """The columns of rows as programs write them. Raises ValueError for anything else."""
+def _regular_columns(content: bytes, separator: str, kinds: Kinds) -> Any:
+    """Those of rows as programs write them. Raises ValueError for anything else."""
     from sitegen.categories.contacts.plain_rows import fill_columns  # numba loads only once it is needed
 
-    ended = np.frombuffer(content + b"\n" * (not content.endswith(b"\n")), np.uint8)
-    numbers = np.empty((len(kinds), np.count_nonzero(ended == ord("\n"))))
-    if str not in kinds and fill_columns(ended, ord(separator), numbers):
+    text = np.frombuffer(content + b"\n" * (not content.endswith(b"\n")), np.uint8)
+    if (count := np.count_nonzero(text == ord("\n"))) * len(kinds) <= len(text) and str not in kinds:
+        numbers = np.empty((len(kinds), count))
+        if fill_columns(text, ord(separator), numbers):
+            return numbers
+    lines = [line for line in content.decode().splitlines() if not line.lstrip().startswith("#")]
+    load = partial(np.loadtxt, delimiter=separator.strip(" ") or None, comments=None, quotechar='"')
+    if set(kinds) == {float}:
+        numbers = load([line.removesuffix(separator) for line in lines], ndmin=2).T  # CCMpred ends its rows with a tab
+        if len(numbers) != len(kinds):
+            raise ValueError("its rows are not as long as the first")
         return numbers
-    if b"#" in content:
-        raise ValueError("a row may be a comment")
-    is_padded = separator == " " and first.text != " ".join(first.text.split())  # which pandas reads at half the speed
-    table = pd.read_csv(
-        io.BytesIO(content),
-        sep=r"\s+" if is_padded else separator,
-        header=None,
-        dtype={column: str for column, kind in enumerate(kinds) if kind is str} or None,
-        na_filter=False,
-        low_memory=False,
-    )
-    columns = [values.to_numpy() for _, values in table.items()]
-    for column, kind in zip(columns, kinds, strict=True):
-        is_numeric = kind is float or (kind is None and separator == " ")  # so that a short row shows
-        if is_numeric and column.dtype.kind not in "if":
-            raise ValueError("a cell is no number")
-    text = f"U{limits.ID_LENGTH + 1}"
-    return [
-        np.strings.strip(one.astype(text)) if kind is str else one for one, kind in zip(columns, kinds, strict=True)
-    ]
-
-
-def parse_matrix(content: bytes, first: Line, separator: str, kinds: Kinds) -> Any:
-    """Likewise, for thousands of columns, each of which would cost pandas a tenth of a millisecond."""
-    lines = (line.removesuffix(separator) for line in content.decode().splitlines())  # as CCMpred ends its rows
-    columns = np.loadtxt(lines, delimiter=separator.strip(" ") or None, ndmin=2).T
-    if len(columns) != len(kinds):
-        raise ValueError("its rows are not as long as the first")
-    return columns
+    types = {float: "f8", str: f"U{min(max(map(len, lines)), limits.ID_LENGTH + 1)}", None: "U1"}
+    table = load(lines, ",".join(types[kind] for kind in kinds), ndmin=1)
+    return [np.strings.strip(table[f"f{at}"]) if kind is str else table[f"f{at}"] for at, kind in enumerate(kinds)]
 
 
 @dataclass(frozen=True)
