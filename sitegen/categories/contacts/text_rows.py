@@ -142,7 +142,7 @@ def _regular_columns(content: bytes, separator: str, kinds: Kinds) -> Any:
             raise ValueError("its rows are not as long as the first")
         return numbers
     types = {float: "f8", str: f"U{min(max(map(len, lines)), limits.ID_LENGTH + 1)}", None: "U1"}
-    table = load(lines, ",".join(types[kind] for kind in kinds), ndmin=1)
+    table: Any = load(lines, ",".join(types[kind] for kind in kinds), ndmin=1)
     return [np.strings.strip(table[f"f{at}"]) if kind is str else table[f"f{at}"] for at, kind in enumerate(kinds)]
 
 
