@@ -53,7 +53,7 @@ def test_the_front_page_is_light_and_needs_no_script(site, served, visit):
 
 def test_plotly_loads_only_when_a_figure_comes_into_view(served, visit):
     page = visit(served, f"{RELEASE}/about.html")
-    page.set_viewport_size({"width": 390, "height": 400})
+    page.set_viewport_size({"width": 390, "height": 200})
     page.goto(f"{served}/{RELEASE}/secondary/index.html")
     page.wait_for_load_state("networkidle")
     assert page.evaluate("typeof Plotly") == "undefined"

@@ -204,7 +204,8 @@ def test_on_a_phone_no_number_is_half_hidden_and_the_heading_is_pinned(reader, s
 
 
 def test_a_long_table_keeps_its_headings(reader, served):
-    reader.open(f"{served}/{RELEASE}/download.html")
+    reader.open(f"{served}/{RELEASE}/chains.html")
+    reader.sees("[role=status]", "1 to 100")
     reader.run("(window.scroller = document.querySelector('.long .scroll'), window.scroller.scrollTop = 300)")
     top = (
         "window.scroller.querySelector('thead th').getBoundingClientRect().top - "
