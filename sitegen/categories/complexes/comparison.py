@@ -11,7 +11,7 @@ from sitegen.categories.complexes.dockq import CLASSES, CONTACT, Interfaces, Ter
 from sitegen.categories.complexes.residue_pairs import ResiduePairs, pairs_within
 from sitegen.categories.models.atoms import CA, Chain, atom_names
 from sitegen.categories.models.clashes import clashing
-from sitegen.categories.models.lddt import Distances, DistanceTest
+from sitegen.categories.models.lddt import RADIUS, Distances, DistanceTest
 from sitegen.categories.models.superposition import superpose
 from sitegen.common.arrays import Flags, Floats, Integers
 
@@ -60,6 +60,8 @@ class Reference:
     @cached_property
     def _distances_between_chains(self) -> list[DistanceTest]:
         chain_of, present = self.interfaces.chain_of, self.structure.present
+        near = pairs_within(RADIUS + 0.01, self.structure.positions, chain_of)  # the others only cost time
+        present &= np.isin(np.arange(len(present)), [near.first, near.second])[:, None]
         if not self.is_chosen:
             return [DistanceTest(self.structure, present, chain_of)]
         of_pairs = (np.isin(chain_of, pair)[:, None] for pair in self.interfaces.chains)
