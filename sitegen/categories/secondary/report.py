@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from sitegen.categories.accessibility.report import MAXIMA
-from sitegen.categories.secondary.findings import overview, study_page
+from sitegen.categories.secondary.findings import overview, studies
 from sitegen.categories.secondary.measures import ObservedSegments, StateComparison, three_state_measures
 from sitegen.categories.secondary.scoring import confusion_of, details, observed_letters
 from sitegen.categories.secondary.states import EVA_REDUCTION, STATE_NAMES, STATES
@@ -29,7 +29,7 @@ class SecondaryReport(Report):
 
     def pages(self) -> Iterator[Page]:
         yield from overview.pages(self)
-        yield from study_page.pages(self)
+        yield from studies.pages(self)
 
     def method_blocks(self, method: int) -> Iterator[Block]:
         caption = "Residues by observed and predicted state. The diagonal is right."

@@ -1,5 +1,6 @@
 """The paper's analyses against plain loops over the same strings."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -14,6 +15,7 @@ from sitegen.categories.secondary.findings import classes, difficulty, kinds, op
 from sitegen.categories.secondary.findings.reliability import reliability_curves
 from sitegen.ranking import method_profiles
 from sitegen.ranking.weeks import Weeks
+from sitegen.site import words
 from sitegen.snapshot.read import read_snapshot
 from support import evaluated, write_snapshot
 
@@ -137,14 +139,21 @@ def test_correlation_quartiles_and_contrast_agree_with_scipy():
     generator = np.random.default_rng(0)
     resolution = generator.uniform(1, 3, 100)
     q3 = 80 - 2 * resolution + generator.normal(0, 4, 100)
-    assert kinds.correlation(resolution, q3)[1:] == pytest.approx(tuple(stats.pearsonr(resolution, q3)))
-    groups = kinds.quartiles(resolution)
-    assert [group.sum() for group in groups.values()] == [25] * 4
-    means, (first, *others) = kinds.group_means(q3, groups), groups
-    for other in others:
-        a, b = q3[groups[first]], q3[groups[other]]
-        low, high = stats.ttest_ind(a, b, equal_var=False).confidence_interval()
-        assert kinds.contrast(means, first, other) == pytest.approx((a.mean() - b.mean(), (high - low) / 2), rel=1e-3)
+    r, p = stats.pearsonr(resolution, q3)
+    assert f"is {words.number(r, '+.2f')} over 100 chains ({words.p_phrase(p)})" in kinds.correlation(
+        resolution, q3, ""
+    )
+    first, *others = groups = kinds.quartiles(resolution, q3).values()
+    assert list(map(len, groups)) == [25] * 4
+    assert sorted(first) == sorted(q3[resolution.argsort()[:25]])
+    for other in others:  # a hundred times the scores, so that the words show two more digits
+        test = stats.ttest_ind(100 * first, 100 * other, equal_var=False)
+        said = kinds.difference(100 * first, 100 * other).replace("\u2212", "-")
+        low, high = map(float, re.search(r"interval (\S+) to (\S+):", said).groups())
+        expected = test.confidence_interval()
+        assert (low + high) / 2 == pytest.approx(np.mean(expected), abs=0.05)
+        assert high - low == pytest.approx(np.ptp(expected), rel=1e-3)
+        assert ("not significant" in said) == (test.pvalue > 0.05)
 
 
 def test_small_sets_vary_as_sampling_theory_says():

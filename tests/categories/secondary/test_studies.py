@@ -39,7 +39,7 @@ def test_gains_and_errors_on_the_common_novel_chains(results, wide, measure):
 
 
 def test_the_split_follows_the_factors_and_adds_up(results, wide):
-    split, means = results.split, wide["q3"].mean()
+    split, means = results.split(), wide["q3"].mean()
     assert split["after"].tolist() == [DETAILS, DATABASE, ITERATED, ITERATED]
     assert split["q3_gain"][1] == pytest.approx(means[DATABASE] - means[DETAILS])
     assert split["q3_gain"][3] == pytest.approx(means[ITERATED] - means[START])
@@ -51,12 +51,12 @@ def test_a_total_that_may_be_zero_has_no_shares(snapshot):
     there_and_back = Split(start=START, details=DETAILS, database=START)
     split = StudyResults(
         evaluated(snapshot), Study(baseline=BASELINE, methods=(START, DETAILS), split=there_and_back)
-    ).split
+    ).split()
     assert split["share"].isna().all() and split["q3_gain"].iloc[-1] == 0
 
 
 def test_choosing_the_better_variant_for_each_chain(results, wide):
-    pair, both = results.neighbours.iloc[1], wide["q3"][[DATABASE, DETAILS]]
+    pair, both = results.neighbours().iloc[1], wide["q3"][[DATABASE, DETAILS]]
     assert (pair["method"], pair["opponent"]) == (DATABASE, DETAILS)
     assert pair["better_of_two"] == pytest.approx(both.max(axis=1).mean() - both.mean().max())
 
@@ -67,8 +67,9 @@ def test_the_logarithmic_fit_agrees_with_scipy(snapshot, results, wide, own, siz
         wide.index
     ]
     gain = wide["q3"][ITERATED] - wide["q3"][BASELINE]
-    line, fit = stats.linregress(np.log10(sizes), gain), results.logarithmic_fits(own=own).iloc[-1]
+    given = results.sizes if own else dict.fromkeys(results.variants, results.sizes[START])
+    line, fit = stats.linregress(np.log10(sizes), gain), results.logarithmic_fits(given).iloc[-1]
     assert (fit["slope"], fit["intercept"]) == pytest.approx((line.slope, line.intercept))
     assert fit["slope_high"] - fit["slope_low"] == pytest.approx(3.92 * line.stderr, rel=0.2)
-    ranges = results.gain_by_size(own=own).set_index(["method", "group"])
+    ranges = results.gain_by_size(given).set_index(["method", "group"])
     assert ranges.loc[(ITERATED, "10–19"), "q3_gain"] == pytest.approx(gain[sizes.between(10, 19)].mean())

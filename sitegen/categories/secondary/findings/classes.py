@@ -6,14 +6,20 @@ import numpy as np
 import pandas as pd
 
 from sitegen.categories.secondary.catalogue import MEASURES
-from sitegen.categories.secondary.findings import figures
 from sitegen.categories.secondary.measures import CLASSES, structural_class
 from sitegen.categories.secondary.scoring import confusion_of
 from sitegen.categories.secondary.states import HELIX, STRAND
+from sitegen.figures.theme import (
+    Style,
+    axis,
+    chain_points,
+    diagonal,
+    figure,
+)
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
-from sitegen.site.blocks import Block, Finding, Heading
+from sitegen.site.blocks import Block, Finding, Heading, Plot
 from sitegen.site.report import Report
 
 CLASS_COLUMNS = ("as_alpha", "as_beta", "as_alpha_beta", "as_other")
@@ -34,12 +40,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         "predicted."
     )
     yield report.table("content_errors", caption, content)
-    chains = content_by_chain(report.evaluation, report.evaluation.scores.methods.index(name))
-    caption = (
-        f"Helix and strand content of each chain, observed and as {label} predicts it. The diagonal is right, and a "
-        "point leads to its chain."
-    )
-    yield report.plot("content", caption, figures.content(chains), chains)
+    yield _content_plot(report, name)
     yield Heading("Class", "class")
     observed = confusion[confusion["method"] == name]
     commonest = observed.iloc[observed["chains"].argmax()]
@@ -71,16 +72,18 @@ def class_tables(evaluation: Evaluation) -> tuple[pd.DataFrame, pd.DataFrame]:
     return confusion, content
 
 
-def content_by_chain(evaluation: Evaluation, method: int) -> pd.DataFrame:
-    confusion = confusion_of(evaluation, method, evaluation.headline_chains)
+def _content_plot(report: Report, method: str) -> Plot:
+    evaluation, chains = report.evaluation, report.evaluation.headline_chains
+    confusion = confusion_of(evaluation, evaluation.scores.methods.index(method), chains)
     percent = 100 * confusion / confusion.sum(axis=(0, 1))
-    observed, predicted = percent.sum(axis=1), percent.sum(axis=0)
-    return pd.DataFrame(
-        {
-            "chain": evaluation.facts.index[evaluation.headline_chains],
-            "helix_percent": observed[HELIX],
-            "predicted_helix_percent": predicted[HELIX],
-            "strand_percent": observed[STRAND],
-            "predicted_strand_percent": predicted[STRAND],
-        }
+    table, points = pd.DataFrame({"chain": evaluation.facts.index[chains]}), []
+    for state, name, symbol in ((HELIX, "helix", "circle"), (STRAND, "strand", "square")):
+        observed, predicted = percent[state].sum(axis=0), percent[:, state].sum(axis=0)
+        table[f"{name}_percent"], table[f"predicted_{name}_percent"] = observed, predicted
+        points.append(chain_points(Style(name.title(), f"var(--{name})"), table["chain"], observed, predicted, symbol))
+    x, y = (axis(f"{side} content (%)", range=[-2, 102]) for side in ("Observed", "Predicted"))
+    caption = (
+        f"Helix and strand content of each chain, observed and as {report.label(method)} predicts it. The diagonal is "
+        "right, and a point leads to its chain."
     )
+    return report.plot("content", caption, figure(points, x, y, shapes=[diagonal(0, 100)], height=460), table)

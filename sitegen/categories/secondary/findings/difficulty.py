@@ -5,7 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import figures
+from sitegen.categories.secondary.findings import LIMIT, Q3
+from sitegen.figures.theme import (
+    ACCENT,
+    INK,
+    MUTED,
+    Style,
+    axis,
+    chain_points,
+    figure,
+    level,
+)
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
@@ -14,6 +24,11 @@ from sitegen.site.html_tables import columns_of
 from sitegen.site.report import Report
 
 _HARDEST = 10
+_TAKING = {  # by column: its label, colour and symbol
+    "q3_best": ("Best method", ACCENT, "triangle-up"),
+    "q3_mean": ("Mean of the methods", INK, "circle"),
+    "q3_worst": ("Worst method", MUTED, "triangle-down"),
+}
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
@@ -32,7 +47,12 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         f"The best, mean and worst Q3 of the methods on each chain of {report.chains_in(headline)}. Chains are sorted "
         "by the mean, and a point leads to its chain. The limit is how well the structures of homologues agree."
     )
-    plot = report.plot("difficulty", caption, figures.extremes(extremes), extremes)
+    points = [
+        chain_points(Style(label, colour), extremes["chain"], extremes["percentile"], extremes[column], symbol)
+        for column, (label, colour, symbol) in _TAKING.items()
+    ]
+    x, limit = axis("Chains, hardest first (%)", range=[-1, 101]), level(LIMIT, f"{LIMIT}% limit")
+    plot = report.plot("difficulty", caption, figure(points, x, axis(Q3), shapes=[limit], height=460), extremes)
     yield plot
     caption = "The share of chains above 70% and 80%. The best and the worst method are chosen anew for each chain."
     yield report.table("difficulty_shares", caption, shares)
@@ -52,23 +72,15 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
 def chain_extremes(evaluation: Evaluation) -> pd.DataFrame:
     """The worst, mean and best Q3 on each chain, hardest first."""
     q3, chains = evaluation.on_headline(evaluation.scores.values["q3"]), evaluation.headline_chains
-    table = pd.DataFrame(
-        {
-            "chain": evaluation.facts.index[chains],
-            "residues": evaluation.scores.residues[chains],
-            "experiment": evaluation.facts["experiment"].to_numpy()[chains],
-            "q3_worst": q3.min(axis=0),
-            "q3_mean": q3.mean(axis=0),
-            "q3_best": q3.max(axis=0),
-        }
-    ).sort_values("q3_mean", kind="stable", ignore_index=True)
+    facts = evaluation.facts.iloc[chains]
+    table = pd.DataFrame({"chain": facts.index, "residues": evaluation.scores.residues[chains]})
+    table["experiment"] = facts["experiment"].to_numpy()
+    table = table.assign(q3_worst=q3.min(axis=0), q3_mean=q3.mean(axis=0), q3_best=q3.max(axis=0))
+    table = table.sort_values("q3_mean", kind="stable", ignore_index=True)
     return table.assign(percentile=100 * np.arange(1, len(table) + 1) / len(table))
 
 
 def shares_above(extremes: pd.DataFrame) -> pd.DataFrame:
-    rows = {"Best method": "q3_best", "Mean of the methods": "q3_mean", "Worst method": "q3_worst"}
-    shares = {
-        f"above_{level}": [100 * (extremes[column] > level + 1e-9).mean() for column in rows.values()]
-        for level in (70, 80)
-    }
-    return pd.DataFrame({"taking": list(rows), "q3": [extremes[column].mean() for column in rows.values()], **shares})
+    q3 = extremes[list(_TAKING)].to_numpy()
+    shares = {f"above_{percent}": 100 * (q3 > percent + 1e-9).mean(axis=0) for percent in (70, 80)}
+    return pd.DataFrame({"taking": [label for label, *_ in _TAKING.values()], "q3": q3.mean(axis=0), **shares})

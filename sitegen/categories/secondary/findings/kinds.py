@@ -1,22 +1,28 @@
 """Accuracy by kind of chain: resolution, experiment, novelty, length and family size."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
-from sitegen.categories.secondary.findings import figures
-from sitegen.common.arrays import Flags, Floats
-from sitegen.ranking.bootstrap import (
-    FEWEST_FOR_INTERVAL,
-    SEED,
-    mean_intervals,
-    percentile_interval,
-    replicate_means,
-    t_critical,
+from sitegen.categories.secondary.findings import LOG_TICKS, Q3
+from sitegen.common.arrays import Floats
+from sitegen.figures.methods import by_method, lines
+from sitegen.figures.theme import (
+    ACCENT,
+    Figure,
+    Style,
+    axis,
+    chain_points,
+    error_bars,
+    figure,
 )
+from sitegen.ranking import bootstrap
+from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.paired import t_test
 from sitegen.ranking.rankings import Ranking
@@ -24,10 +30,9 @@ from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Text, needs
 from sitegen.site.report import Report
 
-_OF_GROUPS = "group chains q3_mean q3_mean_se q3_mean_interval"
-LENGTH_EDGES = (1, 61, 101, 201, 401)
-LARGE_FAMILY = 100
-FAMILY_EDGES = (1, 2, 5, 10, 20, 50, 100, 200)
+_LENGTH_EDGES = (1, 61, 101, 201, 401)
+_FAMILY_EDGES = (1, 2, 5, 10, 20, 50, 100, 200)
+_LARGE_FAMILY = 100
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
@@ -55,53 +60,52 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
 
 
 def _resolution(report: Report, chains: pd.DataFrame, csv: str) -> Iterator[Block]:
-    groups = quartiles(chains["resolution"].to_numpy())
-    if not groups:
+    chains = chains.dropna(subset="resolution")
+    if chains.empty:
         yield needs("the column resolution in chains.tsv")
         return
-    means = group_means(chains["q3_mean"].to_numpy(), groups)
-    here = _correlation(chains, chains["resolution"], "resolution in Å")
+    groups = quartiles(chains["resolution"].to_numpy(), chains["q3_mean"].to_numpy())
+    here = correlation(chains["resolution"], chains["q3_mean"], "resolution in Å")
     if len(groups) > 1:
-        sharpest, *_, coarsest = groups
-        here += f" Against the coarsest group, the sharpest is predicted {_difference(means, sharpest, coarsest)}."
+        sharpest, *_, coarsest = groups.values()
+        here += f" Against the coarsest group, the sharpest is predicted {difference(sharpest, coarsest)}."
     paper = (
         "No strong correlation, though the sharpest quarter of chains was predicted about four points better "
         "than the coarsest."
     )
     yield Finding("Resolution", paper, here)
-    figure = figures.accuracy_against(chains, "resolution", "Resolution (Å)")
-    yield report.plot("resolution", "Accuracy against resolution. A point leads to its chain.", figure, csv)
+    drawn = _accuracy_against(chains, "resolution", axis("Resolution (Å)"))
+    yield report.plot("resolution", "Accuracy against resolution. A point leads to its chain.", drawn, csv)
     caption = "Accuracy by quartile of resolution, sharpest first. Chains of equal resolution stay together."
-    yield report.table("by_resolution", caption, means, _OF_GROUPS)
+    yield _group_table(report, "by_resolution", caption, groups)
 
 
 def _experiment(report: Report, chains: pd.DataFrame) -> Iterator[Block]:
-    kinds = chains["experiment"]
-    groups = {kind: (kinds == kind).to_numpy() for kind in sorted(kinds.value_counts(sort=False).nlargest(20).index)}
-    means = group_means(chains["q3_mean"].to_numpy(), groups)
-    if difference := _difference(means, "X-ray", "NMR"):
-        by_method = _experiment_by_method(report.evaluation)
+    kinds, q3 = chains["experiment"], chains["q3_mean"].to_numpy()
+    groups = {kind: q3[kinds == kind] for kind in sorted(kinds.value_counts(sort=False).nlargest(20).index)}
+    if len(groups.get("X-ray", ())) and len(groups.get("NMR", ())):
+        table = _experiment_by_method(report.evaluation)
         yield Finding(
             "X-ray against NMR",
             "X-ray structures were predicted about three points better than NMR structures.",
-            f"On average, X-ray structures are predicted {difference}. Method by method, X-ray minus NMR is "
-            f"{words.span(by_method['xray_minus_nmr'].tolist(), '+.1f')} points.",
+            f"On average, X-ray structures are predicted {difference(groups['X-ray'], groups['NMR'])}. Method by "
+            f"method, X-ray minus NMR is {words.span(table['xray_minus_nmr'].tolist(), '+.1f')} points.",
         )
         caption = "Each method on X-ray and on NMR chains. The two kinds of chain are resampled apart for the interval."
         show = "method q3_xray q3_nmr xray_minus_nmr xray_minus_nmr_interval"
-        yield report.table("by_experiment_and_method", caption, by_method, show)
+        yield report.table("by_experiment_and_method", caption, table, show)
     else:
         yield needs("both X-ray and NMR chains, in the column experiment of chains.tsv")
     if groups:
-        yield report.table("by_experiment", "Accuracy by experiment.", means, _OF_GROUPS)
+        yield _group_table(report, "by_experiment", "Accuracy by experiment.", groups)
 
 
 def _experiment_by_method(evaluation: Evaluation) -> pd.DataFrame:
     q3 = evaluation.on_headline(evaluation.scores.values["q3"])
     experiment = evaluation.facts["experiment"].to_numpy()[evaluation.headline_chains]
     xray, nmr = q3[:, experiment == "X-ray"], q3[:, experiment == "NMR"]
-    replicates = replicate_means(list(xray)) - replicate_means(list(nmr), SEED + 1)
-    low, high = np.array([percentile_interval(row, min(xray.shape[1], nmr.shape[1])) for row in replicates]).T
+    gaps = bootstrap.replicate_means(list(xray)) - bootstrap.replicate_means(list(nmr), bootstrap.SEED + 1)
+    low, high = np.array([bootstrap.percentile_interval(row, min(xray.shape[1], nmr.shape[1])) for row in gaps]).T
     names = evaluation.names(evaluation.headline_methods)
     table = pd.DataFrame({"method": names, "q3_xray": xray.mean(axis=1), "q3_nmr": nmr.mean(axis=1)})
     gap = table["q3_xray"] - table["q3_nmr"]
@@ -109,35 +113,31 @@ def _experiment_by_method(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def _novelty(report: Report, chains: pd.DataFrame) -> Iterator[Block]:
-    is_novel, has_homologue = (chains["novel"].eq(flag).to_numpy(bool, na_value=False) for flag in (True, False))
-    if not (is_novel.any() and has_homologue.any()):
+    novel, known = (chains[chains["novel"].eq(flag).to_numpy(bool, na_value=False)] for flag in (True, False))
+    if novel.empty or known.empty:
         yield needs("the column novel in chains.tsv, with both kinds of chain predicted by all headline methods")
         return
-    means = group_means(chains["q3_mean"].to_numpy(), {"Novel": is_novel, "With a homologue": has_homologue})
+    groups = {"Novel": novel["q3_mean"].to_numpy(), "With a homologue": known["q3_mean"].to_numpy()}
     yield Finding(
         "Homologues",
         "Homologues of known structures were predicted a little better: by PSIPRED, near 80% against 76 to 77%.",
-        f"Against novel chains, homologues are predicted {_difference(means, 'With a homologue', 'Novel')}.",
+        f"Against novel chains, homologues are predicted {difference(groups['With a homologue'], groups['Novel'])}.",
     )
-    yield report.table("by_novelty", "Accuracy on novel chains and on homologues.", means, _OF_GROUPS)
+    yield _group_table(report, "by_novelty", "Accuracy on novel chains and on homologues.", groups)
     methods = report.evaluation.headline_methods
-    q3 = report.evaluation.scores.values["q3"][methods][:, chains.index]
-    new, known = q3[:, is_novel].mean(axis=1), q3[:, has_homologue].mean(axis=1)
-    table = {
-        "method": report.evaluation.names(methods),
-        "q3_novel": new,
-        "q3_homologous": known,
-        "q3_change": known - new,
-    }
-    yield report.table("by_novelty_and_method", "The same chains, for each method.", pd.DataFrame(table))
+    q3 = report.evaluation.scores.values["q3"][methods]
+    table = pd.DataFrame({"method": report.evaluation.names(methods), "q3_novel": q3[:, novel.index].mean(axis=1)})
+    table["q3_homologous"] = q3[:, known.index].mean(axis=1)
+    table["q3_change"] = table["q3_homologous"] - table["q3_novel"]
+    yield report.table("by_novelty_and_method", "The same chains, for each method.", table)
 
 
 def _length(report: Report, chains: pd.DataFrame, csv: str) -> Iterator[Block]:
-    yield Text(_correlation(chains, chains["residues"].map(np.log), "the logarithm of length"))
-    figure = figures.accuracy_against(chains, "residues", "Observed residues", logarithmic=True)
-    yield report.plot("length", "Accuracy against length. A point leads to its chain.", figure, csv)
-    means = group_means(chains["q3_mean"].to_numpy(), binned(chains["residues"].to_numpy(), LENGTH_EDGES))
-    yield report.table("by_length", "Accuracy by the number of observed residues.", means, _OF_GROUPS)
+    yield Text(correlation(np.log(chains["residues"]), chains["q3_mean"], "the logarithm of length"))
+    drawn = _accuracy_against(chains, "residues", axis("Observed residues", type="log", tickvals=LOG_TICKS))
+    yield report.plot("length", "Accuracy against length. A point leads to its chain.", drawn, csv)
+    groups = binned(chains["residues"].to_numpy(), chains["q3_mean"].to_numpy(), _LENGTH_EDGES)
+    yield _group_table(report, "by_length", "Accuracy by the number of observed residues.", groups)
 
 
 def _family_size(report: Report, headline: Ranking) -> Iterator[Block]:
@@ -147,111 +147,92 @@ def _family_size(report: Report, headline: Ranking) -> Iterator[Block]:
     q3 = dict(zip(names, evaluation.on_headline(evaluation.scores.values["q3"]), strict=True))
     sizes = {name: family_sizes(evaluation, name)[chains] for name in names}
     rows = [
-        (name, label, group.sum(), q3[name][group].mean(), standard_error(q3[name][group]))
+        (name, label, len(group), group.mean(), standard_error(group))
         for name in names
-        for label, group in binned(sizes[name], FAMILY_EDGES).items()
-        if group.any()
+        for label, group in binned(sizes[name], q3[name]).items()
+        if len(group)
     ]
     if not rows:
         yield needs("the column family_size in the table of a method of the headline subset")
         return
     best = next(name for name, _ in headline.best_first if (sizes[name] >= 1).any())
-    known, large = ~np.isnan(sizes[best]), sizes[best] > LARGE_FAMILY
+    known, large = ~np.isnan(sizes[best]), sizes[best] > _LARGE_FAMILY
     share = words.percent(100 * large.sum() / known.sum())
-    here = f"For {report.label(best)}, {share} of chains have over {LARGE_FAMILY} sequences"
+    here = f"For {report.label(best)}, {share} of chains have over {_LARGE_FAMILY} sequences"
     if large.any():
         gain = q3[best][large].mean() - q3[best][known].mean()
         here += f"; its mean on those differs from that on all by {words.number(gain, '+.1f')} points"
     paper = "A fifth of the chains had over 100 homologues, and PROFphd was four points above its mean on those."
     yield Finding("Large families", paper, f"{here}.")
     table = pd.DataFrame(rows, columns=["method", "group", "chains", "q3", "q3_se"])
-    order = list(binned(sizes[best], FAMILY_EDGES))
-    figure = figures.by_family_size(table, report.styles, "q3", order, f"Mean {figures.Q3}")
+    data = lines(table, report.styles, "group", "q3")
+    for trace, (_, own) in zip(data, by_method(table), strict=True):
+        mean, error = own["q3"], own["q3_se"]
+        trace["error_y"] = error_bars(mean, mean - error, mean + error, trace["line"]["color"]) | {"thickness": 1}
     caption = "Each method's accuracy by the size of its own alignments. Bars reach one standard error to each side."
-    yield report.plot("by_family_size", caption, figure, table)
+    yield report.plot("by_family_size", caption, figure(data, family_axis(), axis(f"Mean {Q3}")), table)
 
 
-def _difference(means: pd.DataFrame, first: str, second: str) -> str | None:
-    if not (found := contrast(means, first, second)):
-        return None
-    difference, margin = found
-    size = f"{words.number(abs(difference))} points {'worse' if difference < 0 else 'better'}"
-    if margin is None:
-        return f"{size} (too few chains to test)"
-    limits = words.interval(difference - margin, difference + margin)
-    return f"{size} (95% interval {limits}: {'significant' if abs(difference) > margin else 'not significant'})"
+def _accuracy_against(chains: pd.DataFrame, column: str, x: dict[str, object]) -> Figure:
+    points = chain_points(Style("Chains", ACCENT), chains["chain"], chains[column], chains["q3_mean"])
+    return figure([points], x, axis(f"Mean {Q3}"), showlegend=False)
 
 
-def _correlation(chains: pd.DataFrame, values: "pd.Series[float]", what: str) -> str:
-    found = correlation(np.asarray(values, float), chains["q3_mean"].to_numpy())
-    if not found:
+def _group_table(report: Report, name: str, caption: str, groups: Mapping[str, Floats]) -> Block:
+    """The mean of each group that has chains, with its standard error and interval."""
+    groups = {label: q3 for label, q3 in groups.items() if len(q3)}
+    rows = [(label, len(q3), q3.mean(), standard_error(q3)) for label, q3 in groups.items()]
+    table = pd.DataFrame(rows, columns=["group", "chains", "q3_mean", "q3_mean_se"])
+    table[["q3_mean_low", "q3_mean_high"]] = bootstrap.mean_intervals(list(groups.values()))
+    return report.table(name, caption, table, "group chains q3_mean q3_mean_se q3_mean_interval")
+
+
+def difference(first: Floats, second: Floats) -> str:
+    """One group's mean against another's in words, with Welch's 95% interval."""
+    gap, sizes = float(first.mean() - second.mean()), np.array([len(first), len(second)])
+    variances = np.square([standard_error(first), standard_error(second)])
+    said = f"{words.number(abs(gap))} points {'worse' if gap < 0 else 'better'}"
+    if sizes.min() < FEWEST_FOR_INTERVAL or not variances.any():
+        return f"{said} (too few chains to test)"
+    degrees = int(variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum())
+    margin = bootstrap.t_critical(degrees) * math.sqrt(variances.sum())
+    verdict = "significant" if abs(gap) > margin else "not significant"
+    return f"{said} (95% interval {words.interval(gap - margin, gap + margin)}: {verdict})"
+
+
+def correlation(x: ArrayLike, q3: ArrayLike, what: str) -> str:
+    """Pearson's r and its p-value, in a sentence."""
+    chains = np.size(x)
+    if chains < FEWEST_FOR_INTERVAL or np.ptp(x) < 1e-9 or np.ptp(q3) < 1e-9:
         return f"A correlation with {what} needs {FEWEST_FOR_INTERVAL} chains that differ in it."
-    count, r, p = found
-    return f"The correlation with {what} is {words.number(r, '+.2f')} over {count:,} chains ({words.p_phrase(p)})."
+    r = float(np.corrcoef(np.asarray([x, q3], float))[0, 1])
+    p = float(t_test(r, math.sqrt(max(1 - r * r, 0) / (chains - 2)), chains - 2))
+    return f"The correlation with {what} is {words.number(r, '+.2f')} over {chains:,} chains ({words.p_phrase(p)})."
 
 
-def correlation(x: Floats, y: Floats) -> tuple[int, float, float] | None:
-    """The chains where both are known, Pearson's r and its p-value; None if they are too few, or do not vary."""
-    known = ~(np.isnan(x) | np.isnan(y))
-    x, y = x[known], y[known]
-    if len(x) < FEWEST_FOR_INTERVAL or np.ptp(x) < 1e-9 or np.ptp(y) < 1e-9:
-        return None
-    x, y = x - x.mean(), y - y.mean()
-    r = float((x * y).sum() / math.sqrt((x * x).sum() * (y * y).sum()))
-    error = math.sqrt(max(1 - r * r, 0) / (len(x) - 2))
-    return len(x), r, float(t_test(r, error, len(x) - 2))
+def quartiles(resolution: Floats, q3: Floats) -> dict[str, Floats]:
+    """Q3 in four groups by resolution. Chains of equal resolution stay together, so their sizes may differ."""
+    quarter = np.percentile(resolution, [25, 50, 75]).searchsorted(resolution)
+    groups = (quarter == number for number in np.unique(quarter))
+    return {f"{resolution[group].min():.2f}–{resolution[group].max():.2f} Å": q3[group] for group in groups}
 
 
-def binned(values: Floats, edges: tuple[int, ...]) -> dict[str, Flags]:
-    """Whole numbers in ranges that start at `edges`."""
+def binned(sizes: Floats, values: NDArray[Any], edges: Sequence[int] = _FAMILY_EDGES) -> dict[str, NDArray[Any]]:
+    """The values, in groups by ranges of whole sizes that start at `edges`."""
     closed = {
-        f"{low}–{high - 1}" if high > low + 1 else str(low): (values >= low) & (values < high)
+        f"{low}–{high - 1}" if high > low + 1 else str(low): values[(sizes >= low) & (sizes < high)]
         for low, high in pairwise(edges)
     }
-    return closed | {f"{edges[-1]} or more": values >= edges[-1]}
+    return closed | {f"{edges[-1]} or more": values[sizes >= edges[-1]]}
 
 
-def quartiles(resolution: Floats) -> dict[str, Flags]:
-    """Four groups by resolution. Chains of equal resolution stay together, so their sizes may differ."""
-    known = resolution[~np.isnan(resolution)]
-    if not len(known):
-        return {}
-    quarter = np.where(np.isnan(resolution), -1, np.percentile(known, [25, 50, 75]).searchsorted(resolution))
-    groups = [quarter == number for number in range(4) if (quarter == number).any()]
-    return {f"{resolution[group].min():.2f}–{resolution[group].max():.2f} Å": group for group in groups}
-
-
-def group_means(values: Floats, groups: Mapping[str, Flags]) -> pd.DataFrame:
-    """The mean of each group that has chains, with its standard error and interval."""
-    samples = {label: sample for label, group in groups.items() if len(sample := values[group & ~np.isnan(values)])}
-    low, high = mean_intervals(list(samples.values())).T
-    return pd.DataFrame(
-        {
-            "group": list(samples),
-            "chains": np.array([len(sample) for sample in samples.values()], int),
-            "q3_mean": [sample.mean() for sample in samples.values()],
-            "q3_mean_se": [standard_error(sample) for sample in samples.values()],
-            "q3_mean_low": low,
-            "q3_mean_high": high,
-        }
-    )
+def family_axis() -> dict[str, object]:
+    ranges = list(binned(np.empty(0), np.empty(0)))
+    return axis("Sequences in the family", type="category", categoryorder="array", categoryarray=ranges)
 
 
 def standard_error(sample: Floats) -> float:
     return float(sample.std(ddof=1)) / math.sqrt(len(sample)) if len(sample) > 1 else math.nan
-
-
-def contrast(means: pd.DataFrame, first: str, second: str) -> tuple[float, float | None] | None:
-    """One group's mean minus another's, and half of Welch's 95% interval for it; None without both groups."""
-    rows = means.set_index("group").reindex([first, second])
-    if rows["chains"].isna().any():
-        return None
-    chains, mean, error = rows[["chains", "q3_mean", "q3_mean_se"]].to_numpy().T
-    difference, variance = float(mean[0] - mean[1]), float((error**2).sum())
-    if chains.min() < FEWEST_FOR_INTERVAL or not variance:
-        return difference, None
-    degrees = int(variance**2 / (error**4 / (chains - 1)).sum())
-    return difference, t_critical(degrees) * math.sqrt(variance)
 
 
 def family_sizes(evaluation: Evaluation, method: str) -> Floats:

@@ -7,11 +7,18 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import figures
-from sitegen.categories.secondary.findings.figures import LIMIT
+from sitegen.categories.secondary.findings import LIMIT
 from sitegen.categories.secondary.scoring import FEWEST_VOTERS, details, headline_means, tallies_of
 from sitegen.categories.secondary.tallies import FARTHEST_END, LONGEST_SEGMENT, SEGMENT_COUNTS
 from sitegen.common.arrays import ratio
+from sitegen.figures.methods import lines
+from sitegen.figures.theme import (
+    INK,
+    Style,
+    axis,
+    figure,
+    series,
+)
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.paired import paired_tests
 from sitegen.ranking.rankings import Ranking
@@ -32,8 +39,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
 
 
 def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
-    evaluation, styles = report.evaluation, report.styles
-    errors = segment_errors(evaluation)
+    errors = segment_errors(report.evaluation)
 
     def across_methods(column: str, state: str) -> str:
         values = errors.loc[errors["state"] == state, column].dropna()
@@ -56,30 +62,44 @@ def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
         "of its state in the other string."
     )
     yield report.table("segments", caption, errors, " ".join(["state", *errors.columns.drop("state")]), "state")
-    lengths, ends = segment_lengths(evaluation), segment_ends(evaluation)
-    lengths_csv = report.data("segment_lengths", "Observed and predicted segments, by length.", lengths)
-    ends_csv = report.data("segment_ends", "How far predicted segments go past each end of the observed ones.", ends)
-    plots: list[Block] = []
+    yield Pair([*_length_plots(report), *_end_plots(report)])
+
+
+def _length_plots(report: Report) -> Iterator[Block]:
+    table = segment_lengths(report.evaluation)
+    csv = report.data("segment_lengths", "Observed and predicted segments, by length.", table)
     for state, plural in _PLURALS.items():
+        rows = table[table["state"] == state]
+        first = rows[:LONGEST_SEGMENT]  # every method's rows have the same observed segments
+        observed = series(Style("Observed", INK, "dot"), first["length"].tolist(), first["observed_segments"])
+        data = [*lines(rows, report.styles, "length", "predicted_segments", "lines"), observed]
+        drawn = figure(data, axis("Length (residues)"), axis(plural.title(), rangemode="tozero"), height=340)
+        for trace in data:  # these are counts, which the usual three digits would round
+            trace["hovertemplate"] = trace["name"] + "<br>%{x}: %{y:,.0f}<extra></extra>"
         caption = (
             f"Lengths of predicted {plural}, and of the observed (dotted). The last point holds all of "
             f"{LONGEST_SEGMENT} or more."
         )
-        figure = figures.segment_lengths(lengths[lengths["state"] == state], styles, plural)
-        plots.append(report.plot(f"{state}-lengths", caption, figure, lengths_csv))
+        yield report.plot(f"{state}-lengths", caption, drawn, csv)
+
+
+def _end_plots(report: Report) -> Iterator[Block]:
+    table = segment_ends(report.evaluation)
+    csv = report.data("segment_ends", "How far predicted segments go past each end of the observed ones.", table)
+    both = table.groupby(["state", "method", "overshoot"], sort=False, as_index=False)[["end_percent"]].mean()
     for state, plural in _PLURALS.items():
+        data = lines(both[both["state"] == state], report.styles, "overshoot", "end_percent")
+        drawn = figure(data, axis("Residues past the observed end", dtick=1), axis(f"Ends of {plural} (%)"), height=340)
         caption = (
             f"Both ends of the {plural} that were found. Left of zero, the prediction falls short; right of it, it "
             f"goes too far. The outer points hold all of {FARTHEST_END} or more."
         )
-        figure = figures.segment_ends(ends[ends["state"] == state], styles, plural)
-        plots.append(report.plot(f"{state}-ends", caption, figure, ends_csv))
-    yield Pair(plots)
+        yield report.plot(f"{state}-ends", caption, drawn, csv)
 
 
 def _reduction(report: Report) -> Iterator[Block]:
     table = lenient_reduction(report.evaluation)
-    if table is None:
+    if table["q3_lenient"].isna().any():
         yield needs("DSSP's eight states in the column dssp of chains.tsv")
         return
     yield Finding(
@@ -94,10 +114,10 @@ def _reduction(report: Report) -> Iterator[Block]:
 
 
 def _vote(report: Report) -> Iterator[Block]:
-    table = majority_vote(report.evaluation)
-    if table is None:
+    if np.isnan(details(report.evaluation).vote["q3"][report.evaluation.headline_chains]).any():
         yield needs(f"at least {FEWEST_VOTERS} methods in the headline subset")
         return
+    table = majority_vote(report.evaluation)
     best = table.sort_values("q3", ascending=False, kind="stable").to_dict("records")[0]
     limits = ""
     if not math.isnan(best["p"]):
@@ -155,21 +175,17 @@ def segment_ends(evaluation: Evaluation) -> pd.DataFrame:
     )
 
 
-def lenient_reduction(evaluation: Evaluation) -> pd.DataFrame | None:
-    """Q3 with G, I and B counted as loop; None if the chains are given in three states."""
+def lenient_reduction(evaluation: Evaluation) -> pd.DataFrame:
+    """Q3 with G, I and B counted as loop; NaN if the chains are given in three states."""
     lenient = headline_means(evaluation, details(evaluation).lenient_q3).mean(axis=1)
-    if np.isnan(lenient).any():
-        return None
     q3 = evaluation.on_headline(evaluation.scores.values["q3"]).mean(axis=1)
     names = evaluation.names(evaluation.headline_methods)
     return pd.DataFrame({"method": names, "q3": q3, "q3_lenient": lenient, "q3_change": lenient - q3})
 
 
-def majority_vote(evaluation: Evaluation) -> pd.DataFrame | None:
-    """The vote against each of its voters; None with too few of them."""
+def majority_vote(evaluation: Evaluation) -> pd.DataFrame:
+    """The vote against each of its voters."""
     vote = {name: values[evaluation.headline_chains] for name, values in details(evaluation).vote.items()}
-    if np.isnan(vote["q3"]).any():
-        return None
     own = {name: evaluation.on_headline(evaluation.scores.values[name]) for name in vote}
     tests = paired_tests(np.vstack([own["q3"], vote["q3"]]), [(-1, voter) for voter in range(len(own["q3"]))])
     means = {"method": evaluation.names(evaluation.headline_methods)} | {name: own[name].mean(axis=1) for name in vote}

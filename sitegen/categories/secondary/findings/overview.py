@@ -2,8 +2,15 @@
 
 from collections.abc import Iterator
 
-from sitegen.categories.secondary.findings import classes, difficulty, kinds, open_problems, reliability, small_sets
-from sitegen.categories.secondary.findings.figures import LIMIT
+from sitegen.categories.secondary.findings import (
+    LIMIT,
+    classes,
+    difficulty,
+    kinds,
+    open_problems,
+    reliability,
+    small_sets,
+)
 from sitegen.ranking.rankings import WHY_UNRANKED, Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Page, Text, needs

@@ -6,10 +6,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import figures
-from sitegen.categories.secondary.findings.figures import LIMIT
+from sitegen.categories.secondary.findings import LIMIT, Q3
 from sitegen.categories.secondary.scoring import details, headline_means, tallies_of
 from sitegen.common.arrays import Floats, ratio
+from sitegen.figures.methods import by_method, lines
+from sitegen.figures.theme import (
+    axis,
+    figure,
+    level,
+)
 from sitegen.ranking.bootstrap import percentile_interval, replicate_means
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
@@ -34,7 +39,12 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         "point is one digit, from 9 on the left to 0 on the right; a line that rises to the left is an index worth "
         "heeding. The limit is how well the structures of homologues agree."
     )
-    yield report.plot("reliability", caption, figures.reliability(curves, report.styles), curves)
+    data = lines(curves, report.styles, "residue_percent", "q3_pooled")
+    for trace, (_, rows) in zip(data, by_method(curves), strict=True):
+        hover = trace["name"] + "<br>reliability ≥ %{text}: %{x:.0f}% of residues, %{y:.1f}% right<extra></extra>"
+        trace.update(text=rows["reliability"].astype(str).tolist(), hovertemplate=hover)
+    x, limit = axis("Residues at or above a reliability (%)", range=[0, 102]), level(LIMIT, f"{LIMIT}% limit", "end")
+    yield report.plot("reliability", caption, figure(data, x, axis(Q3), shapes=[limit], height=440), curves)
     caption = (
         "Read off those curves, on the chains with a reliability. Between two digits, a value is interpolated. "
         "The intervals come from resampling chains."
@@ -94,7 +104,7 @@ def surest_residues(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def _read_off(counts: Floats) -> dict[str, Floats]:
-    """Between two digits the curve is a straight line, as it is drawn."""
+    """The values that `surest_residues` gives. Between two digits the curve is a straight line, as it is drawn."""
     _, share, q3 = _curve(counts)
     values = {"q3_pooled": q3[0]}
     for percent in (40, 50):

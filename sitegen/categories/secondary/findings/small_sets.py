@@ -7,9 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import figures
+from sitegen.categories.secondary.findings import Q3
 from sitegen.categories.secondary.scoring import details, headline_means
 from sitegen.common.arrays import Floats, Integers
+from sitegen.figures.methods import lines
+from sitegen.figures.theme import (
+    axis,
+    figure,
+)
 from sitegen.ranking.bootstrap import SEED
 from sitegen.ranking.rankings import Ranking, eva_ranks, significant_difference
 from sitegen.site import words
@@ -23,7 +28,7 @@ SETTLED_WITHIN = 1.0  # points of Q3
 SUBMITTED = (DIFFERING, 20, 11, 5, 1)  # chains of a draw, by a method that picks
 DESIGNS = (f"{COMMON} common", f"{DIFFERING} differing")
 _DRAWS_SHOWN = 50
-_TELLING = 5  # chains submitted, for the sentence
+_QUOTED = 5  # the number of chains submitted that the finding quotes
 
 
 class Experiment(NamedTuple):
@@ -42,7 +47,7 @@ def draw_chains(generator: np.random.Generator, population: int, size: int, draw
 
 
 def small_set_experiment(q3: Floats, methods: Sequence[str], sigma: float) -> Experiment:
-    """Draw chains many times in each design. `q3` is (method, chain)."""
+    """Draw many times from `q3`, (method, chain), in two designs: the same chains for all methods, or differing."""
     generator = np.random.default_rng(SEED)
     population, truth = q3.shape[1], q3.mean(axis=1)
     common = q3[:, draw_chains(generator, population, COMMON, DRAWS)].mean(axis=2).T
@@ -135,11 +140,12 @@ def _draw_plots(report: Report, headline: Ranking, name: str, values: dict[str, 
     ]
     table = pd.DataFrame(rows, columns=["design", "draw", "method", "q3"])
     csv = report.data(name, words.first_sentence(caption.format("each design")), table)
-    span = float(table["q3"].min()) - 1, float(table["q3"].max()) + 1
+    y = axis(f"Mean {Q3}", range=[float(table["q3"].min()) - 1, float(table["q3"].max()) + 1])
     plots = []
     for design in values:
-        figure = figures.draws(table[table["design"] == design], report.styles, span)
-        plots.append(report.plot(f"{name}-{design.split()[0]}", caption.format(f"{design} chains"), figure, csv))
+        data = lines(table[table["design"] == design], report.styles, "draw", "q3", "lines")
+        drawn = figure(data, axis("Draw"), y, height=340)
+        plots.append(report.plot(f"{name}-{design.split()[0]}", caption.format(f"{design} chains"), drawn, csv))
     return Pair(plots)
 
 
@@ -204,14 +210,14 @@ def _cherry_picking(report: Report, headline: Ranking, q3: Floats) -> Iterator[B
     if table.empty:
         yield needs("a method with a reliability for every chain of the headline subset")
         return
-    honest, picky = (table[table["submitted"] == count].set_index("method") for count in (DIFFERING, _TELLING))
+    honest, picky = (table[table["submitted"] == count].set_index("method") for count in (DIFFERING, _QUOTED))
     gains = picky[["q3", "first_percent"]] - honest[["q3", "first_percent"]]
     most = str(gains["first_percent"].idxmax())
     yield Finding(
         "Cherry-picking",
         "Every method with a reliability index could be made the winner of any draw, by submitting only its surest "
         "chains.",
-        f"Submitting only its surest {_TELLING} of {DIFFERING} chains moves a method's mean by "
+        f"Submitting only its surest {_QUOTED} of {DIFFERING} chains moves a method's mean by "
         f"{words.span(gains['q3'].tolist(), '+.1f')} points. It does most for {report.label(most)}, which then wins "
         f"{words.percent(picky['first_percent'][most])} of draws, against "
         f"{words.percent(honest['first_percent'][most])} with all chains.",
@@ -220,4 +226,6 @@ def _cherry_picking(report: Report, headline: Ranking, q3: Floats) -> Iterator[B
         f"How often a method comes first when it alone submits only the surest of {DIFFERING} drawn chains. It "
         "chooses by its mean reliability, without knowing the structures. This is why only common chains are ranked."
     )
-    yield report.plot("cherry_picking", caption, figures.cherry_picking(table, report.styles), table)
+    x = axis("Chains submitted", autorange="reversed", tickvals=list(SUBMITTED))
+    data = lines(table, report.styles, "submitted", "first_percent")
+    yield report.plot("cherry_picking", caption, figure(data, x, axis("Draws won (%)", range=[-3, 103])), table)
