@@ -45,8 +45,10 @@ class Finder:
             every = [name for names in letters.values() for name in names]
             if near := (letters.get(letter.swapcase()) or letters.get("")) if letter else every:
                 yield Evidence.ENTRY, near
-            if letter and record.sequence and (others := self._long_enough(every, record.sequence)):
-                yield Evidence.OTHER_CHAIN, [name for name in others if self.targets[name].sequence.strip("X")]
+            if letter and record.sequence:
+                others = self._long_enough(every, record.sequence) if letter.isalpha() else every
+                if others := [name for name in others if self.targets[name].sequence.strip("X")]:
+                    yield Evidence.OTHER_CHAIN, others
 
     def by_sequence(self, sequence: str) -> list[str]:
         """Targets of this very sequence, or else those that share a stretch with it and are half its length or more."""

@@ -151,3 +151,9 @@ def test_samples_that_no_program_ranks_have_no_first():
     scores = sitegen.score_files("natives", "mine", every_model=True)
     assert scores.per_chain["model_rank"].isna().tolist() == [True, True]
     assert scores.best_of_samples[["first", "best"]].fillna(-1).to_numpy().tolist() == [[-1, 100]]
+
+
+def test_an_entitys_number_leads_to_chains_that_are_a_small_part_of_the_model():
+    longer = residues(TEXT + sequence(1, 70))
+    write({"natives/2xyz.pdb": [bent(20)], "mine/1abc_1.pdb": [longer]})
+    assert sitegen.score_files("natives", "mine").per_chain["chain"].tolist() == ["1abc_A"]
