@@ -11,7 +11,7 @@ from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill
 from sitegen.importing.file_stream import ReadFile, read_files
 from sitegen.importing.ids import entry_of, identity
-from sitegen.importing.import_report import ImportReport
+from sitegen.importing.import_report import LISTED, ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.matching import Matcher
 from sitegen.importing.observed import Observations
@@ -110,6 +110,8 @@ class Importer:
                 record.method, record.rank = source.method or record.method, source.rank or None
                 if source.target and record.id == record.stem:
                     record.id = source.target
+                if reader.kind.in_files:  # such a file holds one target, whatever it calls it inside
+                    record.alias = source.target or record.stem
                 if record.structure:
                     record.structure = record.structure.kept_in(self._spill)
                 if record.content is not None and reader.options.role == "predicted":
@@ -143,8 +145,10 @@ class Importer:
             targets = {name: one for name, one in every.items() if bool(one.subunits) == (reader.kind is ASSEMBLIES)}
             if not targets:
                 self.report.refuse_faults(self.options.skip_bad)
-                nouns = plural(2, self.report.noun)
-                raise SitegenError(f"There are no {nouns} yet. Add them first, with --observed and their --category.")
+                reasons = dict.fromkeys([*self.report.notes, *self.options.notes, *map(str, self.report.skipped)])
+                remedy = "Check --category." if self.options.only_scoring else "Add them first, with --observed."
+                cause = f"There are no observed {plural(2, self.report.noun)}. {remedy}"
+                raise SitegenError("\n".join([cause, *list(reasons)[:LISTED]]))
             self._matcher = Matcher(targets, reader)
         return self._matcher
 

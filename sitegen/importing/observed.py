@@ -104,6 +104,8 @@ class Observations:
             except InputError as error:
                 self.report.skip(error)
                 continue
+            if (choices := self.options.choices).names_test_set and choices.test_set:
+                record.cells["sets"] = set_names(f"{record.cells.get('sets', '')} {choices.test_set}")
             self.report.count_observed(some[0].cells.get("dssp", ""))
             self._read[record.id] = record
             added.append(record)

@@ -14,6 +14,7 @@ from sitegen.cli import main
 from sitegen.importing import file_stream
 from specimens import write_files
 from structures.built import as_mmcif, as_pdb, residues, sequence
+from support import rows_of
 
 TEXT = sequence(0, 50)
 RIGHT = residues(TEXT)
@@ -157,3 +158,19 @@ def test_an_entitys_number_leads_to_chains_that_are_a_small_part_of_the_model():
     longer = residues(TEXT + sequence(1, 70))
     write({"natives/2xyz.pdb": [bent(20)], "mine/1abc_1.pdb": [longer]})
     assert sitegen.score_files("natives", "mine").per_chain["chain"].tolist() == ["1abc_A"]
+
+
+def test_a_files_name_leads_to_its_entry_whatever_target_it_names_inside():
+    write({"natives/2xyz.pdb": [bent(20)], "mine/2xyz.pdb": ["PFRMAT TS", "TARGET T1100", "MODEL 1", RIGHT]})
+    assert sitegen.score_files("natives", "mine").per_chain["chain"].tolist() == ["2xyz_A"]
+
+
+def test_targets_of_several_chains_join_a_set_and_are_suggested_for_split_entries():
+    dimer = [RIGHT, [residue.moved(4).but(chain="B") for residue in residues(sequence(1, 50))]]
+    write({"dimers/2xyz.pdb": dimer})
+    sitegen.add("snap", "dimers", observed=True, category="complexes", test_set="pairs")
+    assert rows_of(Path("snap")).chains["2xyz"]["sets"] == "pairs"
+    assert "--category complexes" in sitegen.score_files("dimers", "dimers").report.notes[-1]
+    assert not sitegen.score_files("natives", "natives").report.notes
+    with pytest.raises(sitegen.SitegenError, match=r"(?s)no observed complexes.*1abc.pdb"):
+        sitegen.score_files("natives", "dimers", category="complexes")

@@ -34,13 +34,11 @@ def in_split(records: list[Tracks], options: Options) -> list[Tracks]:
 
 
 def name_test_set(records: list[Tracks], test_set: str) -> None:
-    """Put the records into a named set, if a name is given, and name after it those that are known by their rows."""
+    """Keep a test set's own three states, and name after the set those records that are known by their rows."""
     has_only_three = not any(record.has_eight_states for record in records)
     for record in records:
         if has_only_three and record.states and (test_set or record.form):
             record.cells["states"] = record.states  # so that it gets no Q8 beside a set that has eight states
-        if test_set:
-            record.cells["sets"] = f"{record.cells.get('sets', '')} {test_set}".strip()
         if test_set and record.is_numbered:
             record.id = f"{test_set}#{record.row}"
 
