@@ -41,7 +41,7 @@ def pdb_text(chains, header=""):
         for number, (letter, residue) in enumerate(zip(sequence, atoms.tolist(), strict=True), 1):
             lines += [
                 f"ATOM  {len(lines) % 90_000 + at:5}  {atom:3} {THREE_LETTERS[letter]}{name:>2}{number:4}    "
-                f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00 20.00           {atom[0]}"
+                f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00{70 + number % 25:6.2f}           {atom[0]}"
                 for at, (atom, (x, y, z)) in enumerate(zip(ATOMS, residue, strict=True), 1)
                 if not np.isnan(x)
             ]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sitegen.common.errors import SitegenError
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 FOLDER = Path(__file__).parent.parent
 
 EXTRAS = {"collect": ("distributed", "mdtraj", "pyopal"), "figures": ("kaleido",), "publish": ("boto3", "paramiko")}

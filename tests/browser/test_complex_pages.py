@@ -28,7 +28,7 @@ def test_an_interface_is_picked_out_and_shared(visit, tmp_path):
     shared = visit(release.parent.as_uri(), page.url.removeprefix(f"{release.parent.as_uri()}/"))
     expect(shared.locator(".interfaces [aria-pressed=true]")).to_have_text("B C")
     with shared.expect_download() as download:
-        shared.get_by_role("button", name="The model, superposed").click()
+        shared.get_by_role("button", name="Superposed model").click()
     download.value.save_as(tmp_path / download.value.suggested_filename)
     saved = gemmi.read_structure(str(tmp_path / download.value.suggested_filename))
     assert {chain.name: len(chain) for chain in saved[0]} == {"A": 30, "B": 22, "C": 26}
