@@ -15,8 +15,8 @@ from sitegen.api.reading import (
     declare_confidence,
     observed_reader,
     reader_for,
+    record_training,
 )
-from sitegen.api.training import record_training
 from sitegen.categories import category_named
 from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError

@@ -22,8 +22,8 @@ from sitegen.api.reading import (
     declare_confidence,
     observed_reader,
     reader_for,
+    record_training,
 )
-from sitegen.api.training import record_training
 from sitegen.categories import categories, category_named
 from sitegen.common import limits
 from sitegen.common.cells import Names

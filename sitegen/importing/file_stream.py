@@ -12,7 +12,7 @@ from sitegen.importing.inputs import Files, contents_of, is_archive
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Reader
 from sitegen.importing.records import Record
-from sitegen.importing.text_file import has_atoms, what_it_is
+from sitegen.importing.text_file import what_it_is
 
 _BYTES_FOR_PROCESSES = 60_000_000  # fewer are read before the processes have started
 _BYTES_IN_A_BATCH = 3_000_000
@@ -32,15 +32,14 @@ def read_files(inputs: Sequence[tuple[Files, Mapping[str, object]]], reader: Rea
     """The chosen files of each input, in order. All inputs are one stream, so that no core waits between two."""
     count = sum(len(names) for _, names in inputs)
     tasks = (task for number, (files, names) in enumerate(inputs) for task in _tasks(number, files, names))
-    size = _size_of_coordinates(*inputs[0]) if count > 1 else 0
-    if count * size < _BYTES_FOR_PROCESSES:
-        return tracked((file for task in tasks for file in _read(reader, task)), "Reading", count)
-    return tracked(_in_processes(reader, tasks, max(1, _BYTES_IN_A_BATCH // size)), "Reading", count)
+    # The first file is the guess at what the others hold, and at their size.
+    for _, first in inputs[0][0].peek(inputs[0][1], 1) if count > 1 else ():
+        if count * len(first) >= _BYTES_FOR_PROCESSES:
+            from sitegen.structures.read import holds_coordinates
 
-
-def _size_of_coordinates(files: Files, names: Mapping[str, object]) -> int:
-    """That of the first file, as a guess at the others'; 0 if it holds something else."""
-    return next((len(content) if has_atoms(content) else 0 for _, content in files.peek(names, 1)), 0)
+            if holds_coordinates(first):
+                return tracked(_in_processes(reader, tasks, max(1, _BYTES_IN_A_BATCH // len(first))), "Reading", count)
+    return tracked((file for task in tasks for file in _read(reader, task)), "Reading", count)
 
 
 def _tasks(number: int, files: Files, names: Mapping[str, object]) -> Iterator[_Task]:

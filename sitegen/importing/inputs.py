@@ -19,6 +19,7 @@ from typing import IO, Any
 from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.packed import check_packing
+from sitegen.common.pdb_ids import COORDINATE_SUFFIX
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -54,7 +55,6 @@ _DAMAGE = (
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz|zst))$", re.IGNORECASE)
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
-_COORDINATES = re.compile(r"\.(pdb|ent|cif|mmcif)$", re.IGNORECASE)
 _INNER_EXTENSION = re.compile(r"cif|dssp|ent|fa|faa|fas|fasta|netsurfp|out|pdb|seq|ss|ss2|ss[38](_simp)?|tar")
 
 
@@ -72,7 +72,7 @@ class Files:
     @property
     def coordinates(self) -> list[str]:
         """The names of PDB and mmCIF files."""
-        return [name for name in self.names if _COORDINATES.search(_PACKED.sub("", name))]
+        return [name for name in self.names if COORDINATE_SUFFIX.search(_PACKED.sub("", name))]
 
     @cached_property
     def _members(self) -> dict[str, list[str]]:

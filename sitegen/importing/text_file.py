@@ -73,11 +73,6 @@ class TextFile:
         return InputError.at(self.file, line, cause, remedy)
 
 
-def has_atoms(content: bytes) -> bool:
-    """Whether it is a PDB or mmCIF file, at a glance."""
-    return content.startswith(b"ATOM  ") or b"\nATOM " in content or b"\n_atom_site." in content
-
-
 def what_it_is(file: str, content: bytes, *, data_too: bool = True) -> str:
     """For the message about a file that cannot be read: "a PDF document", say. Empty if nothing tells."""
     if re.search(r"\.a[23]m(\.|$)", file):

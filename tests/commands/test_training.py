@@ -10,7 +10,7 @@ import pytest
 
 import sitegen
 from collect.lab import relative, sequence
-from sitegen.api.training import record_training
+from sitegen.api.reading import record_training
 from sitegen.cli import main
 from sitegen.common.errors import SitegenError
 from sitegen.importing.import_report import ImportReport
