@@ -10,6 +10,8 @@ import numpy as np
 from sitegen.common import limits
 from sitegen.common.cells import MISSING, parse_count, parse_date, parse_flag, parse_number
 from sitegen.snapshot import residues
+from sitegen.snapshot.kinds import PAIRS
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
 from sitegen.snapshot.model import FAILURES, Track
 from sitegen.snapshot.residues import Alphabet, Lengths, OnFault, Values
 from sitegen.snapshot.subunits import parse_interfaces, parse_subunits
@@ -163,3 +165,9 @@ TRAINING_TABLE = Schema(
     {"match": TEXT, "identity": Fact(_percent, "float64"), "hssp_distance": NUMBER}, ("chain", "match")
 )
 PAIR_TABLE = Schema({"i": NUMBER, "j": NUMBER, "score": NUMBER}, ("chain", "i", "j", "score"), most_rows=limits.PAIRS)
+SCHEMAS = {CHAINS: CHAIN_TABLE, PREDICTIONS: PREDICTION_TABLE, TRAINING: TRAINING_TABLE, PAIRS.folder: PAIR_TABLE}
+
+
+def schema_of(table: str) -> Schema:
+    """For a name such as chains or contacts/METHOD."""
+    return SCHEMAS[table.partition("/")[0]]

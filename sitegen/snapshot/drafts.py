@@ -3,23 +3,22 @@
 import datetime
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from sitegen.common import limits
 from sitegen.common.cache import Cache, key_of
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.messages import counted, tracked
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
-from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, release_in
+from sitegen.snapshot.layout import PREDICTIONS, STRUCTURES, release_in, table_or_folder
 from sitegen.snapshot.leaks import private_text
-from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Snapshot
+from sitegen.snapshot.model import Chains, Predictions, Snapshot
 from sitegen.snapshot.residues import AS_TEXT
 from sitegen.snapshot.seal import read_sealed
 from sitegen.snapshot.settings import SETTINGS_FILE
@@ -55,31 +54,26 @@ def read_checked(folder: Path, *, coordinates: bool = False) -> Snapshot:
     return snapshot
 
 
-def draft_problems(snapshot: Snapshot, unchanged: Container[str] = ()) -> list[Problem]:
-    """The `unchanged` files are not searched for private text."""
-    return [
-        *_misdated(snapshot),
-        *_strays(snapshot),
-        *_copied_files(snapshot),
-        *_nothing_to_score(snapshot),
-        *_unlike_runs(snapshot),
-        *row_problems(snapshot),
-        *private_text(snapshot, unchanged),
-    ]
+def draft_problems(snapshot: Snapshot) -> Iterator[Problem]:
+    for check in _misdated, _strays, _copied_files, _nothing_to_score, _unlike_runs, row_problems, private_text:
+        yield from check(snapshot)
 
 
-def row_problems(snapshot: Snapshot, only: Mapping[str, Container[str]] | None = None) -> Iterator[Problem]:
-    """`only` has the chains to check, by table."""
+def refuse_new_problems(after: Iterable[Problem], before: Callable[[], Iterable[Problem]]) -> None:
+    """Raises InputError for those that a change brings. The others are left to `check`, or nothing could mend them."""
+    if problems := list(after):
+        known = {(table_or_folder(problem.file), problem.cause) for problem in before()}
+        if new := [problem for problem in problems if (table_or_folder(problem.file), problem.cause) not in known]:
+            raise InputError(new)
+
+
+def row_problems(snapshot: Snapshot) -> Iterator[Problem]:
+    """Rows that would be ranked wrongly, or that a spreadsheet has spoilt."""
     chains = snapshot.chains
-    tables: dict[str, tuple[ParsedTable, Faults]] = {CHAINS: (chains, _faulty_chains(snapshot))}
-    for name, method in snapshot.methods.items():
-        tables[f"{PREDICTIONS}/{name}"] = method, _rounded(method, chains)
-    for name, (table, faults) in tables.items():
-        if only is not None and not only.get(name):
-            continue
-        wanted = [fault for fault in faults if only is None or chains.ids[fault[0]] in only[name]]
-        origins = table.origins if table is chains or not wanted else table.origins.set_axis(table.facts.index)
-        for number, has, remedy in wanted[: limits.PROBLEMS]:
+    tables = [(chains.origins, _faulty_chains(snapshot))]
+    tables += [(one.origins.set_axis(one.facts.index), _rounded(one, chains)) for one in snapshot.methods.values()]
+    for origins, faults in tables:
+        for number, has, remedy in faults:
             file, line = origins["file"][number], int(origins["line"][number])
             yield Problem(file, line or None, f"chain {chains.ids[number]} has {has}", remedy)
 

@@ -1,18 +1,19 @@
-"""Changes to a snapshot, which can be applied in memory or written to a folder."""
+"""All the pending changes to a snapshot. `Editor.snapshot` applies them in memory, and `write` to a folder."""
 
 import datetime
-from collections.abc import Collection, Mapping, MutableMapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, overload
 
 import msgspec
 
-from sitegen.common.errors import InputError, SitegenError, refuse
-from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, TRAINING_TABLE
-from sitegen.snapshot.drafts import row_problems
+from sitegen.common.errors import SitegenError, refuse
+from sitegen.common.files import sha256
+from sitegen.snapshot.columns import TEXT
+from sitegen.snapshot.drafts import refuse_new_problems, row_problems
 from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.edited import Cells as Cells
 from sitegen.snapshot.edited import EditedTable as EditedTable
@@ -20,16 +21,15 @@ from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.kinds import KINDS, TRACKS, ChainFile, Kind, ResidueValues, Value
 from sitegen.snapshot.layout import (
     CHAINS,
-    PREDICTIONS,
     STRUCTURES,
     TRAINING,
     Layout,
     alphabetical,
+    chain_file_suffix,
     check_method_name,
 )
 from sitegen.snapshot.model import Predictions, Snapshot
 from sitegen.snapshot.parsing import parse_chains, parse_predictions, parse_training
-from sitegen.snapshot.private_atoms import stored_atoms
 from sitegen.snapshot.read import read_tables
 from sitegen.snapshot.settings import FORMATS, Method, Settings, keys_of_format_2
 
@@ -40,9 +40,9 @@ class Editor:
     def __init__(self, before: Snapshot) -> None:
         self.before, self.settings = before, before.settings
         self.in_parts = before.layout.in_parts  # if so, new rows are written to a part named for the snapshot's date
-        self.chains = EditedTable(CHAINS, CHAIN_TABLE, before.chains.ids, lambda: before.chains)
-        self.structures = ByChain(STRUCTURES, lambda: before.chains.structures)
-        self.private_atoms: ByChain[ChainFile] = ByChain(PRIVATE_ATOMS, lambda: stored_atoms(before))
+        self.chains = EditedTable(CHAINS, before.chains.ids, lambda: before.chains)
+        self.structures: ByChain[ChainFile] = ByChain(STRUCTURES, lambda: before.chains.structures)
+        self.private_atoms: ByChain[ChainFile] = ByChain(PRIVATE_ATOMS, self._stored_atoms)
         self.predictions: dict[str, EditedTable] = {}
         self.trainings: dict[str, EditedTable] = {}
         self.placed: dict[tuple[Kind[Any], str], ByChain[Any]] = {}  # by kind and method: all but tracks
@@ -67,7 +67,7 @@ class Editor:
         return self.predictions[name]
 
     @overload
-    def of(self, kind: Kind[ResidueValues], method: str) -> EditedTable: ...  # type: ignore[overload-overlap]
+    def of(self, kind: Kind[ResidueValues], method: str) -> EditedTable: ...
     @overload
     def of(self, kind: Kind[Value], method: str) -> ByChain[Value]: ...
     def of(self, kind: Kind[Any], method: str) -> EditedTable | ByChain[Any]:
@@ -78,19 +78,15 @@ class Editor:
     def training(self, method: str) -> EditedTable:
         """A table that is not there is made, and is written even if it stays empty."""
         self.method(method)
-        name, ids = f"{TRAINING}/{method}", self.before.chains.ids
-        table = EditedTable(name, TRAINING_TABLE, ids, lambda: self._stored(method).training_table)
+        table = EditedTable(f"{TRAINING}/{method}", self.before.chains.ids, lambda: self._stored(method).training_table)
         return self.trainings.setdefault(method, table)
 
     def _add_method(self, name: str) -> None:
-        ids = self.before.chains.ids
-        self.predictions[name] = EditedTable(f"{PREDICTIONS}/{name}", PREDICTION_TABLE, ids, lambda: self._stored(name))
-        for kind in KINDS:
-            if kind is not TRACKS:
-                self.placed[kind, name] = ByChain(kind.place(name), partial(self._stored_of, kind, name))
+        def edits_of(kind: Kind[Value]) -> ByChain[Value]:
+            return ByChain(kind.place(name), lambda: self._stored(name).of(kind))
 
-    def _stored_of(self, kind: Kind[Value], method: str) -> Mapping[str, Value]:
-        return self._stored(method).of(kind)
+        self.predictions[name] = EditedTable(TRACKS.place(name), self.before.chains.ids, lambda: self._stored(name))
+        self.placed |= {(kind, name): edits_of(kind) for kind in KINDS if kind is not TRACKS}
 
     def _read_method(self, name: str) -> Predictions:
         before = self.before
@@ -109,10 +105,9 @@ class Editor:
 
     def remove_chains(self, chains: Collection[str]) -> None:
         """With all that refers to them. Of the copies of one that goes, the first takes its place."""
-        holders: list[MutableMapping[str, Any]] = [*self.tables, self.structures, *self.placed.values()]
-        for holder in holders:
+        for values in self._tables_and_folders:
             for chain in chains:
-                del holder[chain]
+                del values[chain]
         gone = set(chains)
         successors: dict[str, str] = {}
         if gone and self.chains.declares("copy_of"):
@@ -129,12 +124,29 @@ class Editor:
     def tables(self) -> list[EditedTable]:
         return [self.chains, *self.predictions.values(), *self.trainings.values()]
 
+    @property
+    def _tables_and_folders(self) -> list[ByChain[Any]]:
+        return [*self.tables, self.structures, *self.placed.values()]
+
+    @property
+    def to_write(self) -> list[ByChain[Any]]:
+        """The tables and folders that changed, and the new tables, which are written even if they are empty."""
+        wanted = [self.chains, *map(self.method, self.new_methods), *self.trainings.values()]
+        new = {table.name for table in wanted if not self.before.layout.files_of(table.name)}
+        return [values for values in self._tables_and_folders if values.is_changed or values.name in new]
+
+    @property
+    def dropped_trainings(self) -> set[str]:
+        return {f"{TRAINING}/{name}" for name in self.before.layout.names_in(TRAINING) if name not in self.trainings}
+
     def format_needed(self) -> int:
         """Data are written as format 2, or 3 if they need it. A copy, or a new title, leaves a snapshot's format."""
         needed = [self.settings.format]
-        needed += [max(2, table.format_needed()) for table in self.tables if table.is_changed]
+        needed += [
+            table.schema.columns.get(name, TEXT).format for table in self.tables for name in table.filled_columns
+        ]
         needed += [kind.format for (kind, _), values in self.placed.items() if values.changes]
-        if self.in_parts or self.trainings or self.structures.changes or keys_of_format_2(self.settings):
+        if self.in_parts or self.to_write or keys_of_format_2(self.settings):
             needed.append(2)
         return max(needed)
 
@@ -143,21 +155,42 @@ class Editor:
         chains = self.before.chains
         if self.chains.is_changed:
             chains = parse_chains(self.chains.batches(), FORMATS[-1], refuse)
-        chains = replace(chains, structures=self.structures.result)
+        chains = replace(chains, structures=dict(sorted(self.structures.items())))
         methods = {}
         for name in sorted(self.predictions, key=alphabetical):
             table, about = self.predictions[name], self.settings.methods.get(name, Method())
-            method = self._stored(name)
+            method, training = self._stored(name), None
             if table.is_changed or chains.ids != self.before.chains.ids:
                 method = parse_predictions(table.batches(), FORMATS[-1], name, about, chains, refuse)
-            training = (
-                parse_training(self.trainings[name].batches(), chains, refuse) if name in self.trainings else None
-            )
-            placed = {kind: self.of(kind, name).result for kind in KINDS if kind is not TRACKS}
+            if name in self.trainings:
+                training = parse_training(self.trainings[name].batches(), chains, refuse)
+            placed = {kind: dict(sorted(self.of(kind, name).items())) for kind in KINDS if kind is not TRACKS}
             methods[name] = replace(method, about=about, chains=chains, placed=placed, training_table=training)
-        result = replace(
-            self.before, settings=self.settings, chains=chains, methods=MappingProxyType(methods), seal=None
-        )
-        if problems := list(row_problems(result, {table.name: set(table.added) for table in self.tables})):
-            raise InputError(problems)
-        return result
+        result = replace(self.before, settings=self.settings, chains=chains, methods=MappingProxyType(methods))
+        refuse_new_problems(row_problems(result), lambda: row_problems(self.before))
+        return replace(result, seal=None)
+
+    def private_atom_files(self) -> dict[str, ChainFile]:
+        """By their names in the result. A stored file whose row has changed is left out."""
+        files = {}
+        for chain, file in self.private_atoms.items():
+            if (row := self.chains.get(chain)) is not None:
+                name = _atoms_stem(chain, row["sequence"], row["dssp"]) + chain_file_suffix(file.name)
+                if chain in self.private_atoms.changes or name == file.name:
+                    files[f"{PRIVATE_ATOMS}/{name}"] = file
+        return files
+
+    def _stored_atoms(self) -> dict[str, Path]:
+        before, found = self.before, {}
+        files = (before.folder / PRIVATE_ATOMS).glob("*.gz") if before.layout.paths else ()
+        by_stem = {file.name.partition(".")[0]: file for file in sorted(files)}
+        sequences, states = before.chains.sequence, before.chains.tracks["dssp"]
+        for number, chain in enumerate(before.chains.ids if by_stem else ()):
+            if file := by_stem.get(_atoms_stem(chain, sequences.text(number), states.text(number))):
+                found[chain] = file
+        return found
+
+
+def _atoms_stem(chain: str, sequence: str, states: str) -> str:
+    """A file of private atoms is named for its row, so that a row that changes never gets another structure's."""
+    return sha256(f"{chain}\t{sequence}\t{states}".encode())[:32]

@@ -7,15 +7,16 @@ if that is cut short, whoever next reads or changes the snapshot finishes it.
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sitegen.common.files import clear_abandoned, is_safe_path
 
-PRIVATE_ATOMS = ".sitegen-atoms"  # the one hidden folder that a change may touch
+# Observed atoms wait here, unsealed and unpublished, until contacts or models need them.
+PRIVATE_ATOMS = ".sitegen-atoms"
 _STAGED = ".sitegen-staged"
-_REMOVED = ".removed"  # in either: the files that go, a line each
+REMOVED = ".removed"  # in the stage: the files that go, a line each
 _COMMITTED = ".sitegen-committed"
 
 
@@ -36,10 +37,6 @@ def finish_pending(folder: Path) -> None:
             pass
 
 
-def remove_with(stage: Path, files: Iterable[str]) -> None:
-    (stage / _REMOVED).write_bytes("".join(f"{file}\n" for file in files).encode())
-
-
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Under the lock: a folder whose files replace their namesakes, unless the block raises."""
@@ -47,7 +44,7 @@ def staged(folder: Path) -> Iterator[Path]:
     stage.mkdir()
     try:
         yield stage
-        for file in _files(stage):
+        for file in files_in(stage):
             with file.open("rb+") as stream:
                 os.fsync(stream.fileno())
         if any(stage.iterdir()):
@@ -57,19 +54,19 @@ def staged(folder: Path) -> Iterator[Path]:
         _move_into_place(folder)
 
 
-def _files(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def _move_into_place(folder: Path) -> None:
     if (committed := folder / _COMMITTED).exists():
-        if (listed := committed / _REMOVED).exists():
+        if (listed := committed / REMOVED).exists():
             for name in listed.read_bytes().decode().split("\n"):
                 is_ours = is_safe_path(name.removeprefix(f"{PRIVATE_ATOMS}/")) or name == f"{PRIVATE_ATOMS}/.gitignore"
                 if is_ours and (folder / name).parent.resolve().is_relative_to(folder.resolve()):
                     (folder / name).unlink(missing_ok=True)
             listed.unlink()
-        for file in _files(committed):
+        for file in files_in(committed):
             target = folder / file.relative_to(committed)
             target.parent.mkdir(parents=True, exist_ok=True)
             file.replace(target)

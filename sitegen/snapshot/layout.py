@@ -4,11 +4,11 @@ import datetime
 import os
 import re
 import tomllib
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
@@ -68,11 +68,12 @@ class Layout:
     def _groups(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
         for file in self.paths:
-            groups.setdefault(_group_of(file), []).append(file)
+            groups.setdefault(table_or_folder(file), []).append(file)
         return groups
 
 
-def _group_of(file: str) -> str:
+def table_or_folder(file: str) -> str:
+    """The name of what a file belongs to, such as chains or models/NAME; empty if it is none of the format's."""
     if not (match := _TABLE.fullmatch(file) or _CHAIN_FILE.fullmatch(file)):
         return ""
     return match["name"] if "/" in file else CHAINS
@@ -87,21 +88,10 @@ def part_of(file: str) -> str:
     return (match["part"] or "") if (match := _TABLE.fullmatch(file)) else ""
 
 
-def as_part(file: str, part: str) -> str:
+def as_part(file: str, day: datetime.date) -> str:
     """The name that a whole table gets as a part."""
     match = _TABLE.fullmatch(file)
-    return f"{_group_of(file)}/{part}{match['suffix']}" if match and not match["part"] else file
-
-
-def chain_file_stem(chain: str, taken: Container[str]) -> str:
-    """The id, percent-encoded as a file's name needs it, and until it differs from those taken in more than case."""
-    plain = len(chain)
-    while True:
-        stem = quote(chain[:plain], safe="") + "".join(f"%{byte:02X}" for byte in chain[plain:].encode())
-        stem = re.sub(r"^\.", "%2E", stem)
-        if stem.casefold() not in taken or not plain:
-            return stem
-        plain -= 1
+    return f"{table_or_folder(file)}/{day}{match['suffix']}" if match and not match["part"] else file
 
 
 def chain_file_suffix(name: str) -> str:
@@ -159,13 +149,13 @@ def read_layout(folder: Path, report: OnProblem) -> Layout:
     if not is_snapshot(folder):
         raise not_a_snapshot(folder)
     file_format = _format_of(folder)
-    names = [path.name for path in sorted(folder.iterdir()) if _group_of(path.name) and path.is_file()]
+    names = [path.name for path in sorted(folder.iterdir()) if table_or_folder(path.name) and path.is_file()]
     names += [file for name in FOLDERS[file_format] for file in files_below(folder, name)]
     files: dict[tuple[str, str], str] = {}
     spellings: dict[str, str] = {}
     strays = []
     for file in names:
-        group, part = _group_of(file), part_of(file)
+        group, part = table_or_folder(file), part_of(file)
         if not group or (part and file_format == 1):
             strays.append(file)
         elif _UNPORTABLE.search(file):
@@ -184,7 +174,7 @@ def read_layout(folder: Path, report: OnProblem) -> Layout:
 
 def _namesake(file: str, files: dict[tuple[str, str], str], spellings: dict[str, str]) -> str:
     """An earlier file that holds the same, or that some file systems would take for this; or else the file itself."""
-    group, member = _group_of(file).casefold(), part_of(file) or _chain_of(file)
+    group, member = table_or_folder(file).casefold(), part_of(file) or _chain_of(file)
     if (other := spellings.setdefault(file.casefold(), file)) != file:
         return other
     first = spellings.setdefault(group, file)

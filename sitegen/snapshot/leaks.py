@@ -2,14 +2,13 @@
 
 import gzip
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from sitegen.common.errors import Problem
 from sitegen.common.tables import column_name, open_table, split_table
-from sitegen.snapshot.columns import CHAIN_TABLE, PAIR_TABLE, PREDICTION_TABLE, TRAINING_TABLE
-from sitegen.snapshot.kinds import PAIRS
-from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING, Layout
+from sitegen.snapshot.columns import SCHEMAS, schema_of
+from sitegen.snapshot.layout import CHAINS, table_or_folder
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.settings import SETTINGS_FILE
 
@@ -34,15 +33,10 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 
-def private_text(snapshot: Snapshot, sound: Container[str]) -> Iterator[Problem]:
-    """The first credential and the first local path in each file. The message does not repeat them.
-
-    The `sound` files are passed over.
-    """
-    layout = snapshot.layout
-    for file in [SETTINGS_FILE, *(file for file, _ in _tables(layout))]:
-        if file not in sound:
-            yield from _private_text_in(layout.paths[file], file)
+def private_text(snapshot: Snapshot) -> Iterator[Problem]:
+    """The first credential and the first local path in each file. The message does not repeat them."""
+    for file in [SETTINGS_FILE, *_table_files(snapshot)]:
+        yield from _private_text_in(snapshot.layout.paths[file], file)
 
 
 def _private_text_in(path: Path, file: str) -> Iterator[Problem]:
@@ -79,7 +73,8 @@ def own_content(snapshot: Snapshot) -> Iterator[str]:
             line = text.count("\n", 0, match.start()) + 1
             yield f"{SETTINGS_FILE}, line {line}: the comment {match[1].strip()[:100]!r}"
     places: dict[str, list[str]] = {}
-    for file, known in _tables(layout, snapshot.settings.format):
+    for file in _table_files(snapshot):
+        known = schema_of(table_or_folder(file)).in_format(snapshot.settings.format)
         with open_table(layout.paths[file], file) as table:
             header, _ = split_table(table, file, ("chain",))
         own = [heading for heading in header.headings if column_name(heading) not in ("chain", *known)]
@@ -90,13 +85,7 @@ def own_content(snapshot: Snapshot) -> Iterator[str]:
         yield f"{first} and {len(others):,} more: {thing}" if others else f"{first}: {thing}"
 
 
-def _tables(layout: Layout, file_format: int = 1) -> Iterator[tuple[str, list[str]]]:
-    """Each table's file, with the columns that the format knows in it."""
-    known = {
-        PREDICTIONS: list(PREDICTION_TABLE.in_format(file_format)),
-        TRAINING: list(TRAINING_TABLE.columns),
-        PAIRS.folder: list(PAIR_TABLE.columns),
-    }
-    yield from ((file, list(CHAIN_TABLE.in_format(file_format))) for file in layout.files_of(CHAINS))
-    for folder, columns in known.items():
-        yield from ((file, columns) for name in layout.names_in(folder) for file in layout.files_of(f"{folder}/{name}"))
+def _table_files(snapshot: Snapshot) -> list[str]:
+    """Those of the chains, and of the methods that were read."""
+    tables = [CHAINS, *(f"{folder}/{name}" for folder in SCHEMAS for name in snapshot.methods)]
+    return [file for table in tables for file in snapshot.layout.files_of(table)]

@@ -14,16 +14,11 @@ from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.parallel import in_threads
 from sitegen.common.tables import OnProblem, Rows, read_table
-from sitegen.snapshot.columns import CHAIN_TABLE, PAIR_TABLE, PREDICTION_TABLE, TRAINING_TABLE, Schema
+from sitegen.snapshot.columns import schema_of
 from sitegen.snapshot.kinds import KINDS, TRACKS, Kind
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, TRAINING, Layout, read_layout
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
-from sitegen.snapshot.parsing import (
-    parse_chains,
-    parse_pairs,
-    parse_predictions,
-    parse_training,
-)
+from sitegen.snapshot.parsing import parse_chains, parse_pairs, parse_predictions, parse_training
 from sitegen.snapshot.settings import (
     FORMATS,
     SETTINGS_FILE,
@@ -58,29 +53,30 @@ def read_tables(
     settings = _attempt(partial(read_settings, layout.paths[SETTINGS_FILE].parent), found)
     described, file_format = (settings.methods, settings.format) if settings else ({}, FORMATS[-1])
 
-    def batches(table: str, schema: Schema, report: OnProblem) -> Iterator[Rows]:
+    def batches(table: str, report: OnProblem) -> Iterator[Rows]:
+        schema = schema_of(table)
         for file in layout.files_of(table):
             yield from read_table(layout.paths[file], file, schema.required(file_format), report, schema.most_rows)
 
     def read_chains(report: OnProblem) -> Chains:
-        parsed = parse_chains(batches(CHAINS, CHAIN_TABLE, report), file_format, report)
+        parsed = parse_chains(batches(CHAINS, report), file_format, report)
         return replace(parsed, structures=_chain_files(layout, STRUCTURES, parsed, report))
 
     def read_method(name: str, report: OnProblem) -> Predictions:
-        rows, about = batches(f"{PREDICTIONS}/{name}", PREDICTION_TABLE, report), described.get(name, Method())
+        rows, about = batches(f"{PREDICTIONS}/{name}", report), described.get(name, Method())
         method = parse_predictions(rows, file_format, name, _read_only(about), chains, report)
         if chains is None:
             return method
         training = None
         if layout.files_of(f"{TRAINING}/{name}"):
-            training = parse_training(batches(f"{TRAINING}/{name}", TRAINING_TABLE, report), chains, report)
+            training = parse_training(batches(f"{TRAINING}/{name}", report), chains, report)
         placed = {kind: read_placed(kind, name, chains, report) for kind in KINDS if kind is not TRACKS}
         return replace(method, placed=placed, training_table=training)
 
     def read_placed(kind: Kind[Any], method: str, chains: Chains, report: OnProblem) -> Mapping[str, Any]:
         if kind.in_files:
             return _chain_files(layout, kind.place(method), chains, report)
-        return parse_pairs(batches(kind.place(method), PAIR_TABLE, report), chains, report)
+        return parse_pairs(batches(kind.place(method), report), chains, report)
 
     if chains is None and layout.files_of(CHAINS):
         chains = _attempt(read_chains, found)

@@ -1,39 +1,58 @@
-"""A table's or the settings' text with changes made, and everything else as the user wrote it."""
+"""The files that an editor's changes make. All else in a table or the settings stays as the user wrote it."""
 
 import codecs
 import csv
 import datetime
 import gzip
 import io
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping, Sequence
-from contextlib import ExitStack, contextmanager
+import re
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, MutableMapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
+from urllib.parse import quote
 
 import msgspec
 import tomlkit
 
-from sitegen.common.tables import Header, column_name, open_table, split_table
-from sitegen.snapshot.columns import DATE, PAIR_TABLE
+from sitegen.common import limits
+from sitegen.common.tables import Header, column_name, open_table, read_table, split_table
+from sitegen.snapshot.columns import DATE, PAIR_TABLE, schema_of
 from sitegen.snapshot.edited import ByChain, EditedTable
-from sitegen.snapshot.kinds import StoredPairs
-from sitegen.snapshot.settings import Settings
+from sitegen.snapshot.editor import Editor
+from sitegen.snapshot.journal import files_in
+from sitegen.snapshot.kinds import PAIRS, ChainFile, StoredPairs
+from sitegen.snapshot.layout import Layout, as_part, chain_file_suffix, part_of, table_or_folder
+from sitegen.snapshot.settings import SETTINGS_FILE, Settings
 
-CellsByLine = Iterable[list[str]]  # the cells of each
-Edit = Callable[[list[str], CellsByLine], CellsByLine]  # from the headings and the rows below them, to both
+Lines = Iterable[list[str]]  # the cells of each
 
 
-def settings_text(path: Path | None, old: Settings, new: Settings) -> bytes:
-    def plain(settings: Settings) -> Any:
-        return msgspec.to_builtins(settings, builtin_types=[datetime.date], enc_hook=dict)
+def stage_changes(editor: Editor, stage: Path) -> Layout:
+    """Writes the files that change into the stage. Returns every file of the result, wherever it lies."""
+    before, dropped = editor.before, editor.dropped_trainings
+    paths = {file: path for file, path in before.layout.paths.items() if table_or_folder(file) not in dropped}
+    if editor.in_parts:  # a whole table becomes the first part, as it is
+        paths = {as_part(file, before.settings.date): path for file, path in paths.items()}
+    old = Layout(dict(paths))
+    if editor.settings != before.settings or not paths:
+        _write_settings(paths.get(SETTINGS_FILE), before.settings, editor.settings, stage / SETTINGS_FILE)
+    for values in editor.to_write:
+        if isinstance(values, EditedTable) or values.name.startswith(f"{PAIRS.folder}/"):
+            _write_table(values, editor, old, stage)
+        else:
+            files = old.chain_files(values.name)
+            for chain in values.outdated:
+                del paths[files.pop(chain)]
+            _write_coordinates(values.changes, files.values(), stage / values.name)
+    return Layout(paths | {path.relative_to(stage).as_posix(): path for path in files_in(stage)})
 
-    before, after = plain(old) if path else {}, plain(new)
-    text = path.read_bytes() if path else b""
-    if before == after:
-        return text
-    document = tomlkit.parse(text.decode("utf-8-sig"))
-    _change_keys(document, before, after)
-    return tomlkit.dumps(document).encode()
+
+def _write_settings(source: Path | None, old: Settings, new: Settings, target: Path) -> None:
+    before, after = msgspec.to_builtins([old, new], builtin_types=[datetime.date], enc_hook=dict)
+    document = tomlkit.parse(source.read_bytes().decode("utf-8-sig") if source else "")
+    _change_keys(document, before if source else {}, after)
+    target.write_bytes(tomlkit.dumps(document).encode())
 
 
 def _change_keys(section: MutableMapping[str, Any], before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
@@ -56,31 +75,75 @@ def _readable(value: Any) -> Any:
     return value
 
 
-def rewrite_table(source: Path | None, target: Path, required: Sequence[str], edit: Edit) -> None:
+def _write_coordinates(files: Mapping[str, ChainFile], kept: Iterable[str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    taken = {file.rpartition("/")[2].rsplit(".", 2)[0].casefold() for file in kept}
+    for chain, file in sorted(files.items()):
+        taken.add((stem := _file_stem(chain, taken)).casefold())
+        (folder / f"{stem}{chain_file_suffix(file.name)}").write_bytes(file.read_bytes())
+
+
+def _file_stem(chain: str, taken: Container[str]) -> str:
+    """The id, percent-encoded as a file's name needs it, and until it differs from those taken in more than case."""
+    for plain in range(len(chain), -1, -1):
+        stem = quote(chain[:plain], safe="") + "".join(f"%{byte:02X}" for byte in chain[plain:].encode())
+        if (stem := re.sub(r"^\.", "%2E", stem)).casefold() not in taken:
+            break
+    return stem
+
+
+def _write_table(table: ByChain[Any], editor: Editor, old: Layout, stage: Path) -> None:
+    """Rewrites the files that hold an outdated row. New rows go to the end of the table, or of its newest part."""
+    present, outdated = old.files_of(table.name), table.outdated
+    part = str(editor.settings.date) if editor.in_parts or any(map(part_of, present)) else ""
+    new = f"{table.name}/{part}.tsv" if part else f"{table.name}.tsv"
+    last = next((file for file in present if part_of(file) == part), new)
+    added = table.added if isinstance(table, EditedTable) else sorted(table.changes)
+    files = {file for file in present if outdated and not outdated.isdisjoint(_chains_in(old.paths[file], file))}
+    if added or not present:
+        files.add(last)
+    required = schema_of(table.name).required(editor.settings.format)
+    for file in files:
+        _rewrite(old.paths.get(file), stage / file, required, table, added if file == last else ())
+
+
+def _chains_in(path: Path, file: str) -> Iterator[str]:
+    for rows in read_table(path, file, ("chain",), lambda problem: None, limits.PAIRS):
+        yield from map(str.strip, rows.columns["chain"])
+
+
+def _rewrite(
+    source: Path | None, target: Path, required: Sequence[str], table: ByChain[Any], added: Collection[str]
+) -> None:
     """The title lines, separator, line ends and byte-order mark stay."""
-    with ExitStack() as stack:
-        header = Header([], "\t", list(required))
-        records: Iterable[tuple[int, list[str]]] = ()
-        encoding, line_end = "utf-8", "\n"
+    header, encoding, line_end = Header([], "\t", list(required)), "utf-8", "\n"
+    rows: Lines = ()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack, target.open("wb") as plain:
         if source:
             text = stack.enter_context(open_table(source, source.name))
             if text.buffer.peek(3).startswith(codecs.BOM_UTF8):  # type: ignore[attr-defined]
                 encoding = "utf-8-sig"  # by which Excel knows UTF-8
-            header, records = split_table(text, source.name, required)
+            header, numbered = split_table(text, source.name, required)
+            rows = ([] if cells == [""] else cells for _, cells in numbered)
             line_end = "\r\n" if text.newlines == "\r\n" else "\n"
-        written = stack.enter_context(_created(target, encoding))
-        written.writelines(line + line_end for line in header.title)
-        writer = csv.writer(written, delimiter=header.separator, lineterminator=line_end)
-        writer.writerows(edit(header.headings, ([] if cells == [""] else cells for _, cells in records)))
+        stream = gzip.GzipFile("", "wb", 6, plain, mtime=0) if target.suffix.lower() == ".gz" else plain
+        with io.TextIOWrapper(stream, encoding, newline="") as written:
+            written.writelines(line + line_end for line in header.title)
+            writer = csv.writer(written, delimiter=header.separator, lineterminator=line_end)
+            if isinstance(table, EditedTable):
+                writer.writerows(_edited_rows(table, added, header.headings, rows))
+            else:
+                writer.writerows(_edited_contacts(table, added, header.headings, rows))
 
 
-def edited_rows(table: EditedTable, added: Collection[str], headings: list[str], rows: CellsByLine) -> CellsByLine:
+def _edited_rows(table: EditedTable, added: Collection[str], headings: list[str], rows: Lines) -> Lines:
     names = [column_name(heading) for heading in headings]
     new = [name for name in table.filled_columns if name not in names]
     names += new
     yield headings + new
     # 03/04/2001 is clear only beside its column's other dates, so it is spelled out where some of those may go.
-    edited = {name for chain, cells in table.changes.items() if chain in table.stored_rows for name in cells}
+    edited = {name for chain, cells in table.changes.items() if chain in table.before for name in cells}
     dates = [name for name in names if table.schema.columns.get(name) is DATE and (table.removed or name in edited)]
     for cells in rows:
         if (chain := _chain_in(cells, names)) in table.removed:
@@ -96,9 +159,7 @@ def edited_rows(table: EditedTable, added: Collection[str], headings: list[str],
         yield [filled.get(name, "") for name in names]
 
 
-def edited_contacts(
-    table: ByChain[StoredPairs], added: Collection[str], headings: list[str], rows: CellsByLine
-) -> CellsByLine:
+def _edited_contacts(table: ByChain[StoredPairs], added: Collection[str], headings: list[str], rows: Lines) -> Lines:
     names, outdated = [column_name(heading) for heading in headings], table.outdated
     yield headings
     yield from (cells for cells in rows if _chain_in(cells, names) not in outdated)
@@ -113,12 +174,3 @@ def edited_contacts(
 def _chain_in(cells: list[str], names: list[str]) -> str:
     at = names.index("chain")
     return cells[at].strip() if at < len(cells) else ""
-
-
-@contextmanager
-def _created(path: Path, encoding: str) -> Iterator[TextIO]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as plain:
-        stream = gzip.GzipFile("", "wb", 6, plain, mtime=0) if path.suffix.lower() == ".gz" else plain
-        with io.TextIOWrapper(stream, encoding, newline="") as text:
-            yield text

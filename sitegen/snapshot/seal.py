@@ -43,14 +43,6 @@ def is_frozen(folder: Path) -> bool:
     return (folder / SEAL_FILE).exists()
 
 
-def refuse_frozen(folder: Path) -> None:
-    """For commands that would change a snapshot."""
-    if is_frozen(folder):
-        raise SitegenError(
-            f"{folder} is frozen, so it cannot be changed.\nMake a copy with `sitegen new COPY --from {folder}`."
-        )
-
-
 def read_seal(folder: Path, checksums: Mapping[str, str] | None = None) -> Seal | None:
     """None for a draft. Raises an InputError that names each file that differs from what was frozen."""
     if not is_frozen(folder):

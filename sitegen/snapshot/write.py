@@ -2,39 +2,19 @@
 
 import datetime
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
-from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError
-from sitegen.common.tables import column_name, open_table, read_table, split_table
-from sitegen.snapshot.columns import PAIR_TABLE
-from sitegen.snapshot.drafts import draft_problems, may_pass_for_a_copy
-from sitegen.snapshot.edited import ByChain
+from sitegen.common.tables import column_name, open_table, split_table
+from sitegen.snapshot.drafts import draft_problems, may_pass_for_a_copy, refuse_new_problems
 from sitegen.snapshot.editor import Editor
-from sitegen.snapshot.journal import locked, remove_with, staged
-from sitegen.snapshot.kinds import ChainFile
-from sitegen.snapshot.layout import (
-    CHAINS,
-    FOLDERS,
-    PREDICTIONS,
-    STRUCTURES,
-    TRAINING,
-    Layout,
-    as_part,
-    chain_file_stem,
-    chain_file_suffix,
-    files_below,
-    is_snapshot,
-    part_of,
-    read_layout,
-)
-from sitegen.snapshot.private_atoms import stage_atoms
+from sitegen.snapshot.journal import PRIVATE_ATOMS, REMOVED, locked, staged
+from sitegen.snapshot.layout import FOLDERS, PREDICTIONS, Layout, files_below, is_snapshot, part_of, read_layout
 from sitegen.snapshot.read import read_tables
-from sitegen.snapshot.rewrite import CellsByLine, edited_contacts, edited_rows, rewrite_table, settings_text
-from sitegen.snapshot.seal import current_checksums, is_frozen, refuse_frozen
+from sitegen.snapshot.rewrite import stage_changes
+from sitegen.snapshot.seal import current_checksums, is_frozen
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
 
 
@@ -44,7 +24,9 @@ def editing(folder: Path, date: datetime.date) -> Iterator[Editor]:
     if folder.is_file():
         raise SitegenError(f"{folder} is a file, not a snapshot's folder. Name the snapshot first, and then the files.")
     with _made_and_locked(folder):
-        refuse_frozen(folder)
+        if is_frozen(folder):
+            remedy = f"Make a copy with `sitegen new COPY --from {folder}`."
+            raise SitegenError(f"{folder} is frozen, so it cannot be changed.\n{remedy}")
         if is_snapshot(folder):
             problems: list[Problem] = []
             editor = Editor(read_tables(folder, read_layout(folder, problems.append), (), problems=problems))
@@ -82,6 +64,7 @@ def is_empty(folder: Path) -> bool:
 
 @contextmanager
 def _made_and_locked(folder: Path) -> Iterator[None]:
+    """The folders that this makes go again if the block fails."""
     while True:
         made = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
@@ -100,153 +83,70 @@ def _made_and_locked(folder: Path) -> Iterator[None]:
 
 
 def _write(editor: Editor, folder: Path, *, in_place: bool) -> bool:
-    before, old = editor.before, editor.before.layout
+    before = editor.before
+    has_data = editor.to_write or editor.dropped_trainings or editor.private_atoms.changes
+    if in_place and not has_data and editor.settings == before.settings:
+        return False
+    declared = {name: Method() for name in editor.new_methods if may_pass_for_a_copy(name)}
+    editor.describe({"format": editor.format_needed(), "methods": declared | dict(editor.settings.methods)})
+    if editor.settings.format > before.settings.format and (problems := list(_names_in_the_way(editor, in_place))):
+        raise InputError(problems)
+    present = before.layout.paths if in_place else {}
     with staged(folder) as stage:
-        writer = _Writer(editor, stage)
-        if in_place and not writer.has_changes():
-            return False
-        declared = {name: Method() for name in editor.new_methods if may_pass_for_a_copy(name)}
-        editor.describe({"format": editor.format_needed(), "methods": declared | dict(editor.settings.methods)})
-        if editor.settings.format > before.settings.format and (problems := _names_in_the_way(editor, in_place)):
-            raise InputError(problems)
-        writer.write()
-        writer.check(folder)
-        for file, path in writer.paths.items():
-            if path != stage / file and not (in_place and file in old.paths):
+        result = stage_changes(editor, stage)
+        _check(editor, folder, result)
+        for file, path in result.paths.items():
+            if path != stage / file and file not in present:
                 (stage / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, stage / file)
-            elif path == stage / file and in_place and file in old.paths:
-                shutil.copymode(old.paths[file], path)
-        outdated_atoms = stage_atoms(editor.private_atoms, editor.chains, folder, stage)
-        if in_place:
-            remove_with(stage, old.paths.keys() - writer.paths.keys() | outdated_atoms)
-        elif old.paths and current_checksums(before.folder) != before.checksums:
+            elif path == stage / file and file in present:
+                shutil.copymode(present[file], path)
+        removed = present.keys() - result.paths.keys() | _stage_private_atoms(editor, folder, stage)
+        (stage / REMOVED).write_bytes("\n".join(removed).encode())
+        if not in_place and before.layout.paths and current_checksums(before.folder) != before.checksums:
             raise SitegenError(f"{before.folder} was changed while it was copied. Run the command again.")
     return True
 
 
-class _Writer:
-    """Puts the files that change into the stage. `paths` has every file of the result, wherever it lies."""
+def _check(editor: Editor, folder: Path, result: Layout) -> None:
+    """Reads back what changed, and raises InputError for what a draft may not hold."""
+    before, methods = editor.before, _methods_to_check(editor)
 
-    def __init__(self, editor: Editor, stage: Path) -> None:
-        self.editor, self.stage, self.old = editor, stage, editor.before.layout
-        self.paths = {self._renamed(file): path for file, path in self.old.paths.items()}
-        self.changed: set[str] = set()  # tables and folders, by name
-        wanted = {
-            CHAINS,
-            *(f"{PREDICTIONS}/{name}" for name in editor.new_methods),
-            *(t.name for t in editor.trainings.values()),
-        }
-        self.tables = [
-            one for one in editor.tables if one.is_changed or (one.name in wanted and not self.old.files_of(one.name))
-        ]
-        placed = [(kind, values) for (kind, _), values in editor.placed.items() if values.is_changed]
-        self.pair_tables = [values for kind, values in placed if not kind.in_files]
-        self.coordinates = [values for kind, values in placed if kind.in_files]
-        if editor.structures.is_changed:
-            self.coordinates.append(editor.structures)
-        self.dropped = [f"{TRAINING}/{name}" for name in self.old.names_in(TRAINING) if name not in editor.trainings]
+    def known_problems() -> Iterator[Problem]:
+        if before.layout.paths:
+            stored = read_tables(before.folder, before.layout, methods - editor.new_methods, before.chains)
+            yield from draft_problems(stored)
 
-    def has_changes(self) -> bool:
-        described = self._settings() != self.old.paths[SETTINGS_FILE].read_bytes()
-        atoms = self.editor.private_atoms.changes
-        return bool(described or self.tables or self.pair_tables or self.coordinates or self.dropped or atoms)
-
-    def write(self) -> None:
-        editor = self.editor
-        if SETTINGS_FILE not in self.old.paths or self._settings() != self.old.paths[SETTINGS_FILE].read_bytes():
-            self._staged(SETTINGS_FILE).write_bytes(self._settings())
-        for table in self.tables:
-            required = table.schema.required(editor.settings.format)
-            self._write_table(table.name, required, table.files_to_change(), table.added, partial(edited_rows, table))
-        for pairs in self.pair_tables:
-            files = [file for file in self.old.files_of(pairs.name) if self._holds_any(file, pairs.outdated)]
-            self._write_table(
-                pairs.name, PAIR_TABLE.always_required, files, sorted(pairs.changes), partial(edited_contacts, pairs)
-            )
-        for coordinates in self.coordinates:
-            self._write_coordinates(coordinates)
-        for name in self.dropped:
-            for file in self.old.files_of(name):
-                del self.paths[self._renamed(file)]
-
-    def check(self, folder: Path) -> None:
-        """Refuse whatever a draft may not hold. What it held before is left to `check`, or nothing could mend it."""
-        editor, before, methods = self.editor, self.editor.before, self._methods_to_check()
-        same_chains = None if self.changed & {CHAINS, STRUCTURES} else before.chains
-        unchanged = {file for file, path in self.paths.items() if not path.is_relative_to(self.stage)}
-        problems = draft_problems(read_tables(folder, Layout(self.paths), methods, same_chains), unchanged)
-        if problems and self.old.paths:
-            stored = read_tables(before.folder, self.old, methods - editor.new_methods, before.chains)
-            known = {problem.cause for problem in draft_problems(stored)}
-            problems = [problem for problem in problems if problem.cause not in known]
-        if problems:
-            raise InputError(problems)
-
-    def _methods_to_check(self) -> set[str]:
-        """Those that changed, with their other runs; all, if chains went or have other sequences."""
-        chains, about, old = self.editor.chains, self.editor.settings.methods, self.editor.before.settings.methods
-        methods = set(self.editor.predictions)
-        if chains.removed or any("sequence" in chains.changes.get(chain, ()) for chain in chains.stored_rows):
-            return methods
-        changed = {name.partition("/")[2] for name in self.changed} | {
-            name for name in about if about[name] != old.get(name)
-        }
-        wholes = {about[name].runs_of for name in changed if name in about} - {""}
-        return methods & (changed | {name for name in about if about[name].runs_of in wholes})
-
-    def _settings(self) -> bytes:
-        return settings_text(self.old.paths.get(SETTINGS_FILE), self.editor.before.settings, self.editor.settings)
-
-    def _renamed(self, file: str) -> str:
-        """A whole table becomes the first part, as it is."""
-        return as_part(file, str(self.editor.before.settings.date)) if self.editor.in_parts else file
-
-    def _staged(self, file: str) -> Path:
-        path = self.paths[file] = self.stage / file
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
-    def _holds_any(self, file: str, chains: set[str]) -> bool:
-        batches = (
-            read_table(self.old.paths[file], file, ("chain",), lambda problem: None, limits.PAIRS) if chains else ()
-        )
-        return any(not chains.isdisjoint(map(str.strip, rows.columns["chain"])) for rows in batches)
-
-    def _write_table(
-        self,
-        name: str,
-        required: Sequence[str],
-        files: Collection[str],
-        added: Sequence[str],
-        edit: Callable[[Sequence[str], list[str], CellsByLine], CellsByLine],
-    ) -> None:
-        """Rewrite the `files`, and put the `added` chains' rows at the end of the table or of the newest part."""
-        present = [self._renamed(file) for file in self.old.files_of(name)]
-        part = str(self.editor.settings.date) if self.editor.in_parts or any(map(part_of, present)) else ""
-        last = next(
-            (file for file in present if part_of(file) == part), f"{name}/{part}.tsv" if part else f"{name}.tsv"
-        )
-        for file in {*map(self._renamed, files), *([last] if added or not present else [])}:
-            source = self.paths.get(file)
-            rewrite_table(source, self._staged(file), required, partial(edit, added if file == last else ()))
-        self.changed.add(name)
-
-    def _write_coordinates(self, coordinates: ByChain[ChainFile]) -> None:
-        files = self.old.chain_files(coordinates.name)
-        for chain in coordinates.outdated:
-            del self.paths[files.pop(chain)]
-        taken = {file.rpartition("/")[2].rsplit(".", 2)[0].casefold() for file in files.values()}
-        for chain, content in sorted(coordinates.changes.items(), key=lambda change: change[0]):
-            taken.add((stem := chain_file_stem(chain, taken)).casefold())
-            suffix = chain_file_suffix(content.name)
-            self._staged(f"{coordinates.name}/{stem}{suffix}").write_bytes(content.read_bytes())
-        self.changed.add(coordinates.name)
+    same_chains = None if editor.chains.is_changed or editor.structures.is_changed else before.chains
+    refuse_new_problems(draft_problems(read_tables(folder, result, methods, same_chains)), known_problems)
 
 
-def _names_in_the_way(editor: Editor, in_place: bool) -> list[Problem]:
+def _methods_to_check(editor: Editor) -> set[str]:
+    """Those that changed, with their other runs; all, if chains went or have other sequences."""
+    chains, about, methods = editor.chains, editor.settings.methods, set(editor.predictions)
+    if chains.removed or any("sequence" in chains.changes[chain] for chain in chains.outdated):
+        return methods
+    changed = {values.name.partition("/")[2] for values in editor.to_write}
+    changed |= {name for name in about if about[name] != editor.before.settings.methods.get(name)}
+    with_runs = {about[name].runs_of for name in changed if name in about} - {""}
+    return methods & (changed | {name for name in about if about[name].runs_of in with_runs})
+
+
+def _stage_private_atoms(editor: Editor, folder: Path, stage: Path) -> set[str]:
+    """Stages the files that `folder` lacks, and returns those of its files that belong to no chain any more."""
+    present = {f"{PRIVATE_ATOMS}/{file.name}" for file in (folder / PRIVATE_ATOMS).glob("*.gz")}
+    wanted, ignore_file = editor.private_atom_files(), f"{PRIVATE_ATOMS}/.gitignore"
+    if new := [file for file in wanted if file not in present or not isinstance(wanted[file], Path)]:
+        (stage / PRIVATE_ATOMS).mkdir()
+        (stage / ignore_file).write_bytes(b"*\n")  # first, so that git passes over what a killed command leaves
+        for file in new:
+            (stage / file).write_bytes(wanted[file].read_bytes())
+    return present - wanted.keys() if wanted or not present else present | {ignore_file}
+
+
+def _names_in_the_way(editor: Editor, in_place: bool) -> Iterator[Problem]:
     """The names that a later format adds are the user's own until then, and must not change their meaning unasked."""
-    layout, folder, problems = editor.before.layout, editor.before.folder, []
+    layout, folder = editor.before.layout, editor.before.folder
     old, new = editor.before.settings.format, editor.settings.format
     for table in editor.tables:
         for file in layout.files_of(table.name):
@@ -254,15 +154,12 @@ def _names_in_the_way(editor: Editor, in_place: bool) -> list[Problem]:
                 names = map(column_name, split_table(text, file, table.schema.required(old))[0].headings)
             for name in sorted(set(names) & table.schema.in_format(new).keys() - table.schema.in_format(old).keys()):
                 cause = f"this change needs format {new}, which gives your own column {name} a meaning."
-                problems.append(Problem(file, None, cause, f"Rename it, or set format = {new} if it has that meaning."))
-    if in_place:
-        for name in (name for name in FOLDERS[new] if name not in FOLDERS[old]):
-            own = [name] if (folder / name).is_file() else [*files_below(folder, name)]
-            if own:
-                cause = f"this change needs format {new}, under which all that is in {name}/ is read and published."
-                problems.append(Problem(own[0], None, cause, "Move your own files out of it, or rename the folder."))
+                yield Problem(file, None, cause, f"Rename it, or set format = {new} if it has that meaning.")
+    for name in (name for name in FOLDERS[new] if in_place and name not in FOLDERS[old]):
+        if own := [name] if (folder / name).is_file() else [*files_below(folder, name)]:
+            cause = f"this change needs format {new}, under which all that is in {name}/ is read and published."
+            yield Problem(own[0], None, cause, "Move your own files out of it, or rename the folder.")
     if in_place and old == 1:
         for file in filter(part_of, layout.strays):
             cause = f"this change needs format {new}, under which this file is read as a part of a table."
-            problems.append(Problem(file, None, cause, "Move it out, or rename it."))
-    return problems
+            yield Problem(file, None, cause, "Move it out, or rename it.")
