@@ -58,7 +58,7 @@ def test_csv_is_the_sites_and_json_the_same(score):
     evaluation = evaluated(load("s"))
     for flags, table in (
         ([], evaluation.summary),
-        (["--per-chain"], evaluation.scores.table(evaluation.scores.values)),
+        (["--per-chain"], evaluation.table("scores")),
     ):
         text = score("dssp", "mine", "theirs", "--format", "csv", *flags).out
         assert text == to_csv(table).decode()
