@@ -4,10 +4,11 @@ A part is scored with only the methods that predict some of it, so a method that
 parts' arrays are then laid side by side, which asks of every `Scores` what its docstring says.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,33 +25,73 @@ from sitegen.snapshot.model import ParsedTable, Predictions, Snapshot, Track, su
 
 _NOT_BY_TARGET = ("chains", "methods", "pool", "conditions")
 
-ByPart = dict[str, list[object]]  # what a part's rows were read from, and what was decided for their tables as wholes
-_INPUTS: WeakKeyDictionary[ParsedTable, ByPart] = WeakKeyDictionary()
-
 
 def evaluate_in(
     categories: Iterable[Category], snapshot: Snapshot, asked: str, *, detailed: bool, cache: Cache | None
 ) -> Evaluations:
-    """Part by part, if there are parts and a cache. That is always in detail, so what `freeze` keeps serves `build`."""
+    """Parts that go into a cache are always scored in detail, so that what `freeze` keeps serves `build`."""
     snapshot, runs = with_a_row_for_runs(snapshot)
     adapted = [category.adapted(snapshot, asked) for category in categories]
-    if cache and snapshot.parts:
-        return Evaluations(snapshot, adapted, runs, detailed=True, cache=cache, score=_score_by_part)
+    if snapshot.parts:
+        return _ByPart(snapshot, adapted, runs, detailed=detailed or bool(cache), cache=cache)
     return Evaluations(snapshot, adapted, runs, detailed=detailed, cache=cache)
 
 
 def part_key(evaluation: Evaluation, part: str) -> str:
     """A hash of all that a part's rows of `Evaluation.tables` depend on."""
-    return key_of(_scores_key(evaluation, part), bool(evaluation.blind.any()), list(evaluation.runs.items()))
+    assert isinstance(evaluation.evaluations, _ByPart)
+    scores_key = evaluation.evaluations.key(evaluation, part)
+    return key_of(scores_key, bool(evaluation.blind.any()), list(evaluation.runs.items()))
 
 
-def _scores_key(evaluation: Evaluation, part: str) -> str:
-    snapshot, methods = evaluation.snapshot, _methods_in(evaluation, part)
-    targets = snapshot.parts[part]
-    context = {name: _cut(values, methods, targets) for name, values in evaluation.context.items()}
-    tables: list[ParsedTable] = [snapshot.chains, *(evaluation.methods[number] for number in methods)]
-    inputs = [_inputs(snapshot, table)[part] for table in tables]
-    return key_of(evaluation.category.name, inputs, _cut(evaluation.predicted, methods, targets), context)
+class _ByPart(Evaluations):
+    def score(self, evaluation: Evaluation) -> Scores:
+        if not self.cache or not evaluation.has_predictions:
+            return super().score(evaluation)
+        parts = self.snapshot.parts
+        kept = [self._kept(evaluation, part, self.cache) for part in tracked(list(parts), "Scoring")]
+        # One target, with every method, shows the class and the shapes of this category's scores.
+        one = np.flatnonzero(evaluation.predicted.any(axis=0))[:1]
+        pattern = self._cut_down(one, range(len(evaluation.methods)))[evaluation.category.name].scores
+        return replace(_joined(kept, list(parts.values()), pattern), chains=self.snapshot.chains.ids)
+
+    def key(self, evaluation: Evaluation, part: str) -> str:
+        """A hash of all that a part's scores in a category depend on."""
+        targets, methods = self.snapshot.parts[part], _methods_in(evaluation, part)
+        context = {name: _cut(values, methods, targets) for name, values in evaluation.context.items()}
+        inputs = [self._observed[part], *(self._predicted[method][part] for method in methods)]
+        return key_of(evaluation.category.name, inputs, _cut(evaluation.predicted, methods, targets), context)
+
+    @cached_property
+    def _observed(self) -> dict[str, list[object]]:
+        return _checksums(self.snapshot, self.snapshot.chains, np.arange(len(self.snapshot.chains)), [STRUCTURES])
+
+    @cached_property
+    def _predicted(self) -> list[dict[str, list[object]]]:
+        return [_inputs_of(method, self.snapshot) for method in self.snapshot.methods.values()]
+
+    def _kept(self, evaluation: Evaluation, part: str, cache: Cache) -> Kept:
+        """A part's scores, from the cache or else into it."""
+        if (kept := cache.get(key := self.key(evaluation, part))) is None:
+            methods = _methods_in(evaluation, part)
+            scored = self._cut_down(self.snapshot.parts[part], methods)
+            cache.put(key, kept := _flattened(scored[evaluation.category.name].scores))
+            # Categories with one way to score share its work, so their scores are kept while that is at hand.
+            for other in self.present:
+                shares = other is not evaluation and type(other.category).score is type(evaluation.category).score
+                if shares and _methods_in(other, part) == methods:
+                    cache.put(self.key(other, part), _flattened(scored[other.category.name].scores))
+        return kept
+
+    def _cut_down(self, targets: Integers, methods: Sequence[int]) -> Evaluations:
+        """Some targets and methods, which are told what is decided on the whole. The whole averages the runs."""
+        snapshot = subset_of(self.snapshot, targets, self.default.names(methods))
+        cut = Evaluations(snapshot, self.categories, {}, detailed=True)
+        for name, evaluation in self.items():
+            cut[name].has_predictions = evaluation.has_predictions
+            cut[name].predicted = _cut(evaluation.predicted, methods, targets)
+            cut[name].context = {key: _cut(values, methods, targets) for key, values in evaluation.context.items()}
+        return cut
 
 
 def _methods_in(evaluation: Evaluation, part: str) -> list[int]:
@@ -61,16 +102,8 @@ def _cut(values: NDArray[Any], methods: Sequence[int], targets: Integers) -> NDA
     return values.take(targets, axis=1)[list(methods)] if values.ndim else values
 
 
-def _inputs(snapshot: Snapshot, table: ParsedTable) -> ByPart:
-    if table not in _INPUTS:
-        if isinstance(table, Predictions):
-            _INPUTS[table] = _inputs_of_method(snapshot, table)
-        else:
-            _INPUTS[table] = _checksums(snapshot, table, np.arange(len(snapshot.chains)), [STRUCTURES])
-    return _INPUTS[table]
-
-
-def _inputs_of_method(snapshot: Snapshot, method: Predictions) -> ByPart:
+def _inputs_of(method: Predictions, snapshot: Snapshot) -> dict[str, list[object]]:
+    """By part: what its predictions were read from, and what was decided for the method as a whole."""
     folders = [kind.place(method.name) for kind in KINDS if kind.in_files]
     found = _checksums(snapshot, method, method.facts.index.to_numpy(), folders)
     about, in_eight = method.about, method.eight_states is method.tracks["states"]
@@ -83,15 +116,17 @@ def _inputs_of_method(snapshot: Snapshot, method: Predictions) -> ByPart:
     return found
 
 
-def _checksums(snapshot: Snapshot, table: ParsedTable, targets: Integers, folders: Sequence[str]) -> ByPart:
-    """Of the files that hold a table's rows, which are for these targets, and of the targets' files in the folders."""
+def _checksums(
+    snapshot: Snapshot, table: ParsedTable, targets: Integers, folders: Sequence[str]
+) -> dict[str, list[object]]:
+    """By part: those of the files that hold a table's rows, which are for `targets`, and of files in the folders."""
     ids, checksums, files = snapshot.chains.ids, snapshot.checksums, table.origins["file"].cat
     file_of_target = np.full(len(ids), -1)
     file_of_target[targets] = files.codes
     forms = [(name, track.values.dtype.str, track.in_letters) for name, track in table.tracks.items()]
     sums = [checksums[file] for file in files.categories]
     coordinates = list(filter(None, map(snapshot.layout.chain_files, folders)))
-    found: ByPart = {}
+    found: dict[str, list[object]] = {}
     for part, numbers in snapshot.parts.items():
         found[part] = [forms, [sums[code] for code in np.unique(file_of_target[numbers]).tolist() if code >= 0]]
         for paths in coordinates:
@@ -100,46 +135,8 @@ def _checksums(snapshot: Snapshot, table: ParsedTable, targets: Integers, folder
     return found
 
 
-def _score_by_part(evaluation: Evaluation) -> Scores:
-    if not evaluation.has_predictions:
-        return evaluation.category.score(evaluation)
-    parts = evaluation.snapshot.parts
-    pieces = [_scores_of_part(evaluation, part) for part in tracked(list(parts), "Scoring")]
-    # One target, with every method, shows the class and the shapes of this category's scores.
-    one = np.flatnonzero(evaluation.predicted.any(axis=0))[:1]
-    pattern = _cut_down(evaluation.evaluations, one, range(len(evaluation.methods)))[evaluation.category.name].scores
-    return _Join(evaluation, pieces, np.concatenate(list(parts.values()))).like(pattern)
-
-
-def _scores_of_part(evaluation: Evaluation, part: str) -> Kept:
-    evaluations, key = evaluation.evaluations, _scores_key(evaluation, part)
-    assert evaluations.cache
-    if (kept := evaluations.cache.get(key)) is None:
-        methods = _methods_in(evaluation, part)
-        scored = _cut_down(evaluations, evaluations.parts[part], methods)
-        evaluations.cache.put(key, kept := _flattened(scored[evaluation.category.name].scores))
-        # Categories with one way to score share its work, so their scores are kept while that is at hand.
-        for other in evaluations.present:
-            shares = other is not evaluation and type(other.category).score is type(evaluation.category).score
-            if shares and _methods_in(other, part) == methods:
-                evaluations.cache.put(_scores_key(other, part), _flattened(scored[other.category.name].scores))
-    return kept
-
-
-def _cut_down(whole: Evaluations, targets: Integers, methods: Sequence[int]) -> Evaluations:
-    """Some targets and methods, which take from the whole what is decided on the whole. The whole averages the runs."""
-    names = list(whole.snapshot.methods)
-    snapshot = subset_of(whole.snapshot, targets, (names[number] for number in methods))
-    cut = Evaluations(snapshot, whole.categories, {}, detailed=True)
-    for name, evaluation in whole.items():
-        cut[name].has_predictions = evaluation.has_predictions
-        cut[name].predicted = _cut(evaluation.predicted, methods, targets)
-        cut[name].context = {key: _cut(values, methods, targets) for key, values in evaluation.context.items()}
-    return cut
-
-
 def _flattened(scores: Scores) -> Kept:
-    """As the cache can hold them."""
+    """As the cache can hold them: a track is a list of its values and lengths, and methods go by name."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, Track):
@@ -151,48 +148,32 @@ def _flattened(scores: Scores) -> Kept:
     return {"methods": list(scores.methods), "arrays": kept, "tallies": tallies}
 
 
-class _Join:
-    """Lays the parts' flattened scores side by side, and puts their chains in the snapshot's order."""
+def _joined(kept: Sequence[Kept], targets: Sequence[Integers], pattern: Scores) -> Scores:
+    """Scores like the pattern, from each part's flattened scores and the numbers of its targets."""
+    rows = [np.array([pattern.methods.index(name) for name in part["methods"]], int) for part in kept]
+    order = np.argsort(np.concatenate(targets))
 
-    def __init__(self, evaluation: Evaluation, pieces: Sequence[Kept], chains: Integers) -> None:
-        """`chains` are the numbers of the pieces' chains, one piece after another."""
-        self.evaluation, self.pieces, self.order = evaluation, pieces, np.argsort(chains)
-        self.numbers = {method.name: number for number, method in enumerate(evaluation.methods)}
-        self.rows = [[self.numbers[name] for name in piece["methods"]] for piece in pieces]
-        self.sizes = [len(piece["arrays"]["residues"]) for piece in pieces]
-
-    def like(self, pattern: Scores) -> Scores:
-        arrays = [piece["arrays"] for piece in self.pieces]
-        joined = {name: self._joined([one[name] for one in arrays], getattr(pattern, name)) for name in arrays[0]}
-        if hasattr(pattern, "tallies"):
-            tallies = joined["tallies"] = {}
-            for method, kind, counts in (tally for piece in self.pieces for tally in piece["tallies"]):
-                tallies[self.numbers[method], kind] = tallies.get((self.numbers[method], kind), 0) + counts
-        return replace(pattern, chains=self.evaluation.snapshot.chains.ids, **joined)
-
-    def _joined(self, values: list[Any], pattern: Any) -> Any:
-        """A piece may lack a track."""
-        first = next(value for value in values if value is not None)
+    def join(pieces: list[Any], like: Any) -> Any:
+        first = next(piece for piece in pieces if piece is not None)
         if isinstance(first, dict):
-            names = dict.fromkeys(name for value in values for name in value)
-            return {name: self._joined([value.get(name) for value in values], pattern.get(name)) for name in names}
-        if isinstance(first, list):
-            tracks = [
-                value or [first[0][:0], np.zeros(size, int)] for value, size in zip(values, self.sizes, strict=True)
-            ]
-            ragged, lengths = (np.concatenate(column) for column in zip(*tracks, strict=True))
-            return Track(ragged, np.cumsum(np.append(0, lengths))).take(self.order)
-        return self._array(values, pattern)
+            names = dict.fromkeys(name for piece in pieces for name in piece)
+            return {name: join([piece.get(name) for piece in pieces], like.get(name)) for name in names}
+        if isinstance(first, list):  # a track, which some parts may lack
+            values = np.concatenate([piece[0] for piece in pieces if piece])
+            lengths = [piece[1] if piece else 0 * own for piece, own in zip(pieces, targets, strict=True)]
+            return Track(values, np.cumsum(np.concatenate([[0], *lengths]))).take(order)
+        whole = np.full((*like.shape[:-1], len(order)), np.nan if like.dtype.kind == "f" else 0, like.dtype)
+        for piece, methods, own in zip(pieces, rows, targets, strict=True):
+            if piece.shape[:-1] == whole.shape[:-1]:
+                whole[..., own] = piece
+            else:  # the part lacks some methods
+                whole[..., methods[:, None], own] = piece
+        return whole
 
-    def _array(self, values: list[NDArray[Any]], pattern: NDArray[Any]) -> NDArray[Any]:
-        whole = np.empty((*pattern.shape[:-1], len(self.order)), pattern.dtype)
-        start = 0
-        for piece, rows in zip(values, self.rows, strict=True):
-            place = whole[..., start : start + piece.shape[-1]]
-            if piece.shape == place.shape:
-                place[...] = piece
-            else:  # it lacks some methods
-                place[...] = np.nan if whole.dtype.kind == "f" else 0
-                place[..., rows, :] = piece
-            start += piece.shape[-1]
-        return whole.take(self.order, axis=-1)
+    joined = join([part["arrays"] for part in kept], vars(pattern))
+    if hasattr(pattern, "tallies"):
+        tallies: dict[tuple[int, str], Any] = defaultdict(int)
+        for name, kind, counts in (tally for part in kept for tally in part["tallies"]):
+            tallies[pattern.methods.index(name), kind] += counts
+        joined["tallies"] = dict(tallies)
+    return replace(pattern, **joined)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -22,8 +22,16 @@ from sitegen.ranking.paired import Entries, PairedTests, from_both_sides
 from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked
 from sitegen.ranking.runs import Runs, average_runs, in_every_run
 from sitegen.ranking.scores import Groups, Scores, summarise
-from sitegen.ranking.selection import Calendar, Selection
-from sitegen.ranking.subsets import Subsets, chains_of, choose_subsets, cohorts_of, is_partial, two_can_be_ranked
+from sitegen.ranking.selection import Selection
+from sitegen.ranking.subsets import (
+    FEWEST_CHAINS,
+    Subsets,
+    chains_of,
+    choose_subsets,
+    cohorts_of,
+    is_partial,
+)
+from sitegen.ranking.weeks import Calendar
 from sitegen.snapshot.kinds import TRACKS, Kind
 from sitegen.snapshot.model import Chains, Predictions, Results, Snapshot
 
@@ -150,13 +158,15 @@ class Evaluations(dict[str, "Evaluation"]):
         *,
         detailed: bool = False,
         cache: Cache | None = None,
-        score: Callable[["Evaluation"], Scores] = lambda evaluation: evaluation.category.score(evaluation),
     ) -> None:
-        self.snapshot, self.runs, self.detailed, self.cache, self.score = snapshot, runs, detailed, cache, score
+        self.snapshot, self.runs, self.detailed, self.cache = snapshot, runs, detailed, cache
         self.rules = snapshot.seal.rules if snapshot.seal else RULES
-        self.facts, self.parts, self.categories = snapshot.chains.facts, snapshot.parts, list(categories)
+        self.facts, self.categories = snapshot.chains.facts, list(categories)
         self.calendar = Calendar(self.facts["released"], snapshot.settings.date)
         super().__init__({category.name: Evaluation(category, self) for category in self.categories})
+
+    def score(self, evaluation: "Evaluation") -> Scores:
+        return evaluation.category.score(evaluation)
 
     @cached_property
     def present(self) -> list["Evaluation"]:
@@ -327,37 +337,15 @@ class Evaluation:
 
     @cached_property
     def selection(self) -> Selection:
-        """The headline takes only blind predictions once two methods share enough of them for ranks."""
-        if self._selection or not self.blind.any():
-            return self._selection or Selection()
-        overall = self.on(selections.all_predictions(self.snapshot.chains))
-        if self.snapshot.seal and overall.name not in self.evaluations.sealed:
-            return Selection()  # it was frozen with every prediction in its headline
-        counted = self.blind & overall.eligible
-        if not any(two_can_be_ranked(counted[cohort]) for cohort in self.cohorts):
-            return Selection()
-        return selections.blind_predictions(self.blind, np.logical_or.reduce(counted))
+        return self._selection or selections.for_headline(self)
 
     @cached_property
     def unseen(self) -> "Evaluation | None":
-        """On the targets that no ranked method is known to have seen, unless that is all of them."""
+        """The same on the unseen targets, if any was seen. There, every prediction counts, blind or not."""
         if not self.seen or self.selection.is_unseen:
             return None
-        if self.selection.is_blind:
-            return self.on(Selection()).unseen
-        methods, whole = self.ranked, Selection()
-        if self.selection.is_named:  # the methods are those that are ranked on the whole set
-            methods = [number for number in methods if self.eligible[number].any()]
-            whole = self.selection & Selection(predictions=self.eligible)
-        unseen = np.ones(self.shape[1], bool)
-        for number in self.seen.keys() & methods:
-            unseen[self.seen[number]] = False
-            for run in self.runs_of(number):  # what was never searched for may have been seen
-                unseen[self.methods[run].not_searched] = False
-        if unseen[self.rankable].all():
-            return None
-        both = whole & selections.unseen_targets(unseen, self.category.targets, len(methods - self.seen.keys()))
-        return self.on(replace(both, name=selections.free_name(both.name, self.snapshot.chains)))
+        selection = selections.unseen_part(self.on(Selection()) if self.selection.is_blind else self)
+        return self.on(selection) if selection else None
 
     @cached_property
     def others(self) -> list["Evaluation"]:
@@ -367,7 +355,7 @@ class Evaluation:
         others = [self.on(selections.all_predictions(self.snapshot.chains))] if self.selection.is_blind else []
         others += [self.unseen] if self.unseen else []
         for named in map(self.on, selections.named_sets(self.snapshot)):
-            if self.predicted[:, named.selection.targets].any():
+            if (self.predicted & named.selection.targets).any():
                 others += [named, named.unseen] if self.evaluations.rules > 1 and named.unseen else [named]
         return others
 
@@ -404,7 +392,7 @@ class Evaluation:
     def rankable(self) -> Flags:
         """The targets that count."""
         rankable = self._has_value if self.selection.is_named else self._has_value & ~self.of_other_kind & ~self.copies
-        return rankable if self.selection.targets is None else rankable & self.selection.targets
+        return rankable & self.selection.targets
 
     @cached_property
     def noun(self) -> str:
@@ -418,8 +406,7 @@ class Evaluation:
         """The predictions that count."""
         eligible = np.zeros(self.shape, bool)
         eligible[self.ranked] = self.scorable.predictions[self.ranked] & self.rankable
-        if self.selection.predictions is not None:
-            eligible &= self.selection.predictions
+        eligible &= self.selection.predictions
         if self.selection.is_named:
             eligible[(eligible != self.rankable).any(axis=1)] = False
         return eligible
@@ -467,10 +454,8 @@ class Evaluation:
         name = self.selection.name
         if not self.selection.is_named:
             name = f"{name}_set_{{size}}" if name else "set_{size}"
-        everyone = self.evaluations.rules > 1
-        return choose_subsets(
-            self.eligible, self.cohorts, self.partial, self.sealed_methods, name, rank_everyone=everyone
-        )
+        fewest = FEWEST_CHAINS if self.evaluations.rules > 1 else 0
+        return choose_subsets(self.eligible, self.cohorts, self.partial, self.sealed_methods, name, fewest)
 
     def _ranker(self, measures: Sequence[Measure]) -> Ranker:
         return Ranker(self.entries, measures, self.category.rank_rule, [np.flatnonzero(self.rankable)])

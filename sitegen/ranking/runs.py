@@ -69,4 +69,3 @@ def average_runs(scores: Scores, measures: Sequence[Measure], runs: Runs, predic
             counts[method] = np.where(predicted[method], counts[rows].mean(axis=0), 0)
         for conditions in scores.conditions.values():
             conditions[method] = conditions[rows[0]]
-        scores.average_details(method, rows)

@@ -65,9 +65,6 @@ class Scores:
         """Each as (method, group). A subclass may add what no sum of counts gives."""
         return self.pool({name: groups.total(groups.chosen(counts)) for name, counts in self.counts.items()})
 
-    def average_details(self, method: int, runs: list[int]) -> None:
-        """For a subclass: give a method the mean, over its runs, of the arrays that the subclass adds."""
-
     def table(self, columns: Mapping[str, NDArray[Any]], targets: Integers, noun: str = "chain") -> pd.DataFrame:
         """One row for each prediction of these targets, with these (method, target) arrays as columns."""
         row, method = np.nonzero(self.covered[:, targets].T)

@@ -1,18 +1,20 @@
-"""Which targets and predictions count: named sets, blind predictions, unseen targets, copies and weeks."""
+"""What counts for ranks: named sets, blind predictions, unseen targets, and one of each group of copies."""
 
-import datetime
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from sitegen.common.arrays import Flags, Integers
 from sitegen.homology.copies import Target, find_originals
+from sitegen.ranking.subsets import two_can_be_ranked
 from sitegen.snapshot.model import Chains, Snapshot
 from sitegen.snapshot.settings import NamedSet
+
+if TYPE_CHECKING:
+    from sitegen.ranking.evaluation import Evaluation
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +24,8 @@ class Selection:
     name: str = ""  # it starts the names of its subsets
     title: str = ""
     description: str = ""  # Markdown
-    targets: Flags | None = None
-    predictions: Flags | None = None  # (method, target)
+    targets: Flags | bool = True
+    predictions: Flags | bool = True  # (method, target)
     set_title: str = ""  # of its named set, which is ranked as it was given, among the methods that predict all of it
     is_blind: bool = False
     is_unseen: bool = False
@@ -37,21 +39,15 @@ class Selection:
             "_".join(filter(None, [self.name, other.name])),
             f"{self.title}, {other.title.lower()}" if self.title and other.title else self.title or other.title,
             other.description or self.description,
-            _both(self.targets, other.targets),
-            _both(self.predictions, other.predictions),
+            self.targets & other.targets,
+            self.predictions & other.predictions,
             self.set_title or other.set_title,
             self.is_blind or other.is_blind,
             self.is_unseen or other.is_unseen,
         )
 
 
-def _both(one: Flags | None, other: Flags | None) -> Flags | None:
-    if one is None or other is None:
-        return other if one is None else one
-    return one & other
-
-
-def free_name(name: str, chains: Chains) -> str:
+def _free_name(name: str, chains: Chains) -> str:
     """One that no named set has."""
     while name in chains.sets:
         name += "_"
@@ -68,23 +64,44 @@ def named_sets(snapshot: Snapshot) -> Iterator[Selection]:
 def all_predictions(chains: Chains) -> Selection:
     """What is ranked too where the headline takes only blind predictions."""
     description = "Here every prediction counts, though a method may have known some of these structures."
-    return Selection(free_name("overall", chains), "All predictions", description)
+    return Selection(_free_name("overall", chains), "All predictions", description)
 
 
-def blind_predictions(blind: Flags, targets: Flags) -> Selection:
+def for_headline(main: "Evaluation") -> Selection:
+    """Only the blind predictions, once two methods share enough of them for ranks; until then, all."""
+    if not main.blind.any():
+        return Selection()
+    overall = main.on(all_predictions(main.snapshot.chains))
+    if main.snapshot.seal and overall.name not in main.evaluations.sealed:
+        return Selection()  # it was frozen with every prediction in its headline
+    counted = main.blind & overall.eligible
+    if not any(two_can_be_ranked(counted[cohort]) for cohort in main.cohorts):
+        return Selection()
     description = (
         "Only blind predictions count here: those made before the structure was released, or by a method whose "
         "training had ended by then."
     )
-    return Selection("", "Blind predictions", description, targets, blind, is_blind=True)
+    return Selection("", "Blind predictions", description, np.logical_or.reduce(counted), main.blind, is_blind=True)
 
 
-def unseen_targets(unseen: Flags, noun: str, unknown: int) -> Selection:
-    """`noun` is the plural for targets, and `unknown` counts the methods that named no training set."""
+def unseen_part(evaluation: "Evaluation") -> Selection | None:
+    """Its targets that no ranked method is known to have seen, unless that is all of them."""
+    methods, whole, noun = evaluation.ranked, Selection(), evaluation.category.targets
+    if evaluation.selection.is_named:  # the methods are those that are ranked on the whole set
+        methods = [number for number in methods if evaluation.eligible[number].any()]
+        whole = evaluation.selection & Selection(predictions=evaluation.eligible)
+    unseen = np.ones(evaluation.shape[1], bool)
+    for number in evaluation.seen.keys() & methods:
+        unseen[evaluation.seen[number]] = False
+        for run in evaluation.runs_of(number):  # what was never searched for may have been seen
+            unseen[evaluation.methods[run].not_searched] = False
+    if unseen[evaluation.rankable].all():
+        return None
     description = f"Unseen {noun} are in no method's training set, and have no homologue there."
-    if unknown:
+    if unknown := len(methods - evaluation.seen.keys()):
         description += f" That is as far as is known: {unknown:,} of the methods named no training set."
-    return Selection("unseen", f"Unseen {noun}", description, unseen, is_unseen=True)
+    both = whole & Selection("unseen", f"Unseen {noun}", description, unseen, is_unseen=True)
+    return replace(both, name=_free_name(both.name, evaluation.snapshot.chains))
 
 
 def copy_groups(chains: Chains) -> Integers:
@@ -114,32 +131,3 @@ def one_of_each(snapshot: Snapshot, groups: Integers, candidates: Flags, predict
     chosen = np.zeros(len(groups), bool)
     chosen[order[np.unique(groups[order], return_index=True)[1]]] = True
     return chosen
-
-
-class Calendar:
-    """The week of each chain. Weeks are counted back from the snapshot's date; those with no chain are passed over."""
-
-    def __init__(self, released: "pd.Series[Any]", date: datetime.date) -> None:
-        days = released.to_numpy("datetime64[D]")
-        dated = days <= np.datetime64(date)
-        days_left = (np.datetime64(date) - days[dated]).astype(int) % 7
-        ends, numbers = np.unique(days[dated] + days_left, return_inverse=True)
-        self.ends: list[str] = np.datetime_as_string(ends).tolist()
-        self.of_chain = np.full(len(days), -1)  # -1 without a date up to the snapshot's
-        self.of_chain[dated] = numbers
-
-    def grouped(self, chosen: Flags) -> list[Integers]:
-        """The chosen chains of each week."""
-        chains = np.flatnonzero(chosen & (self.of_chain >= 0))
-        chains = chains[np.argsort(self.of_chain[chains], kind="stable")]
-        return np.split(chains, self.of_chain[chains].searchsorted(np.arange(len(self.ends))))[1:]
-
-    def count(self, chosen: Flags) -> Integers:
-        return np.bincount(self.of_chain[chosen & (self.of_chain >= 0)], minlength=len(self.ends))
-
-    def from_first_week(self, predicted: Flags) -> Flags:
-        """For each method, the chains since the week of its first prediction, and those that have no week."""
-        dated = self.of_chain >= 0
-        first = np.array([self.of_chain[row & dated].min(initial=len(self.ends)) for row in predicted], int)
-        first[first == len(self.ends)] = 0
-        return (self.of_chain >= first[:, None]) | ~dated

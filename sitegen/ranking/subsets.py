@@ -70,10 +70,9 @@ def choose_subsets(
     partial: Flags,
     sealed: Sequence[int] = (),
     name: str = "set_{size}",
-    *,
-    rank_everyone: bool = True,
+    fewest: int = FEWEST_CHAINS,
 ) -> Subsets:
-    """The common subsets, each cohort's headline, and a further one for each method that those serve badly."""
+    """The common subsets, each cohort's headline, and one more for each method that is in none of `fewest` chains."""
     taken: Counter[str] = Counter()
     named: dict[tuple[int, ...], Subset] = {}
     for cohort in cohorts:
@@ -82,24 +81,18 @@ def choose_subsets(
             found.append(headline)
             for method in np.flatnonzero(cohort & covered.any(axis=1)).tolist():
                 largest = max((one.size for one in found if method in one.methods), default=0)
-                if rank_everyone and largest < FEWEST_CHAINS and (own := _ranked_with(method, headline, covered)):
+                if largest < fewest and (own := _ranked_with(method, headline, covered)):
                     found.append(own)
                 elif not largest:
                     found.append(_subset_of([*headline.methods, method], covered))
-        for subset in found:
-            if subset.size and subset.methods not in named:
-                label = name.replace("{size}", str(subset.size))
-                taken[label] += 1
-                label += f"_{taken[label]}" if taken[label] > 1 else ""
-                named[subset.methods] = subset._replace(label=label)
+        distinct = {subset.methods: subset for subset in found if subset.size}
+        for methods, subset in distinct.items():
+            label = name.replace("{size}", str(subset.size))
+            taken[label] += 1
+            distinct[methods] = subset._replace(label=f"{label}_{taken[label]}" if taken[label] > 1 else label)
+        named |= sorted(distinct.items(), key=lambda item: -len(item[0]))
     headline = choose_headline(covered, cohorts, partial, sealed)
-    ordered = [
-        subset
-        for cohort in cohorts
-        for subset in sorted(named.values(), key=lambda one: -len(one.methods))
-        if cohort[subset.methods[0]]
-    ]
-    return Subsets(ordered, named[headline.methods] if headline else None)
+    return Subsets(list(named.values()), named[headline.methods] if headline else None)
 
 
 def _subset_of(methods: Sequence[int], covered: Flags) -> Subset:
