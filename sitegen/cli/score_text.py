@@ -1,5 +1,6 @@
 """What `score` prints for a person: its tables, and the notes below them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.subsets import MOST_LACKING
-from sitegen.site import verdicts, words
+from sitegen.site import verdicts
 
 
 def ranked_text(scores: FileScores, shown: Sequence[Ranking]) -> str:
@@ -28,12 +29,10 @@ def ranked_text(scores: FileScores, shown: Sequence[Ranking]) -> str:
 
 
 def _title(scores: FileScores, ranking: Ranking) -> str:
-    targets = scores.evaluation.category.targets
-    if scores.with_seen and ranking in scores.with_seen.rankings:
-        return f"All {targets}\n"
-    if ranking in scores.evaluation.rankings:
-        return f"Unseen {targets}\n" if scores.with_seen else ""
-    return f"{_evaluation_of(scores, ranking).selection.title}\n"
+    evaluation = _evaluation_of(scores, ranking)
+    if evaluation is scores.evaluation and not scores.with_seen:
+        return ""
+    return (evaluation.selection.title or f"All {evaluation.category.targets}") + "\n"
 
 
 def _evaluation_of(scores: FileScores, ranking: Ranking) -> Evaluation:
@@ -90,20 +89,14 @@ def _text(table: Mapping[str, Sequence[Any]], columns: Sequence[Column]) -> str:
 
 def notes_on(scores: FileScores, shown: Sequence[Ranking]) -> list[str]:
     """The verdict, how to read the ranks, and what is not in the tables."""
-    has_verdict = scores.ranking.is_ranked and len(scores.ranking.names) > 1
-    verdict = [verdicts.headline_verdict(scores.evaluation).sentence] if has_verdict else []
-    rules = [rule for ranking in shown for rule in _rules(_evaluation_of(scores, ranking), ranking)]
-    return list(dict.fromkeys([*verdict, *rules, *_omissions(scores, shown)]))
-
-
-def _rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
-    measure = ranking.measure
-    if ranking.is_ranked and evaluation.category.rank_rule == "gaps":
-        gap = words.number(ranking.delta, measure.gap_form)
-        yield f"{ranking.name}: neighbours share a rank unless their {measure.plain} differs by more than {gap}."
-        yield from verdicts.further_rules(evaluation, ranking)
-    else:
-        yield verdicts.rank_rule(evaluation, ranking)
+    # Where too few targets are unseen for ranks, the verdict is on all of them.
+    ranked = [one for one in scores.evaluations if one.headline and one.headline.is_ranked]
+    verdict = [verdicts.headline_verdict(one).sentence for one in ranked[:1] if len(one.headline_methods) > 1]
+    names_by_rule = defaultdict(list)
+    for ranking in shown:
+        names_by_rule[verdicts.rank_rule(_evaluation_of(scores, ranking), ranking)].append(ranking.name)
+    rules = [f"{', '.join(names)}: {rule}" if len(shown) > 1 else rule for rule, names in names_by_rule.items()]
+    return [*verdict, *rules, *_omissions(scores, shown)]
 
 
 def _omissions(scores: FileScores, shown: Sequence[Ranking]) -> Iterator[str]:

@@ -108,13 +108,13 @@ class PairedTests:
 
     @cached_property
     def common(self) -> Differences:
-        return self._differences(self.pairs, with_left_out=False)
+        return self.differences(self.pairs, with_left_out=False)
 
     @cached_property
     def with_left_out(self) -> Differences:
         """The one that is ahead minus the other, on the larger set that also has the targets that it left out."""
-        forward = self._differences(self.pairs, with_left_out=True)
-        backward = self._differences([(second, first) for first, second in self.pairs], with_left_out=True)
+        forward = self.differences(self.pairs, with_left_out=True)
+        backward = self.differences([(second, first) for first, second in self.pairs], with_left_out=True)
         return Differences(*np.where(self.measure.sign * self.common.mean > 0, forward, backward))
 
     def p_values(self, differences: Differences) -> Floats:
@@ -184,7 +184,8 @@ class PairedTests:
         means = summarise(self.entries.scores, own, [self.measure])[self.measure.name]
         return means * ratio(own.sizes.cumsum(), self._periods.total(~np.isnan(differences)))
 
-    def _differences(self, pairs: Sequence[Pair], *, with_left_out: bool) -> Differences:
+    def differences(self, pairs: Sequence[Pair], *, with_left_out: bool) -> Differences:
+        """`with_left_out` adds the targets that the first of a pair left out, with the worst value for it there."""
         found = [np.empty((len(Differences._fields), 0, len(self._periods.sizes)))]
         for batch in self._batches(pairs):
             differences = self._by_target(batch)

@@ -13,7 +13,7 @@ from sitegen.ranking.columns import SEEN
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.paired import Entries, PairedTests
-from sitegen.ranking.rankings import Ranking, unbeaten
+from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.scores import Scores
 
 COLUMNS = ("set", "method", "measure", "chains", "runs", "value", "low", "high", "run_sd", "best", "missing", SEEN)
@@ -59,7 +59,7 @@ def table_rows(evaluation: Evaluation, measures: Mapping[str, Measure]) -> pd.Da
         by_method = dict(zip(evaluation.scores.methods, evaluation.scores.conditions[condition], strict=True))
         applies = [measures[column].condition == condition for column in table["measure"]]
         table.insert(len(table.columns) - 2, condition, table["method"].map(by_method).where(np.array(applies, bool)))
-    return table if evaluation.seen else table.drop(columns=SEEN)
+    return table.astype({SEEN: "Int64"}) if evaluation.seen else table.drop(columns=SEEN)
 
 
 def beats_by_test(entries: Entries, ranking: Ranking, measure: Measure) -> Flags:
@@ -83,7 +83,7 @@ def _over_residues(scores: Scores, name: str) -> Scores:
 def _rows(evaluation: Evaluation, ranking: Ranking, column: str, measure: Measure) -> Iterator[tuple[Any, ...]]:
     scores = _over_residues(evaluation.scores, measure.name) if column.endswith(POOLED) else evaluation.scores
     entries, estimates = replace(evaluation.entries, scores=scores), evaluation.estimates(ranking, measure)
-    is_best = unbeaten(beats_by_test(entries, ranking, measure))
+    is_best = ~np.logical_or.reduce(beats_by_test(entries, ranking, measure))
     if column.endswith(MEDIAN):
         figures = [_median(scores, *one) for one in zip(ranking.subset.methods, estimates, strict=True)]
     else:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 from sitegen.common.arrays import Flags, Floats, Integers, ratio
 from sitegen.ranking.bootstrap import scale_of, sums_by_group
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paired import TIE, Entries, PairedTests
+from sitegen.ranking.paired import TIE, Entries, Pair, PairedTests
 from sitegen.ranking.scores import Groups, summarise
 from sitegen.ranking.subsets import FEWEST_CHAINS, Subset, is_partial
 
@@ -39,12 +38,6 @@ def eva_ranks(means: ArrayLike, delta: float) -> Integers:
     ranks = np.empty(values.shape, np.int64)
     np.put_along_axis(ranks, order, 1 + np.cumsum(gaps > delta + TIE * scale_of(values), axis=-1), axis=-1)
     return ranks
-
-
-def unbeaten(beats: Flags) -> Flags:
-    """The leaders, from a (method, method) array of which beats which."""
-    beaten: Flags = np.logical_or.reduce(beats)
-    return ~beaten
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +111,7 @@ class Ranker:
         self.partial = is_partial(self._all.total(self._all.chosen(entries.counted)), self._missing)  # (method, period)
         # A subset is the headline of many weeks, and is summed and tested for all of them at once.
         self._summaries: dict[tuple[int, ...], tuple[Groups, dict[str, Floats]]] = {}
-        self._tests: dict[tuple[tuple[int, ...], tuple[int, ...]], PairedTests] = {}
+        self._tests: dict[tuple[int, ...], PairedTests] = {}
 
     def rank(self, subset: Subset, period: int = 0) -> Ranking:
         methods = list(subset.methods)
@@ -133,7 +126,7 @@ class Ranker:
             summary[f"{self.measure.name}_se"] = self._error_with_copies(groups, self.entries.copies[targets])
         sigma, observations = float(self._deviations[methods, period].mean()), self.entries.observations(targets)
         if self.rule == "paired":
-            beats = self._paired(subset, subset.methods).beats(period)[np.ix_(methods, methods)]
+            beats = self._paired(subset).beats(period)[np.ix_(methods, methods)]
             ranks = 1 + beats.sum(axis=0)
         else:
             ranks = self._by_gaps(subset, self.measure.sign * summary[self.measure.name], sigma, observations, period)
@@ -141,34 +134,34 @@ class Ranker:
         names = [self.entries.scores.methods[number] for number in methods]
         return Ranking(subset, names, targets, observations, summary, self.measure, sigma, ranks, beats)
 
-    def _paired(self, subset: Subset, methods: tuple[int, ...]) -> PairedTests:
-        """The tests among these methods, on the subset's targets."""
-        if (subset.methods, methods) not in self._tests:
-            within = self.entries.common_to(subset.methods)
-            pairs = self.entries.pairs_among(methods, self.measure)
-            self._tests[subset.methods, methods] = PairedTests(
-                self.entries, self.measure, pairs, within, self._all.groups
-            )
-        return self._tests[subset.methods, methods]
+    def _tests_on(self, subset: Subset, pairs: Sequence[Pair]) -> PairedTests:
+        return PairedTests(self.entries, self.measure, pairs, self.entries.common_to(subset.methods), self._all.groups)
+
+    def _paired(self, subset: Subset) -> PairedTests:
+        if subset.methods not in self._tests:
+            self._tests[subset.methods] = self._tests_on(subset, self.entries.pairs_among(subset.methods, self.measure))
+        return self._tests[subset.methods]
 
     def _by_gaps(self, subset: Subset, means: Floats, sigma: float, observations: int, period: int) -> Integers:
-        """EVA's ranks, less the gaps that a partial method owes to what it left out, or any method to its runs."""
+        """EVA's ranks, less the gaps that a method owes to what it left out, to copies, or to chance in its runs."""
         ranks = eva_ranks(means, significant_difference(sigma, observations))
-        for above, below in pairwise(np.argsort(-means, kind="stable")):
-            pair = subset.methods[above], subset.methods[below]
-            if ranks[above] < ranks[below] and not self._gap_holds(subset, *pair, sigma, period):
-                ranks[ranks >= ranks[below]] -= 1
+        order = np.argsort(-means, kind="stable")
+        methods = [subset.methods[row] for row in order]
+        for place in np.flatnonzero(np.diff(ranks[order])):
+            if not self._gap_holds(subset, methods[place], methods[place + 1 :], sigma, period):
+                ranks[order[place + 1 :]] -= 1
         return ranks
 
-    def _gap_holds(self, subset: Subset, above: int, below: int, sigma: float, period: int) -> bool:
-        if self.entries.penalises_left_out and self.partial[above, period]:
-            larger = self._paired(subset, (above, below)).with_left_out
-            if self.measure.sign * larger.mean[0, period] <= significant_difference(sigma, larger.size[0, period]):
+    def _gap_holds(self, subset: Subset, above: int, below: list[int], sigma: float, period: int) -> bool:
+        # All below the gap count, or a method could lead by entering a weaker twin that left out the same targets.
+        if (self.entries.penalises_left_out and self.partial[above, period]) or self.entries.copies is not None:
+            leads = self._tests_on(subset, []).differences([(above, one) for one in below], with_left_out=True)
+            if (self.measure.sign * leads.mean[:, period] <= sigma / np.sqrt(leads.size[:, period])).any():
                 return False
-        if self.entries.has_runs((above, below)):
-            tests = self._paired(subset, subset.methods)
-            pair = tests.pairs.index((min(above, below), max(above, below)))
-            return bool(tests.on_common[pair, period] == (1 if above < below else -1))
+        if self.entries.has_runs((above, below[0])):
+            tests = self._paired(subset)
+            pair = tests.pairs.index((min(above, below[0]), max(above, below[0])))
+            return bool(tests.on_common[pair, period] == (1 if above < below[0] else -1))
         return True
 
     def _error_with_copies(self, groups: Groups, copies: Integers) -> Floats:

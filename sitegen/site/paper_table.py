@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from sitegen.common.arrays import Flags
 from sitegen.common.csv_text import to_csv
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.messages import aligned_table
@@ -16,10 +15,11 @@ from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
 from sitegen.ranking.columns import SEEN
 from sitegen.ranking.evaluation import Category, Evaluation
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paper_table import MEDIAN, beats_by_test, set_name, table_measures, table_rows, tabled_sets
-from sitegen.ranking.rankings import Ranking, unbeaten
+from sitegen.ranking.paper_table import MEDIAN, set_name, table_measures, table_rows, tabled_sets
+from sitegen.ranking.rankings import Ranking
 from sitegen.site import latex, verdicts, words
 from sitegen.site.citation import one_line
+from sitegen.site.cross_checks import CrossCheck
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$]")
 
@@ -30,7 +30,8 @@ class PaperTable:
 
     rows: pd.DataFrame
     labels: Mapping[str, str]  # of the methods
-    titles: Mapping[str, str]  # of the sets
+    titles: Mapping[str, str]  # of the sets, with their sizes
+    sizes: Mapping[str, int]
     measures: Mapping[str, Measure]
     notes: list[str]  # what was left out, and why
     category: Category
@@ -66,14 +67,10 @@ class PaperTable:
         ]
         return (label or self.labels[method]) + "".join(stated)
 
-    def _title(self, name: str) -> str:
-        chains = self.rows["chains"][self.rows["set"] == name].max()
-        return f"{self.titles[name]} ({words.counted(chains, self.category.target)})"
-
     @property
     def headings(self) -> list[str]:
         """Of the columns after the methods'."""
-        return [f"{self._title(name)}: {self.measures[measure].plain}" for name, measure in self._columns]
+        return [f"{self.titles[name]}: {self.measures[measure].plain}" for name, measure in self._columns]
 
     def cells(self, bold: str) -> dict[str, list[str]]:
         """By method. `bold` wraps the values of the best."""
@@ -89,7 +86,7 @@ class PaperTable:
         cell = bold.format(cell) if row["best"] else cell
         if row["runs"] > 1:
             cell += f" ± {words.number(row['run_sd'], form)}"
-        if row["chains"] < self.rows["chains"][self.rows["set"] == row["set"]].max():
+        if row["chains"] < self.sizes[row["set"]]:
             cell += f" on {words.counted(row['chains'], self.category.target)}"
         return cell if pd.isna(row["low"]) else f"{cell} ({words.interval(row['low'], row['high'], form)})"
 
@@ -110,6 +107,7 @@ class PaperTable:
             parts.append(f"In {labels}, a method is compared only with those that share the setting beside its name.")
         if self.rows["best"].any():
             parts.append(f"{mark} each method that no other beats (paired t-test, Holm's correction, 0.05).")
+            parts += ["The test allows for the spread of the runs."] if has_runs else []
             parts += ["The test compares means, in a median's column too."] if has_medians else []
         if not self.rows.groupby(["set", "measure"])["best"].any().all():
             parts.append(f"On fewer than {FEWEST_FOR_INTERVAL} distinct {targets}, methods are not tested.")
@@ -122,7 +120,7 @@ class PaperTable:
         """Set below set, since a terminal is narrow."""
         cells, tables = self.cells("{}*"), []
         for name in dict.fromkeys(self.rows["set"]):
-            columns = {self._title(name): [self.label(method) for method in cells]}
+            columns = {self.titles[name]: [self.label(method) for method in cells]}
             for number, (own, measure) in enumerate(self._columns):
                 if own == name:
                     columns[self.measures[measure].plain] = [row[number] for row in cells.values()]
@@ -141,7 +139,7 @@ class PaperTable:
         sets, rules, start = [""], "", 2
         for name in dict.fromkeys(self.rows["set"]):
             width = sum(own == name for own, _ in self._columns)
-            sets.append(rf"\multicolumn{{{width}}}{{c}}{{{latex.escaped(self._title(name))}}}")
+            sets.append(rf"\multicolumn{{{width}}}{{c}}{{{latex.escaped(self.titles[name])}}}")
             rules += rf"\cmidrule(lr){{{start}-{start + width - 1}}}"
             start += width
         measures = ["Method", *(latex.heading(self.measures[measure].label) for _, measure in self._columns)]
@@ -172,7 +170,8 @@ def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTab
     measures = {name: offered[name] for name in columns or [one.name for one in evaluation.category.brief[:2]]}
     rows, sets = table_rows(evaluation, measures), tabled_sets(evaluation)
     labels = {name: evaluation.evaluations.labels[name] for name in evaluation.names(evaluation.ranked)}
-    titles = {set_name(one, ranking): _title(one) for one in sets for ranking in one.leading}
+    titles = {set_name(one, ranking): _title(one, ranking) for one in sets for ranking in one.leading}
+    sizes = {set_name(one, ranking): ranking.size for one in sets for ranking in one.leading}
     tabled = {one.selection.name for one in sets}
     notes = [
         f"No method predicts any {evaluation.category.target} of {name}."
@@ -184,18 +183,19 @@ def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTab
     if not rows.empty:
         notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
     caveats = [
-        f"{_title(one)}: {' '.join(sentences)}"
+        f"{titles[set_name(one, ranking)]}: {' '.join(sentences)}"
         for one in sets
         for ranking in one.leading
         if (sentences := list(_caveats(one, ranking, measures)))
     ]
     caveats += dict.fromkeys(one.selection.description for one in sets if one.selection.is_unseen and one.headline)
     caveats += evaluation.category.caveats(evaluation)
-    return PaperTable(rows, labels, titles, measures, notes, evaluation.category, caveats)
+    return PaperTable(rows, labels, titles, sizes, measures, notes, evaluation.category, caveats)
 
 
-def _title(evaluation: Evaluation) -> str:
-    return evaluation.selection.title or f"Common {evaluation.category.targets}"
+def _title(evaluation: Evaluation, ranking: Ranking) -> str:
+    title = evaluation.selection.title or f"Common {evaluation.category.targets}"
+    return f"{title} ({words.counted(ranking.size, evaluation.category.target)})"
 
 
 def _caveats(evaluation: Evaluation, ranking: Ranking, measures: Mapping[str, Measure]) -> Iterator[str]:
@@ -207,19 +207,12 @@ def _caveats(evaluation: Evaluation, ranking: Ranking, measures: Mapping[str, Me
             targets = words.counted(ranking.size, category.target)
             yield f"{labels[name]} has seen {count:,.0f} of the {targets}, or their homologues, in training."
     yield from verdicts.left_out_by(evaluation, ranking, ranking.names)
-    if ranking.observations < ranking.size:
-        yield f"Copies count as one in tests and intervals, which leaves {ranking.observations:,}."
-    is_tested = category.headline.name in {measure.name for measure in measures.values()} and ranking.is_ranked
-    if (
-        is_tested
-        and not evaluation.selection.is_unseen
-        and (others := verdicts.disagreements(evaluation, ranking, _beats))
-    ):
-        leads = unbeaten(_beats(evaluation, ranking))
-        best = [labels[name] for name, is_best in zip(ranking.names, leads, strict=True) if is_best]
-        yield f"No method beats {words.listed(best)} in {category.headline.plain}."
-        yield from others
-
-
-def _beats(evaluation: Evaluation, ranking: Ranking) -> Flags:
-    return beats_by_test(evaluation.entries, ranking, ranking.measure)
+    yield from verdicts.penalty(evaluation, ranking, "paired")
+    yield from verdicts.copies_as_one(ranking)
+    shows_headline = any(measure.name == category.headline.name for measure in measures.values())
+    if shows_headline and ranking.is_ranked and not evaluation.selection.is_unseen:
+        check = CrossCheck(evaluation, ranking, by_test=True)
+        if disagreements := check.disagreements():
+            best = words.listed([labels[name] for name in check.leaders])
+            yield f"In {category.headline.plain}, {best} {'is' if len(check.leaders) == 1 else 'are'} unbeaten."
+            yield from disagreements

@@ -1,23 +1,20 @@
 """The sentences that say who leads and how sure that is, for the pages, `score` and `table` alike."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sitegen.common.arrays import Flags
 from sitegen.ranking.bootstrap import ALPHA, FEWEST_FOR_INTERVAL
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.paired import TIE
-from sitegen.ranking.rankings import WHY_UNRANKED, Ranking, unbeaten
-from sitegen.ranking.selection import Selection
-from sitegen.ranking.subsets import FEWEST_CHAINS
+from sitegen.ranking.rankings import WHY_UNRANKED, Ranking, RankRule
 from sitegen.site import words
+from sitegen.site.cross_checks import CrossCheck
+from sitegen.site.cross_checks import targets_in as targets_in
 
 _MOST_NAMED = 4
-
-Beats = Callable[[Evaluation, Ranking], Flags]  # gives (method, method): which of a ranking's methods beat which
 
 
 class Verdict(NamedTuple):
@@ -53,30 +50,20 @@ def who_leads(evaluation: Evaluation, ranking: Ranking) -> Verdict:
     if len(ranks) == 1:
         return Verdict(f"{who} gets {result} on {targets}.", "There is no other method to compare it with.", others)
     if not ranking.is_ranked:
-        return Verdict(_too_few(evaluation, ranking), why_unranked(evaluation, ranking), others)
+        return Verdict(_too_few(evaluation, ranking), rank_rule(evaluation, ranking), others)
     if len(leaders) == len(ranks):
         lead = f"No method leads significantly: {who} get {result} on {targets}."
     elif len(leaders) == 1:
         lead = f"{who} leads with {result} on {targets}. {_how_significant(evaluation, ranking, checked=bool(same))}"
     else:
         lead = f"{who} share the lead, with {result} on {targets}. No significant gap sets one of them apart."
-        if _are_ahead_of_the_rest(ranking.beats):
+        if ranking.beats[np.ix_(ranking.ranks == 1, ranking.ranks > 1)].all():
             lead += f" {words.all_of(len(leaders)).capitalize()} are ahead of the rest."
     caveats = list(left_out_by(evaluation, ranking, list(leaders)))
-    if same and (doubts := disagreements(evaluation, same)):
+    if same and (doubts := CrossCheck(evaluation, same).disagreements()):
         caveats += doubts
         others = [f"And {one.removeprefix('But ')}" if one.startswith("But ") else one for one in others]
     return Verdict(lead, _explanation(evaluation, ranking, len(leaders)), caveats + others)
-
-
-def targets_in(evaluation: Evaluation, ranking: Ranking) -> str:
-    """Such as: the 159 novel chains that all six predicted."""
-    evaluation = evaluation.of(ranking)
-    selection, targets = evaluation.selection, words.counted(ranking.size, evaluation.noun)
-    if selection.is_named:
-        return f"the {targets} of {selection.set_title}" + (" that none has seen" if selection.is_unseen else "")
-    phrase = f"the {targets} that {words.all_of(len(ranking.names))} predicted"
-    return phrase + (" blind" if selection.is_blind else "") + (" and none has seen" if selection.is_unseen else "")
 
 
 def condition_of(ranking: Ranking) -> str:
@@ -85,44 +72,41 @@ def condition_of(ranking: Ranking) -> str:
     return f"{condition.replace('_', ' ')} {ranking.summary[condition][0]:g}{unit}" if condition else ""
 
 
-def why_unranked(evaluation: Evaluation, ranking: Ranking) -> str:
-    reason = WHY_UNRANKED.replace("chains", evaluation.category.targets)
-    if ranking.size >= FEWEST_CHAINS:
-        reason += f" Copies count as one, which leaves {ranking.observations:,} of these {ranking.size:,}."
-    return reason
-
-
 def rank_rule(evaluation: Evaluation, ranking: Ranking) -> str:
-    """How to read a table's ranks."""
+    """How to read a table's ranks, or why it has none."""
     measure = ranking.measure
     if not ranking.is_ranked:
-        return why_unranked(evaluation, ranking)
+        reason = WHY_UNRANKED.replace("chains", evaluation.category.targets)
+        return " ".join([reason, *copies_as_one(ranking)])
     if evaluation.category.rank_rule == "paired":
         rule = f"A rank is 1 plus the number of methods that are better in {measure.plain} by the paired test."
     else:
         delta = words.number(ranking.delta, measure.gap_form)
         rule = f"A new rank starts at each gap in {measure.plain} wider than ΔQ\u00a0=\u00a0{delta}."
-    return " ".join([rule, *further_rules(evaluation, ranking)])
+    return " ".join([rule, *_further_rules(evaluation.of(ranking), ranking)])
 
 
-def further_rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
-    """What else has shaped a table's ranks."""
-    if evaluation.of(ranking).entries.has_runs(ranking.subset.methods):
+def _further_rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
+    """What else decides whether one method beats another."""
+    if evaluation.entries.has_runs(ranking.subset.methods):
         yield "A lead counts only if the paired test finds it beyond the spread of the runs."
-    if _is_penalised(evaluation.of(ranking), ranking).any():
-        who = "method" if evaluation.category.rank_rule == "paired" else "partial method"
+    yield from penalty(evaluation, ranking, evaluation.category.rank_rule)
+    yield from copies_as_one(ranking)
+
+
+def penalty(evaluation: Evaluation, ranking: Ranking, rule: RankRule) -> Iterator[str]:
+    """The rule on targets that were left out, if it bears on one of the ranking's methods."""
+    who, penalised = "method", ranking.summary["missing"] > 0
+    if rule == "gaps":
+        who, penalised = "partial method", penalised & evaluation.partial[list(ranking.subset.methods)]
+    if evaluation.entries.penalises_left_out and penalised.any():
         lacked = f"the {evaluation.category.targets} that it lacks"
         yield f"A {who}'s lead counts only if it holds with the worst score for {lacked}."
+
+
+def copies_as_one(ranking: Ranking) -> Iterator[str]:
     if ranking.observations < ranking.size:
-        yield f"Copies count as one in tests and intervals, which leaves {ranking.observations:,}."
-
-
-def _is_penalised(evaluation: Evaluation, ranking: Ranking) -> Flags:
-    """The methods of a ranking whose leads must hold on the targets that they left out, too."""
-    penalised = (ranking.summary["missing"] > 0) & evaluation.entries.penalises_left_out
-    if evaluation.category.rank_rule == "gaps":
-        return penalised & evaluation.partial[list(ranking.subset.methods)]
-    return penalised
+        yield f"Copies count as one in ranks, tests and intervals, which leaves {ranking.observations:,}."
 
 
 def _too_few(evaluation: Evaluation, ranking: Ranking) -> str:
@@ -132,11 +116,6 @@ def _too_few(evaluation: Evaluation, ranking: Ranking) -> str:
     targets = targets_in(evaluation, ranking).removeprefix("the ")
     distinct = f", {ranking.observations:,} without their copies," if ranking.observations < ranking.size else ""
     return f"The {targets}{distinct} {'is' if ranking.size == 1 else 'are'} too few to say which method leads."
-
-
-def _are_ahead_of_the_rest(beats: Flags) -> bool:
-    leads = unbeaten(beats)
-    return bool(beats[np.ix_(leads, ~leads)].all())
 
 
 def _how_significant(evaluation: Evaluation, ranking: Ranking, *, checked: bool) -> str:
@@ -187,134 +166,9 @@ def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:
         yield f"This leaves out {words.listed(outside, 8)}, for want of blind predictions."
 
 
-# Checking a verdict against the other rankings of the same methods
-
-
-def disagreements(
-    evaluation: Evaluation, ranking: Ranking, beats: Beats = lambda _, ranking: ranking.beats
-) -> list[str]:
-    """A sentence for each other selection that places a ranking's leaders otherwise, and one for its own.
-
-    A larger set of the same selection, or the same set with or without its seen or non-blind predictions, must show the
-    same. Any other ranking has other targets or less power, so it is reported only if it has a leader beaten.
-    """
-    claims = _claims(ranking, beats(evaluation, ranking))
-    own, main = evaluation.selection, evaluation.main
-    found = {"own": _head_to_head(evaluation, ranking, claims)}
-    for other in filter(None, [evaluation, evaluation.unseen, main, *main.others]):
-        kind = _relation(own, other.selection)
-        for rival in sorted(other.rankings, key=lambda one: -one.size):
-            if found.get(kind) or (kind == "own" and rival.subset == ranking.subset):
-                continue
-            must_agree = rival.size > ranking.size if kind == "own" else kind != "another set"
-            if must_agree or rival.is_ranked:
-                found[kind] = _contradiction(other, rival, beats, claims, must_agree=must_agree)
-    unrelated = found.pop("another set", None)
-    findings = list(filter(None, found.values()))
-    if unrelated and all(unrelated.what != one.what for one in findings):
-        findings.append(unrelated)
-    return [f"{'And' if number else 'But'} {one.where}, {one.what}{one.why}." for number, one in enumerate(findings)]
-
-
-class _Finding(NamedTuple):
-    where: str
-    what: str
-    why: str = ""
-
-
-def _relation(own: Selection, other: Selection) -> str:
-    if other.set_title != own.set_title:
-        return "another set"
-    if (other.is_blind, other.is_unseen) == (own.is_blind, own.is_unseen):
-        return "own"
-    return "blind" if other.is_blind else "unseen" if other.is_unseen else "all"
-
-
-class _Claim(NamedTuple):
-    """What a verdict says of a leader and another method. That the leader is not beaten goes without saying."""
-
-    leader: str
-    other: str
-    is_ahead: bool
-    is_level: bool
-
-
-def _claims(ranking: Ranking, beats: Flags) -> list[_Claim]:
-    leads = unbeaten(beats)
-    says_ahead = leads.sum() == 1 or _are_ahead_of_the_rest(beats)
-    order = [ranking.names.index(name) for name, _ in ranking.best_first]
-    return [
-        _Claim(ranking.names[one], ranking.names[other], bool(says_ahead and beats[one, other]), bool(leads[other]))
-        for one in order
-        for other in order
-        if leads[one] and one != other
-    ]
-
-
-def _at_odds(
-    claims: Sequence[_Claim], beats: Mapping[tuple[str, str], bool], labels: Mapping[str, str], *, must_agree: bool
-) -> str:
-    """The gravest way in which some results, by winner and loser, differ from the claims; empty if they agree."""
-    claims = [claim for claim in claims if claim[:2] in beats]
-    for leader, other, *_ in claims:
-        if beats[other, leader]:
-            return f"{labels[other]} is significantly ahead of {labels[leader]}"
-    for leader, other, is_ahead, is_level in claims if must_agree else ():
-        if is_ahead and not beats[leader, other]:
-            return f"no significant gap parts {labels[leader]} from {labels[other]}"
-        if is_level and beats[leader, other]:
-            return f"{labels[leader]} is significantly ahead of {labels[other]}"
-    return ""
-
-
-def _contradiction(
-    evaluation: Evaluation, ranking: Ranking, beats: Beats, claims: Sequence[_Claim], *, must_agree: bool
-) -> _Finding | None:
-    """Where another ranking differs from the claims. If it is too small for ranks, only its means can."""
-    labels, where = evaluation.evaluations.labels, f"on {targets_in(evaluation, ranking)}"
-    if not evaluation.selection.is_blind and not evaluation.selection.is_unseen and evaluation.main.selection.is_blind:
-        where += ", blind or not"
-    if not ranking.is_ranked:
-        means = {name: ranking.measure.sign * mean for name, mean in ranking.best_first}
-        for leader, other, is_ahead, _ in claims:
-            if is_ahead and means.get(other, -np.inf) > means.get(leader, np.inf):
-                return _Finding(
-                    f"{where}, too few for ranks", f"{labels[other]} has a better mean than {labels[leader]}"
-                )
-        return None
-    results = _by_names(ranking.names, beats(evaluation, ranking))
-    finding = _at_odds(claims, results, labels, must_agree=must_agree)
-    return _Finding(where, finding) if finding else None
-
-
-def _by_names(names: Sequence[str], beats: Flags) -> dict[tuple[str, str], bool]:
-    return {(one, other): bool(beats[row, at]) for row, one in enumerate(names) for at, other in enumerate(names)}
-
-
-def _head_to_head(evaluation: Evaluation, ranking: Ranking, claims: Sequence[_Claim]) -> _Finding | None:
-    """Where the paired test on a pair's own common targets differs from the claims."""
-    tests, names = evaluation.head_to_head, evaluation.scores.methods
-    results = _by_names(names, tests.beats())
-    if evaluation.category.rank_rule == "gaps" and len({claim.leader for claim in claims}) == 1:
-        claims = [claim._replace(is_ahead=False) for claim in claims]  # the lead's own sentence reports this
-    for claim in claims:
-        if finding := _at_odds([claim], results, evaluation.evaluations.labels, must_agree=True):
-            first, second = sorted(map(names.index, claim[:2]))
-            pair = tests.pairs.index((first, second))
-            common = words.counted(tests.common.size[pair, 0], f"common {evaluation.category.target}")
-            why = words.p_phrase(tests.corrected(tests.common)[pair, 0])
-            if tests.on_common[pair, 0] != tests.outcomes[pair, 0]:
-                why = f"once the {evaluation.category.targets} left out count"
-            return _Finding(f"by the paired test on their {common}", finding, f" ({why})")
-    return None
-
-
-# Explanations
-
-
 def _explanation(evaluation: Evaluation, ranking: Ranking, leaders: int) -> str:
     target, targets, labels = evaluation.category.target, evaluation.category.targets, evaluation.evaluations.labels
-    further = list(further_rules(evaluation, ranking))
+    further = list(_further_rules(evaluation, ranking))
     if evaluation.category.rank_rule == "paired":
         rule = (
             f"Scores differ far more between {targets} than between methods, so each pair of methods is compared "

@@ -11,6 +11,7 @@ from scipy import stats
 
 import sitegen
 from pages import Page
+from ranking.chosen_scores import snapshot_with
 from sitegen import categories
 from sitegen.cli import main
 from sitegen.ranking import evaluation as evaluation_module
@@ -18,32 +19,7 @@ from sitegen.ranking.columns import spell
 from sitegen.ranking.selection import Selection, one_of_each
 from sitegen.site import words
 from sitegen.site.verdicts import headline_verdict, who_leads, why_absent
-from support import ROOT, evaluated, write_snapshot
-
-LENGTH = 100
-
-
-def snapshot_with(folder, q3, *, proteins=None, settings="", blind=None, seen=None, **facts):
-    """`q3` has each method's whole percent on each chain, or NaN. Chains of one number in `proteins` are copies."""
-    count = len(next(iter(q3.values())))
-    letters = np.random.default_rng(0).choice(list("ACDEFGHIKLMNPQRSTVWY"), (count, LENGTH))
-    ids, sequences = [f"c{n:03}" for n in range(count)], ["".join(row) for row in letters[proteins or slice(None)]]
-    chains = pd.DataFrame({"chain": ids, "sequence": sequences, "dssp": "H" * LENGTH} | facts)
-    tables = {}
-    for name, values in q3.items():
-        states = [None if np.isnan(value) else ("H" * int(value)).ljust(LENGTH, "L") for value in values]
-        table = pd.DataFrame({"chain": ids, "states": states})
-        if blind:
-            table["blind"] = np.where(blind[name], "true", "false")
-        tables[name] = table.dropna().to_csv(sep="|", index=False)
-    settings += "".join(f'[methods.{name}]\nruns_of = "{name[:-2]}"\n' for name in q3 if name[-2:-1] == "-")
-    write_snapshot(folder, chains.to_csv(sep="|", index=False), tables, settings)
-    (folder / "snapshot.toml").write_text((folder / "snapshot.toml").read_text().replace("format = 1", "format = 2"))
-    for name, numbers in (seen or {}).items():
-        (folder / "training").mkdir(exist_ok=True)
-        rows = "".join(f"{ids[number]}\ttrained\n" for number in numbers)
-        (folder / "training" / f"{name}.tsv").write_text("chain\tmatch\n" + rows)
-    return folder
+from support import ROOT, evaluated
 
 
 def noisy(mean, count, spread=4, seed=0):
@@ -92,7 +68,7 @@ def test_the_command_the_table_and_the_page_say_what_a_leader_left_out(tmp_path,
     printed = capsys.readouterr().out
     assert printed.split()[:5] == ["Rank", "Method", "Chains", "Missing", "Q3"]
     assert "again left out 50 chains; picky, 50." in printed
-    assert "picky left out 50 chains." in sitegen.table(folder).formatted("latex")
+    assert "picky left out 50 chains. A method's lead counts only if" in sitegen.table(folder).formatted("latex")
     [release] = sitegen.build(folder, site=tmp_path / "site")
     assert "picky left out 50 chains." in Page(release / "index.html").text
 
@@ -109,6 +85,26 @@ def test_a_few_failures_cost_a_lead_under_the_paired_test_but_not_under_evas_rul
 def test_a_partial_method_keeps_a_lead_that_holds_with_0_for_what_it_left_out(tmp_path):
     q3 = {"other": noisy(50, 60), "partial": np.r_[[np.nan] * 10, noisy(90, 50)]}
     assert ranks(snapshot_with(tmp_path / "s", q3)) == {"partial": 1, "other": 2}
+
+
+def test_a_partial_method_does_not_lead_through_a_weaker_twin(tmp_path):
+    q3 = {name: np.r_[noisy(mean, 30, 2), [np.nan] * 50] for name, mean in {"picky": 92, "twin": 88}.items()}
+    assert ranks(snapshot_with(tmp_path / "s", q3 | {"honest": noisy(84, 80)})) == {"honest": 1, "picky": 1, "twin": 1}
+
+
+def test_a_win_on_a_subset_that_a_twin_chose_is_owned_up_to(tmp_path, paired_rule):
+    whole = np.r_[[10, 10], noisy(83, 58, 2, seed=1)]
+    q3 = {"other": noisy(80, 60), "whole": whole, "twin": np.where(whole > 10, whole, np.nan)}
+    folder = snapshot_with(tmp_path / "s", q3)
+    assert ranks(folder) == {"twin": 1, "whole": 1, "other": 2}
+    warning = "But by the paired test on their 60 common chains, no significant gap parts whole from other"
+    assert warning in verdict(folder) and warning in sitegen.table(folder).caption()
+
+
+def test_one_protein_in_many_copies_gives_no_lead_on_a_named_set(tmp_path):
+    proteins, shared = [*range(40), *[0] * 60], noisy(75, 40)
+    q3 = {"a": np.r_[95, shared[1:]][proteins], "b": np.r_[60, shared[1:] + 1][proteins]}
+    assert ranks(snapshot_with(tmp_path / "s", q3, proteins=proteins, sets="X"), "X") == {"a": 1, "b": 1}
 
 
 def with_runs(tmp_path, spread):
@@ -215,10 +211,12 @@ def test_the_tables_csv_has_the_unseen_values(leaky):
     ]
 
 
-def test_a_better_mean_on_a_few_unseen_chains_is_reported_too(tmp_path):
+def test_a_better_mean_on_a_few_unseen_chains_is_reported_too(tmp_path, capsys):
     q3 = {"fair": noisy(81, 60), "leaky": np.r_[noisy(92, 50, 2), noisy(76, 10, 2)]}
     folder = snapshot_with(tmp_path / "s", q3, seen={"leaky": range(50)})
     assert "none has seen, too few for ranks, fair has a better mean than leaky." in verdict(folder)
+    assert main(["score", str(folder), f"again={folder / 'predictions/fair.tsv'}"]) == 0
+    assert "too few for ranks, again has a better mean than leaky." in capsys.readouterr().out
 
 
 def test_a_chain_that_was_not_searched_for_does_not_pass_for_unseen(leaky):
