@@ -107,7 +107,6 @@ class PaperTable:
             parts.append(f"In {labels}, a method is compared only with those that share the setting beside its name.")
         if self.rows["best"].any():
             parts.append(f"{mark} each method that no other beats (paired t-test, Holm's correction, 0.05).")
-            parts += ["The test allows for the spread of the runs."] if has_runs else []
             parts += ["The test compares means, in a median's column too."] if has_medians else []
         if not self.rows.groupby(["set", "measure"])["best"].any().all():
             parts.append(f"On fewer than {FEWEST_FOR_INTERVAL} distinct {targets}, methods are not tested.")
@@ -182,7 +181,11 @@ def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTab
     notes = list(dict.fromkeys(notes))
     if not rows.empty:
         notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
-    caveats = [
+    caveats = []
+    if (rows["runs"] > 1).any() and rows["best"].any():
+        old = "This snapshot was frozen under earlier rules, whose test ignores the spread of the runs."
+        caveats.append("The test allows for the spread of the runs." if evaluation.entries.runs else old)
+    caveats += [
         f"{titles[set_name(one, ranking)]}: {' '.join(sentences)}"
         for one in sets
         for ranking in one.leading

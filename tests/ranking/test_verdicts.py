@@ -92,6 +92,11 @@ def test_a_partial_method_does_not_lead_through_a_weaker_twin(tmp_path):
     assert ranks(snapshot_with(tmp_path / "s", q3 | {"honest": noisy(84, 80)})) == {"honest": 1, "picky": 1, "twin": 1}
 
 
+def test_a_better_mean_outside_the_headline_comes_with_what_was_left_out(tmp_path):
+    q3 = {"a": noisy(84, 80), "b": noisy(70, 80), "picky": np.r_[noisy(92, 30, 2), [np.nan] * 50]}
+    assert "But picky, which left out 50 chains, has the best mean on the 30" in verdict(snapshot_with(tmp_path, q3))
+
+
 def test_a_win_on_a_subset_that_a_twin_chose_is_owned_up_to(tmp_path, paired_rule):
     whole = np.r_[[10, 10], noisy(83, 58, 2, seed=1)]
     q3 = {"other": noisy(80, 60), "whole": whole, "twin": np.where(whole > 10, whole, np.nan)}
@@ -134,6 +139,7 @@ def test_a_seal_records_its_rules_and_one_without_keeps_its_ranks(tmp_path, monk
     sitegen.freeze(new)
     assert [json.loads((folder / "seal.json").read_text()).get("rules") for folder in (old, new)] == [None, 2]
     assert (ranks(old), ranks(new)) == ({"a": 2, "b": 1}, {"a": 1, "b": 1})
+    assert "ignores the spread" in sitegen.table(old).caption() and "allows for" in sitegen.table(new).caption()
     assert sitegen.verify(old) and sitegen.verify(new)
 
 
