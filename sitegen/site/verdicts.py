@@ -155,9 +155,8 @@ def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:
         best = ranking.best_first[0][0]
         if best not in headline.names and set(headline.names) & set(ranking.names):
             fewer = f"predicted fewer {evaluation.category.targets}" + (" blind" if is_blind else "")
-            if not is_blind and (missing := ranking.summary["missing"][ranking.names.index(best)]):
-                fewer = f"left out {words.counted(missing, evaluation.category.target)}"
             yield f"But {labels[best]}, which {fewer}, has the best mean on {targets_in(evaluation, ranking)}."
+            yield from left_out_by(evaluation, ranking, [best])
             break
     if len(set(map(condition_of, evaluation.leading))) > 1:
         yield f"That is among the methods scored with {condition_of(headline)}; others are ranked apart."

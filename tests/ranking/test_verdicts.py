@@ -94,7 +94,9 @@ def test_a_partial_method_does_not_lead_through_a_weaker_twin(tmp_path):
 
 def test_a_better_mean_outside_the_headline_comes_with_what_was_left_out(tmp_path):
     q3 = {"a": noisy(84, 80), "b": noisy(70, 80), "picky": np.r_[noisy(92, 30, 2), [np.nan] * 50]}
-    assert "But picky, which left out 50 chains, has the best mean on the 30" in verdict(snapshot_with(tmp_path, q3))
+    assert "on the 30 chains that all three predicted. picky left out 50 chains." in verdict(
+        snapshot_with(tmp_path, q3)
+    )
 
 
 def test_a_win_on_a_subset_that_a_twin_chose_is_owned_up_to(tmp_path, paired_rule):
