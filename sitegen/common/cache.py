@@ -42,7 +42,7 @@ def code_fingerprint() -> str:
 
 
 def fingerprint(*inputs: object) -> str:
-    """A key that changes whenever any of the inputs does. Lasting records are named so: it must stay as it is."""
+    """A key that depends on the inputs alone. Lasting records are named by it, so its recipe must not change."""
     return sha256(msgspec.json.encode(inputs))[:32]
 
 
@@ -104,9 +104,9 @@ class Cache:
 def remembered(make: Callable[[], str], *inputs: object) -> str:
     """A text that depends on these inputs alone, from the user's cache if it was made before."""
     store, key = Cache(), key_of(*inputs)
-    if (kept := store.get(key)) is None:
-        store.put(key, kept := {"text": make()})
-    return str(kept["text"])
+    if (text := store.get(key, str)) is None:
+        store.put(key, text := make())
+    return text
 
 
 @cache

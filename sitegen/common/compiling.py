@@ -32,19 +32,23 @@ def compiled(*, any_order: bool = False, leaf: bool = False) -> Callable[[Functi
     def compile_function(function: Function) -> Function:
         dispatcher = numba.njit(function, fastmath={"reassoc"} if any_order else False, **options)
         with suppress(RuntimeError):  # neither the package's folder nor the home folder can be written
-            kept: Any = FunctionCache(function)  # type: ignore[no-untyped-call]
-            kept._cache_file = _MachineCode(function, Cache(Path(kept.cache_path)))
-            dispatcher._cache = kept
+            dispatcher._cache = _MachineCode(function)
         return cast(Function, dispatcher)
 
     return compile_function
 
 
-class _MachineCode:
-    """In place of numba's own files, which have no checksum, and stop the program if they cannot be read or written."""
+class _MachineCode(FunctionCache):
+    """Numba's cache in our own files. Its own have no checksum, and stop the program if they cannot be written."""
 
-    def __init__(self, function: Callable[..., Any], cache: Cache) -> None:
-        self.function, self.cache = function, cache
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        self.function, self.cache = function, Cache(Path(self.cache_path))
+        self._cache_file: Any = self  # whose `load` and `save` numba calls
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(OSError):  # numba first tries whether the folder can still be written
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
     def load(self, signature: object) -> object:
         code = self.cache.get(self._key(signature), bytes)

@@ -41,19 +41,15 @@ def rounded(value: float | None) -> float | None:
     return None if value is None or not math.isfinite(value) else round(float(value), DECIMALS)
 
 
-def formula_safe(cell: str) -> str:
-    """A cell that a spreadsheet would run as a formula, marked so that it stays text."""
-    return "'" + cell if cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else cell
-
-
 def _quoted(text: str) -> str:
-    text = formula_safe(text)
+    if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
+        text = "'" + text  # or a spreadsheet would run it as a formula
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _padded(texts: list[str], width: int = 0) -> _Cells:
+def _padded(texts: list[str]) -> _Cells:
     encoded = [text.encode() for text in texts]
-    width = width or max(map(len, encoded))
+    width = max(map(len, encoded))
     return np.frombuffer(b"".join(text.rjust(width, _PADDING) for text in encoded), np.uint8).reshape(-1, width)
 
 
@@ -75,13 +71,12 @@ def _cells(column: "pd.Series[Any]") -> _Cells:
 
 @cache
 def _fractions() -> _Cells:
-    """.0000, to .9999, and last the comma of an empty cell."""
-    digits = np.arange(10**DECIMALS)[:, None] // 10 ** np.arange(DECIMALS)[::-1] % 10 + ord("0")
-    spelled = np.pad(digits, ((0, 0), (1, 1)), constant_values=((0, 0), (ord("."), ord(","))))
-    return np.vstack([spelled.astype(np.uint8), _padded([","], DECIMALS + 2)])
+    """Each ending of a number, from ".0000," to ".9999,", and last the comma of an empty cell."""
+    return _padded([*(f".{fraction:0{DECIMALS}}," for fraction in range(10**DECIMALS)), ","])
 
 
 def _fixed_point(rows: NDArray[np.float64]) -> _Cells:
+    """Each distinct whole part, with its sign, is spelled once, and the decimals are looked up."""
     values = rows.ravel()
     undefined = ~np.isfinite(values)
     units = np.rint(np.where(undefined, 0, values) * 10**DECIMALS).astype(np.int64)
@@ -90,6 +85,5 @@ def _fixed_point(rows: NDArray[np.float64]) -> _Cells:
     codes, distinct = pd.factorize(whole * 2 + (units < 0))
     codes[undefined] = fraction[undefined] = -1
     wholes = _padded([*(f"-{key >> 1}" if key & 1 else str(key >> 1) for key in distinct.tolist()), ""])
-    return np.hstack([wholes.take(np.asarray(codes), axis=0), _fractions().take(fraction, axis=0)]).reshape(
-        len(rows), -1
-    )
+    cells = np.hstack([wholes.take(np.asarray(codes), axis=0), _fractions().take(fraction, axis=0)])
+    return cells.reshape(len(rows), -1)

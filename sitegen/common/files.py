@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import io
 import os
-import platform
 import re
 import shutil
 import time
@@ -26,8 +25,6 @@ _PART = r"(?!\.)[^/\\\x00-\x1f\x7f\ud800-\udfff" + (":" if os.name == "nt" else 
 _PATH = re.compile(f"{_PART}(?:/{_PART}){{0,15}}")
 _LINE = re.compile(f"^({SHA256})  ({_PATH.pattern})\n", re.MULTILINE)
 
-_MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"  # several may share a folder
-_SCRATCH = re.compile(r"\.sitegen-(?:(?P<machine>[0-9a-f]{8})-(?P<process>[0-9]{1,9})-)?[0-9a-f]{32}\.tmp")
 _CHUNK = 1 << 20
 _DAY = 24 * 3600  # seconds
 
@@ -77,31 +74,22 @@ def gunzipped(content: bytes) -> bytes:
     return plain
 
 
+def clear_abandoned(folder: Path) -> None:
+    """Remove the scratch that killed commands left. What is under a day old may still be in use."""
+    for path in folder.glob(".sitegen-*.tmp"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _DAY:
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
+
+
 def _scratch_beside(path: Path) -> Path:
     # Not tempfile: what it makes is private to its owner, and would stay so after the rename.
     path.parent.mkdir(parents=True, exist_ok=True)
     _clear_once(path.parent.absolute())
-    return path.with_name(f".sitegen-{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.tmp")
-
-
-def clear_abandoned(folder: Path) -> None:
-    """Remove the scratch that killed commands left."""
-    for path in folder.glob(".sitegen-*.tmp"):
-        with suppress(OSError):
-            if (match := _SCRATCH.fullmatch(path.name)) and _is_abandoned(path, match["machine"], match["process"]):
-                (shutil.rmtree if path.is_dir() else os.unlink)(path)
+    return path.with_name(f".sitegen-{uuid.uuid4().hex}.tmp")
 
 
 _clear_once = cache(clear_abandoned)  # since a cache's folder is large, and is written often
-
-
-def _is_abandoned(path: Path, machine: str | None, process: str | None) -> bool:
-    if machine == _MACHINE and process and os.name == "posix":
-        try:
-            os.kill(int(process), 0)  # sends nothing
-        except ProcessLookupError:
-            return True
-    return time.time() - path.stat().st_mtime > _DAY
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -78,6 +78,8 @@ class Spill:
 
 
 class _Mappings:
+    """The files that are mapped into memory, and how much was read from them since they were last let go."""
+
     def __init__(self) -> None:
         self.mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
         self.lock, self.bytes_read = threading.Lock(), 0
@@ -102,7 +104,7 @@ def moved_to_disk(arrays: Sequence[NDArray[Any]]) -> Sequence[NDArray[Any]]:
 
 
 def about_to_read(array: NDArray[Any]) -> NDArray[Any]:
-    """Gives the array back. Now and then it lets go of all that was read before, which the files still hold."""
+    """Returns the array. Once enough was read from mapped files, frees that memory; the files still hold the values."""
     if _files.mapped:
         with _files.lock:
             _files.bytes_read += array.nbytes + _READ_AHEAD

@@ -74,9 +74,8 @@ def in_threads(
         yield from map(work, items)
         return
     with thread_pool(threads) as pool:
-        for _, future in submitted(
-            lambda item: pool.submit(work, item), items, lambda: ahead or 4 * threads, in_order=True
-        ):
+        futures = submitted(lambda item: pool.submit(work, item), items, lambda: ahead or 4 * threads, in_order=True)
+        for _, future in futures:
             yield future.result()
 
 
@@ -142,7 +141,7 @@ def _end_with(parent: int) -> None:
 
 
 class Workers:
-    """Where tasks run, for callers that leave the choice to the user. These run each in this thread."""
+    """Where tasks run, for callers that leave the choice to the user. This base class runs them one by one."""
 
     def run(
         self, work: Callable[[Item], Result], items: Iterable[Item], lost: Lost[Item, Result] = None

@@ -44,8 +44,6 @@ def column_name(heading: str) -> str:
 @contextmanager
 def open_table(path: Path, file: str) -> Iterator[TextIO]:
     """The text of a plain or gzipped table, called `file` in messages."""
-    if path.stat().st_size > limits.FILE_SIZE:
-        raise _too_large(file)
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as text:
             yield text
@@ -103,11 +101,10 @@ class _Lines:
         self._size += len(block)
         if len(block) - 1 - block.rfind("\n", 0, -1) > limits.LINE_LENGTH:  # no other line can be so long
             cause = f"the line is longer than the limit of {limits.LINE_LENGTH:,} characters."
-            raise InputError.at(
-                self.file, self.numbers[-1], cause, "Check that this is a table with one row to a line."
-            )
+            raise InputError.at(self.file, self.numbers[-1], cause, "Check that it is a table with one row to a line.")
         if self._size > limits.FILE_SIZE:
-            raise _too_large(self.file)
+            cause = f"it holds more than the limit of {limits.FILE_SIZE:,} bytes."
+            raise InputError.at(self.file, None, cause, "Split the data.")
         if self.numbers.stop > 2 * self.most_rows + TITLE_LINES:  # twice, as some save an empty line after each row
             cause = f"the table is longer than the limit of {self.most_rows:,} rows."
             raise InputError.at(self.file, None, cause, "Split the data.")
@@ -153,11 +150,6 @@ def _cells_by_line(
             yield number, _quoted_cells(line, rest, header.separator, file, number, len(header.headings))
         else:
             yield number, line.split(header.separator)
-
-
-def _too_large(file: str) -> InputError:
-    cause = f"it holds more than the limit of {limits.FILE_SIZE:,} bytes."
-    return InputError.at(file, None, cause, "Split the data.")
 
 
 def _quoted_cells(

@@ -128,6 +128,5 @@ class WebClient:
 
 
 def refusal(reply: Reply) -> Failed:
-    return Failed(
-        "crash", f"The server answered with status {reply.status}.\n{reply.body[:500].decode(errors='replace')}"
-    )
+    opening = reply.body[:500].decode(errors="replace")
+    return Failed("crash", f"The server answered with status {reply.status}.\n{opening}")

@@ -2,20 +2,27 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
+from string import ascii_uppercase, digits
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sitegen.common import limits
+from sitegen.common.arrays import Floats, Integers
 from sitegen.common.cells import MISSING, parse_count, parse_date, parse_flag, parse_number
-from sitegen.snapshot import residues
+from sitegen.common.errors import quoted
+from sitegen.common.sequences import EVERY_SPELLING, plain_states
 from sitegen.snapshot.kinds import PAIRS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
 from sitegen.snapshot.model import FAILURES, Track
-from sitegen.snapshot.residues import Alphabet, Lengths, OnFault, Values
 from sitegen.snapshot.subunits import parse_interfaces, parse_subunits
 
+UNKNOWN_LENGTH = -1
+AS_TEXT = "Restore the column from the original, and have the spreadsheet import it as text."
+_INVALID = 255
 _EXPERIMENTS = {
     "X-ray": re.compile(r"x[- ]?ray( diffraction| crystallography)?", re.IGNORECASE),
     "NMR": re.compile(r"(solution )?nmr", re.IGNORECASE),
@@ -25,7 +32,7 @@ _EXPERIMENTS = {
 
 @dataclass(frozen=True)
 class Fact:
-    """One value a row. `parse` raises ValueError with the remedy."""
+    """A column with one value for each row. `parse` raises ValueError with the remedy."""
 
     parse: Callable[[str], Any]
     dtype: str  # of pandas
@@ -45,17 +52,183 @@ class Fact:
         return str(value).lower() if self.dtype == "boolean" else str(value)
 
 
-@dataclass(frozen=True)
-class PerResidue:
-    """One value a residue."""
+class CellFault(Exception):
+    """Its arguments are what the chain has, and the remedy."""
 
-    parse: Callable[[Sequence[str], Lengths, OnFault], Values]
-    spell: Callable[[Track, int], str]
-    format: int = 1
+
+class PerResidue:
+    """A column with one value for each residue."""
+
+    noun: str  # for its values, in messages
+    length_remedy = "Give one per residue, or leave the cell empty."
+    format = 1  # under an earlier one, a column of this name is the user's own
+
+    def parse(self, cells: Sequence[str], expected: Integers, fault: Callable[[int, str, str], None]) -> Track:
+        """All cells at once if they are sound and of the usual form, or else one by one. A faulty one is empty."""
+        whole = self.parse_at_once(cells)
+        if whole is not None and ((whole.lengths == expected) | ~whole.present | (expected == UNKNOWN_LENGTH)).all():
+            return whole
+        rows = [np.empty(0, np.uint8)] * len(cells)
+        for row, cell in enumerate(cells):
+            try:
+                rows[row] = self.parse_cell(cell, expected[row]) if cell else rows[row]
+            except CellFault as error:
+                fault(row, *error.args)
+        return Track.of(np.concatenate(rows), _lengths(rows))
+
+    def parse_at_once(self, cells: Sequence[str]) -> Track | None:
+        return None
+
+    def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
+        raise NotImplementedError
+
+    def check_length(self, found: int, expected: int) -> None:
+        if found and expected not in (found, UNKNOWN_LENGTH):
+            raise CellFault(f"{found} {self.noun} but {expected} residues.", self.length_remedy)
+
+    def spell(self, track: Track, chain: int) -> str:
+        return " ".join(f"{value:g}" for value in track[chain].tolist()).replace("nan", "?")
+
+
+def _lengths(cells: Sequence[Any]) -> Integers:
+    return np.fromiter(map(len, cells), np.int64, len(cells))
+
+
+class Letters(PerResidue):
+    """Each of the `letters`, in either case, is held as its code."""
+
+    def __init__(self, noun: str, allowed: str, letters: str, codes: bytes, length_remedy: str = "", format: int = 1):
+        self.noun, self.allowed, self.letters, self.format = noun, allowed, letters, format
+        self.length_remedy = length_remedy or self.length_remedy
+        self.table = bytearray([_INVALID]) * 256
+        for letter, code in zip(letters, codes, strict=True):
+            self.table[ord(letter)] = self.table[ord(letter.lower())] = code
+
+    def parse_at_once(self, cells: Sequence[str]) -> Track | None:
+        codes = "".join(cells).encode().translate(self.table)
+        return None if _INVALID in codes else Track.of(np.frombuffer(codes, np.uint8), _lengths(cells))
+
+    def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
+        # Where a space is a loop, those at the ends count unless the cell fits without them.
+        if " " not in self.letters or (len(cell) != expected and len(cell.strip()) in (0, expected)):
+            cell = cell.strip()
+        codes = cell.encode().translate(self.table)
+        if (at := codes.find(_INVALID)) >= 0:
+            has = f"the unknown letter {quoted(cell[at])} at position {at + 1} of its {self.noun}."
+            raise CellFault(has, f"Use {self.allowed}.")
+        self.check_length(len(codes), expected)
+        return np.frombuffer(codes, np.uint8)
+
+    def spell(self, track: Track, chain: int) -> str:
+        return track.text(chain)
+
+
+class Digits(Letters):
+    def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
+        cell = cell.strip().removeprefix("'")  # which marks text in a spreadsheet
+        if re.fullmatch(r"[0-9]([.,][0-9]+)?[Ee]\+[0-9]+", cell):
+            raise CellFault(f"the reliability {cell[:30]}: a spreadsheet turned its digits into a number.", AS_TEXT)
+        return super().parse_cell(cell, expected)
+
+    def spell(self, track: Track, chain: int) -> str:
+        return bytes(track[chain] + np.uint8(ord("0"))).decode()
+
+
+_PLAIN = plain_states(EVERY_SPELLING).encode()
+_PREDICTED = "predicted states", "H, E and L, or DSSP's eight states", EVERY_SPELLING, _PLAIN
+_PREDICT_IT = "Predict the sequence in chains.tsv, or remove the row."
+_MARK_UNOBSERVED = "Give one state per residue, with ? for those that were not observed."
+_KEEP_ZEROS = "Give one digit per residue. A spreadsheet drops leading zeros unless the column is text."
+_DSSP_LETTERS = "HGIEBTSP, L for loop and ? for not observed"
+
+SEQUENCE = Letters("residues", "one letter per residue", ascii_uppercase, ascii_uppercase.encode())
+OBSERVED = Letters("observed states", _DSSP_LETTERS, f"{EVERY_SPELLING}?", _PLAIN + b"?", _MARK_UNOBSERVED)
+THREE_STATES = Letters("three states", "H, E and L or C, and ? for not observed", "HELC?", b"HELL?", format=2)
+PREDICTED = Letters(*_PREDICTED, _PREDICT_IT)
+EIGHT_STATES = Letters(*_PREDICTED, _PREDICT_IT, format=2)
+RELIABILITY = Digits("reliability digits", "one digit per residue", digits, bytes(range(10)), _KEEP_ZEROS)
+_BURIAL = Letters("accessibility letters", "b for buried and e for exposed, or percentages", "BE", bytes([0, 100]))
+
+
+def parse_numbers(cells: Sequence[str], plain: Callable[[str], float], parse: Callable[[str], float]) -> Floats:
+    """By the `plain` and quick function, or else as people type them. NaN stands for what is no number."""
+    with suppress(ValueError, OverflowError):
+        return np.fromiter(map(plain, cells), float, len(cells))
+    values = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        with suppress(ValueError):
+            values[row] = parse(cell.strip())
+    return values
+
+
+class Areas(PerResidue):
+    """Numbers separated by spaces. Whole ones keep a small integer type, to save memory."""
+
+    noun = "accessibility values"
+    unknown = "?"  # read as NaN
+
+    def parse_at_once(self, cells: Sequence[str]) -> Track | None:
+        """Numbers of up to three digits, some ten times faster than NumPy's own text parsers."""
+        text = " ".join(("  ", *cells, "")).encode()
+        if text.translate(None, f"{digits} {self.unknown}".encode()):
+            return None
+        characters = np.frombuffer(text, np.uint8)
+        filled, unknown = characters != ord(" "), characters == ord("?")
+        two = filled[1:] & filled[:-1]  # neighbours in one number
+        if (two[2:] & two[:-2]).any() or (two & (unknown[1:] | unknown[:-1])).any():
+            return None
+        digit = (characters & 15) * filled
+        ending_here = (digit[:-3] * two[1:-1]).astype(np.uint16) * 100 + (digit[1:-2] * 10 + digit[2:-1])
+        ends = np.flatnonzero(filled[2:-1] > filled[3:])
+        values, offsets = ending_here.take(ends), np.append(0, ends.searchsorted(np.cumsum(_lengths(cells) + 1)))
+        if b"?" in text:
+            return Track(np.where(unknown[2:].take(ends), np.float32("nan"), values), offsets)
+        return Track(values.astype(np.uint8) if values.max(initial=0) < 256 else values, offsets)
+
+    def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
+        plain, words = cell.replace(",", ".").replace("?", "nan"), cell.split()
+        values = parse_numbers(plain.split(), parse_number if "_" in cell else float, parse_number)  # float takes 1_0
+        for at in np.flatnonzero(~((values >= 0) & (values < 10_000))).tolist():
+            if words[at] != self.unknown:
+                has = f"the accessibility {quoted(words[at])} at position {at + 1}."
+                raise CellFault(has, "Give one number per residue, from 0 up, separated by spaces.")
+        self.check_length(len(values), expected)
+        return values.astype(np.float32)
+
+
+class PredictedAccessibility(Areas):
+    """Percentages, or b and e."""
+
+    unknown = ""
+
+    def forms(self, cells: Sequence[str]) -> set[str]:
+        return {"letters" if start.isalpha() else "percent" for cell in cells if (start := cell.lstrip()[:1])}
+
+    def parse(self, cells: Sequence[str], expected: Integers, fault: Callable[[int, str, str], None]) -> Track:
+        if self.forms(cells) == {"letters"}:
+            return _BURIAL.parse([cell.replace(" ", "") for cell in cells], expected, fault)
+        return super().parse(cells, expected, fault)
+
+    def spell(self, track: Track, chain: int) -> str:
+        if track.in_letters:
+            return "".join("e" if value else "b" for value in track[chain].tolist())
+        return super().spell(track, chain)
+
+
+class Breaks(PerResidue):
+    def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
+        words = cell.removesuffix(".0").replace(",", " ").replace(";", " ").split()
+        positions = sorted({int(word) if word.isdecimal() and len(word) < 9 else 0 for word in words})
+        if positions and (positions[0] < 1 or 0 <= expected < positions[-1]):
+            has = f"the breaks {quoted(cell)}, which are not all positions in its sequence."
+            raise CellFault(has, "Give positions from 1 to the chain's length, separated by spaces.")
+        return np.array(positions, np.int32)
 
 
 @dataclass(frozen=True)
 class Schema:
+    """A table's columns."""
+
     columns: Mapping[str, Fact | PerResidue]  # beside `chain`, in the order in which they are written
     always_required: tuple[str, ...]
     required_in_format_1: tuple[str, ...] = ()
@@ -66,24 +239,6 @@ class Schema:
 
     def in_format(self, number: int) -> dict[str, Fact | PerResidue]:
         return {name: column for name, column in self.columns.items() if column.format <= number}
-
-
-def _letters(alphabet: Alphabet, since: int = 1) -> PerResidue:
-    return PerResidue(
-        lambda cells, lengths, fault: residues.parse_letters(cells, lengths, alphabet, fault), Track.text, since
-    )
-
-
-def _spell_digits(track: Track, chain: int) -> str:
-    return bytes(track[chain] + np.uint8(ord("0"))).decode()
-
-
-def _spell_numbers(track: Track, chain: int) -> str:
-    if not len(track.values):
-        return ""
-    if track.in_letters:
-        return "".join("e" if value else "b" for value in track[chain].tolist())
-    return " ".join(f"{value:g}" for value in track[chain].tolist()).replace("nan", "?")
 
 
 def _experiment(text: str) -> str:
@@ -104,7 +259,7 @@ def _percent(text: str) -> float:
 
 
 def set_names(text: str) -> str:
-    """In order, with spaces between."""
+    """A cell of the column sets as it is stored: sorted, with spaces between."""
     return " ".join(sorted(set(re.findall(r"[^\s,;]+", text))))
 
 
@@ -126,11 +281,11 @@ TEXT = Fact(str, "object")
 
 CHAIN_TABLE = Schema(
     {
-        "sequence": _letters(residues.SEQUENCE),
-        "dssp": _letters(residues.OBSERVED),
-        "states": _letters(residues.THREE_STATES, since=2),
-        "breaks": PerResidue(residues.parse_breaks, _spell_numbers),
-        "accessibility": PerResidue(residues.parse_areas, _spell_numbers),
+        "sequence": SEQUENCE,
+        "dssp": OBSERVED,
+        "states": THREE_STATES,
+        "breaks": Breaks(),
+        "accessibility": Areas(),
         "released": DATE,
         "experiment": Fact(_experiment, "object"),
         "resolution": Fact(_resolution, "float64"),
@@ -149,10 +304,10 @@ CHAIN_TABLE = Schema(
 )
 PREDICTION_TABLE = Schema(
     {
-        "states": _letters(residues.PREDICTED),
-        "states8": _letters(residues.PREDICTED, since=2),
-        "reliability": replace(_letters(residues.RELIABILITY), spell=_spell_digits),
-        "accessibility": PerResidue(residues.parse_predicted_accessibility, _spell_numbers),
+        "states": PREDICTED,
+        "states8": EIGHT_STATES,
+        "reliability": RELIABILITY,
+        "accessibility": PredictedAccessibility(),
         "family_size": Fact(parse_count, "float64"),
         "predicted": DATE,
         "blind": Fact(parse_flag, "boolean"),

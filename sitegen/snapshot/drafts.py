@@ -15,11 +15,11 @@ from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_fla
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.messages import counted, tracked
+from sitegen.snapshot.columns import AS_TEXT, RELIABILITY
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
 from sitegen.snapshot.layout import PREDICTIONS, STRUCTURES, release_in, table_or_folder
 from sitegen.snapshot.leaks import private_text
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
-from sitegen.snapshot.residues import AS_TEXT
 from sitegen.snapshot.seal import read_sealed
 from sitegen.snapshot.settings import SETTINGS_FILE
 
@@ -105,7 +105,7 @@ def _strays(snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def may_pass_for_a_copy(method: str) -> bool:
-    """Whether its files could be refused as copies of others, unless the settings name it."""
+    """Whether a method of this name could be refused as an accidental copy, unless the settings name it."""
     return " " in method or bool(_COPY_OF_A_FILE.fullmatch(method))
 
 
@@ -170,24 +170,28 @@ def _late(snapshot: Snapshot, facts: pd.DataFrame) -> Faults:
 
 
 def late_chains(chains: Chains, date: datetime.date) -> list[int]:
-    """Those that were released after the date."""
+    """The numbers of the chains that were released after the date."""
     return np.flatnonzero(chains.facts["released"].to_numpy("datetime64[D]") > np.datetime64(date)).tolist()
 
 
 def _tells_novelty(name: str, cells: list[str]) -> bool:
-    """A note on novelty does not, nor does a count of homologues in an alignment."""
+    """Whether a user's own column says which chains are novel. Free notes and counts of homologues do not."""
     with suppress(ValueError):
         return bool([parse_flag(cell) for cell in cells])
     return "novel" not in name and not ("homolog" in name and all(cell.isdecimal() for cell in cells))
 
 
 def _rounded(method: Predictions, chains: Chains) -> Faults:
-    """Digits that went through a number. Spreadsheets keep 15 and add zeros; programs keep 17, or the nearest float."""
+    """Reliability digits that were saved as one long number.
+
+    Spreadsheets keep 15 digits and pad with zeros; programs keep 17, or write the nearest float.
+    """
     track = method.reliability
     numbers = np.flatnonzero(track.lengths >= 20)
+    # The last ten digits rule out most rows: padding ends in zeros, and a large float is a multiple of 1024.
     tails = track.values[track.offsets[numbers + 1, None] - np.arange(1, 11)] @ 10 ** np.arange(10)
     for number in numbers[(tails % 100_000 == 0) | (tails % 1024 == 0)].tolist():
-        digits = bytes(track[number] + np.uint8(ord("0"))).decode()
+        digits = RELIABILITY.spell(track, number)
         kept, observed = len(digits.rstrip("0")), len(chains.dssp.text(number).rstrip("?"))
         is_padded = (kept <= 15 and observed >= 20) or (kept <= 17 and observed >= 24)
         is_float = 26 <= len(digits) <= 300 and int(float(digits)) == int(digits)
@@ -196,7 +200,7 @@ def _rounded(method: Predictions, chains: Chains) -> Faults:
 
 
 def _faulty_files(snapshot: Snapshot) -> Iterator[Problem]:
-    """Reads the structures and models, but for those of a week that was found sound before."""
+    """Reads the structures and models. A week whose files were found sound before is not read again."""
     chains, cache, by_week = snapshot.chains, Cache(), defaultdict(list)
     weeks = [snapshot.checksums[file] for file in chains.origins["file"]]
     for folder in STRUCTURES, *(kind.place(name) for kind in KINDS if kind.in_files for name in snapshot.methods):

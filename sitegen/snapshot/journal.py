@@ -31,7 +31,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def finish_pending(folder: Path) -> None:
-    """For readers, which so never see half of a change."""
+    """Completes a change that was cut short, so that a reader never sees half of it."""
     if (folder / _COMMITTED).exists():
         with locked(folder):
             pass
@@ -39,7 +39,7 @@ def finish_pending(folder: Path) -> None:
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
-    """Under the lock: a folder whose files replace their namesakes, unless the block raises."""
+    """An empty folder. Its files replace the snapshot's when the block ends without error. Hold the lock."""
     stage = folder / _STAGED
     stage.mkdir()
     try:

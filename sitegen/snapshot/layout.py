@@ -56,7 +56,7 @@ class Layout:
         places = (name.partition("/") for name in self._groups)
         return sorted({method for folder, _, method in places if folder in folders}, key=alphabetical)
 
-    @property
+    @cached_property
     def methods(self) -> list[str]:
         return self.names_in(*(kind.folder for kind in KINDS))
 
@@ -132,38 +132,33 @@ def not_a_snapshot(path: Path) -> SitegenError:
 
 def check_method_name(name: str) -> None:
     """Refuse a name that cannot be its table's file name."""
-    if (
-        not name
-        or name != name.strip()
-        or name.startswith((".", "~$"))
-        or "/" in name
-        or _UNPORTABLE.search(name)
-        or len(name) > 100
-    ):
+    is_hidden = name.startswith((".", "~$"))
+    if not 0 < len(name) <= 100 or name != name.strip() or is_hidden or "/" in name or _UNPORTABLE.search(name):
         remedy = "Use up to 100 characters, with no slash, control character or leading dot."
         raise InputError.at(PREDICTIONS, None, f"{quoted(name)} cannot be a method's name.", remedy)
 
 
 def read_layout(folder: Path, report: OnProblem) -> Layout:
+    """Finishes a change that was cut short, and lists the files."""
     finish_pending(folder)
     if not is_snapshot(folder):
         raise not_a_snapshot(folder)
     file_format = _format_of(folder)
     names = [path.name for path in sorted(folder.iterdir()) if table_or_folder(path.name) and path.is_file()]
     names += [file for name in FOLDERS[file_format] for file in files_below(folder, name)]
-    files: dict[tuple[str, str], str] = {}
-    spellings: dict[str, str] = {}
-    strays = []
+    paths, strays = {SETTINGS_FILE: folder / SETTINGS_FILE}, []
+    earlier: dict[object, str] = {}
     for file in names:
-        group, part = table_or_folder(file), part_of(file)
-        if not group or (part and file_format == 1):
+        if not table_or_folder(file) or (part_of(file) and file_format == 1):
             strays.append(file)
         elif _UNPORTABLE.search(file):
             report(Problem(ascii(file), None, "the name has a backslash or control character.", "Rename the file."))
-        elif (other := _namesake(file, files, spellings)) != file:
+        elif (other := _namesake(file, earlier)) != file:
             cause = f"it has the same name as {other}, so it is unclear which to read."
             report(Problem(file, None, cause, "Remove or rename one of them."))
-    layout = Layout({file: folder / file for file in (SETTINGS_FILE, *files.values())}, tuple(strays))
+        else:
+            paths[file] = folder / file
+    layout = Layout(paths, tuple(strays))
     if not layout.files_of(CHAINS):
         report(Problem("chains.tsv", None, "the file is missing.", "Add a table with chain, sequence and dssp."))
     if len(layout.methods) > limits.METHODS:
@@ -172,15 +167,14 @@ def read_layout(folder: Path, report: OnProblem) -> Layout:
     return layout
 
 
-def _namesake(file: str, files: dict[tuple[str, str], str], spellings: dict[str, str]) -> str:
-    """An earlier file that holds the same, or that some file systems would take for this; or else the file itself."""
-    group, member = table_or_folder(file).casefold(), part_of(file) or _chain_of(file)
-    if (other := spellings.setdefault(file.casefold(), file)) != file:
+def _namesake(file: str, earlier: dict[object, str]) -> str:
+    """An earlier file that this one clashes with, or else the file itself."""
+    group = table_or_folder(file).casefold()
+    if (other := earlier.setdefault(file.casefold(), file)) != file:  # some file systems ignore case
         return other
-    first = spellings.setdefault(group, file)
-    if bool(part_of(first)) != bool(part_of(file)):
+    if bool(part_of(first := earlier.setdefault(group, file))) != bool(part_of(file)):  # both whole and in parts
         return first
-    return files.setdefault((group, member), file)
+    return earlier.setdefault((group, part_of(file) or _chain_of(file)), file)  # such as .tsv and .csv
 
 
 def _format_of(folder: Path) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
 from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
+Table = TypeVar("Table", bound="ParsedTable")
 Results = dict[str, dict[str, float | None]]  # the headline table, by method and then column
 
 FAILURES = ("crash", "timeout", "invalid")
@@ -35,6 +36,10 @@ class Track:
 
     def __post_init__(self) -> None:
         self._values.flags.writeable = self.offsets.flags.writeable = False
+
+    @classmethod
+    def of(cls, values: NDArray[Any], lengths: Integers, in_letters: bool = False) -> "Track":
+        return cls(values, np.cumsum(np.append(0, lengths)), in_letters)
 
     @property
     def values(self) -> NDArray[Any]:
@@ -59,11 +64,9 @@ class Track:
 
     def take(self, chains: Integers) -> "Track":
         """These chains, in this order."""
-        starts, stops, values = self.offsets[chains], self.offsets[chains + 1], self.values
-        pieces = [
-            values[start:stop] for start, stop in zip(starts.tolist(), stops.tolist(), strict=True) if stop > start
-        ]
-        return Track(np.concatenate([values[:0], *pieces]), np.cumsum(np.append(0, stops - starts)), self.in_letters)
+        values, spans = self.values, np.column_stack([self.offsets[chains], self.offsets[chains + 1]]).tolist()
+        pieces = [values[start:stop] for start, stop in spans if stop > start]
+        return Track.of(np.concatenate([values[:0], *pieces]), self.lengths[chains], self.in_letters)
 
     def filled_from(self, other: "Track") -> "Track":
         """With the other's values for the chains that have none."""
@@ -76,12 +79,12 @@ class Track:
         borrowed = np.repeat(gaps, lengths)
         values = np.empty(len(borrowed), self.values.dtype)
         values[borrowed], values[~borrowed] = other.values[np.repeat(gaps, other.lengths)], self.values
-        return Track(values, np.cumsum(np.append(0, lengths)))
+        return Track.of(values, lengths)
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedTable:
-    """A table's columns, as `columns` declares them."""
+    """A table's columns: the tracks have a value for each residue, and the facts one for each row."""
 
     tracks: Mapping[str, Track]  # as they are stored, by chain number
     _facts: pd.DataFrame
@@ -94,6 +97,10 @@ class ParsedTable:
         return self._facts.copy()
 
 
+def _column(name: str) -> "cached_property[Track]":
+    return cached_property(lambda table: table.tracks[name])
+
+
 @dataclass(frozen=True, eq=False)
 class Chains(ParsedTable):
     """The targets: single chains, and those of several chains, which have subunits.
@@ -104,6 +111,10 @@ class Chains(ParsedTable):
     ids: tuple[str, ...]
     structures: Mapping[str, ChainFile] = field(default_factory=dict)  # by id
 
+    sequence = _column("sequence")  # ASCII
+    breaks = _column("breaks")  # positions, from 1, after which the chain is broken
+    accessibility = _column("accessibility")  # Å², NaN where unknown
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -111,26 +122,11 @@ class Chains(ParsedTable):
     def numbers(self) -> Mapping[str, int]:
         return {chain: number for number, chain in enumerate(self.ids)}
 
-    @property
-    def sequence(self) -> Track:
-        """ASCII."""
-        return self.tracks["sequence"]
-
     @cached_property
     def dssp(self) -> Track:
         """ASCII, one of HGIEBTSPL?. A chain that has none is unobserved throughout."""
         unobserved = np.broadcast_to(np.uint8(ord("?")), len(self.sequence.values))
         return self.tracks["dssp"].filled_from(Track(unobserved, self.sequence.offsets))
-
-    @property
-    def breaks(self) -> Track:
-        """Positions, from 1, after which the chain is broken."""
-        return self.tracks["breaks"]
-
-    @property
-    def accessibility(self) -> Track:
-        """Å², NaN where unknown."""
-        return self.tracks["accessibility"]
 
     @cached_property
     def states(self) -> Track:
@@ -139,7 +135,7 @@ class Chains(ParsedTable):
 
     @cached_property
     def copies(self) -> Flags:
-        """Those in whose place another chain of their entry is ranked."""
+        """The chains that are not ranked, since another of their entry stands for them."""
         return _read_only(self.added("copy_of").notna().to_numpy())
 
     @cached_property
@@ -190,11 +186,14 @@ class Predictions(ParsedTable):
     name: str
     about: Method
     chains: Chains | None  # None only while the faults of a snapshot with unreadable chains are gathered
-    placed: Mapping[Kind[Any], Mapping[str, Any]] = field(default_factory=dict)  # the kinds that are not its columns
+    placed: Mapping[Kind[Any], Mapping[str, Any]] = field(default_factory=dict)  # by kind and id; all but TRACKS
     training_table: ParsedTable | None = None
 
+    reliability = _column("reliability")  # 0 to 9
+    accessibility = _column("accessibility")  # percent; b is 0 and e is 100
+
     def of(self, kind: Kind[Value]) -> Mapping[str, Value]:
-        """Its predictions of one kind, by the target's id. Those of tracks are gathered at each call."""
+        """Its predictions of one kind, by the target's id. For TRACKS, each call builds the mapping anew."""
         assert self.chains is not None
         if kind is not TRACKS:
             return self.placed.get(kind, {})
@@ -217,7 +216,7 @@ class Predictions(ParsedTable):
 
     @property
     def training(self) -> pd.DataFrame | None:
-        """By chain number, those that have a homologue in its training set; None if that is unknown."""
+        """The match of each chain that has a homologue in its training set, by number; None if that is unknown."""
         if self.training_table is None:
             return None
         facts = self.training_table.facts
@@ -246,16 +245,6 @@ class Predictions(ParsedTable):
         states, eight = self.tracks["states"], self.tracks["states8"]
         letters = states.values.tobytes()
         return states if not len(eight.values) and any(letter in letters for letter in b"TSGBIP") else eight
-
-    @property
-    def reliability(self) -> Track:
-        """0 to 9."""
-        return self.tracks["reliability"]
-
-    @property
-    def accessibility(self) -> Track:
-        """Percent; b is 0 and e is 100."""
-        return self.tracks["accessibility"]
 
     @property
     def two_state_accessibility(self) -> bool:
@@ -318,32 +307,22 @@ def subset_of(snapshot: Snapshot, numbers: Integers, methods: Iterable[str]) -> 
     """A snapshot cut down to some of its chains and methods, for scoring. `numbers` are in rising order."""
     whole = snapshot.chains
     ids = tuple(whole.ids[number] for number in numbers.tolist())
-    chains = replace(
-        whole,
-        tracks={name: track.take(numbers) for name, track in whole.tracks.items()},
-        _facts=whole._facts.take(numbers),
-        origins=whole.origins.take(numbers),
-        ids=ids,
-        structures=_of(ids, whole.structures),
-    )
-    chosen = {name: _predictions(snapshot.methods[name], chains, numbers) for name in methods}
+    chains = replace(_cut(whole, numbers, numbers), ids=ids, structures=_of(ids, whole.structures))
+    chosen = {}
+    for name in methods:
+        method = snapshot.methods[name]
+        rows = method._facts.index.get_indexer(pd.Index(numbers))
+        placed = {kind: _of(ids, values) for kind, values in method.placed.items()}
+        cut = _cut(method, numbers, rows[rows >= 0])
+        facts = cut._facts.set_axis(np.flatnonzero(rows >= 0))
+        chosen[name] = replace(cut, _facts=facts, chains=chains, placed=placed, training_table=None)
+        vars(chosen[name])["eight_states"] = method.eight_states.take(numbers)  # decided for a table as a whole
     return replace(snapshot, chains=chains, methods=chosen, seal=None)
 
 
-def _predictions(whole: Predictions, chains: Chains, numbers: Integers) -> Predictions:
-    rows = whole._facts.index.get_indexer(pd.Index(numbers))
-    given = np.flatnonzero(rows >= 0)
-    method = replace(
-        whole,
-        tracks={name: track.take(numbers) for name, track in whole.tracks.items()},
-        _facts=whole._facts.take(rows[given]).set_axis(given),
-        origins=whole.origins.take(rows[given]),
-        chains=chains,
-        placed={kind: _of(chains.ids, values) for kind, values in whole.placed.items()},
-        training_table=None,
-    )
-    vars(method)["eight_states"] = whole.eight_states.take(numbers)  # which is decided for a table as a whole
-    return method
+def _cut(table: Table, numbers: Integers, rows: Integers) -> Table:
+    tracks = {name: track.take(numbers) for name, track in table.tracks.items()}
+    return replace(table, tracks=tracks, _facts=table._facts.take(rows), origins=table.origins.take(rows))
 
 
 def _of(ids: Iterable[str], by_chain: Mapping[str, Value]) -> dict[str, Value]:

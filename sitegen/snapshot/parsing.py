@@ -1,9 +1,7 @@
 """Batches of rows, from files or from memory, as a snapshot's tables. Each faulty cell is reported."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
 from types import MappingProxyType
 from typing import Any
 
@@ -23,37 +21,38 @@ from sitegen.snapshot.columns import (
     PAIR_TABLE,
     PREDICTION_TABLE,
     TRAINING_TABLE,
+    UNKNOWN_LENGTH,
     Fact,
     PerResidue,
+    PredictedAccessibility,
     Schema,
+    parse_numbers,
 )
 from sitegen.snapshot.kinds import PAIR, StoredPairs
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track
-from sitegen.snapshot.residues import UNKNOWN_LENGTH, Values, accessibility_forms, parse_predicted_accessibility
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
 from sitegen.snapshot.subunits import subunit_lengths
 
 _HIGHEST_PERCENT = 150  # a little over 100 is usual, since programs differ in their maxima
-
-_HIGHEST = float(np.finfo(PAIR["score"]).max)
+_HIGHEST_SCORE = float(np.finfo(PAIR["score"]).max)
 
 
 def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -> Chains:
     table = _Parser(CHAIN_TABLE, file_format, report)
     for rows in batches:
         table.add(rows, np.full(len(rows.lines), UNKNOWN_LENGTH))
-    lengths = table.lengths("sequence")
     for name in CHAIN_TABLE.required(file_format)[1:]:
-        for row in sorted(set(np.flatnonzero(table.lengths(name) == 0).tolist()) - table.faulty_rows):
-            empty = "observed states" if name == "dssp" else name
-            table.fault(row, f"no {empty}.", "Fill the cell in, or remove the row.")
-    for row in np.flatnonzero(lengths > limits.CHAIN_LENGTH).tolist():
-        cause = f"{lengths[row]:,} residues; the limit is {limits.CHAIN_LENGTH:,}."
-        table.fault(row, cause, "Give each chain a row of its own.")
+        for row, length in enumerate(table.lengths[name]):
+            if not length and row not in table.faulty_rows:
+                empty = "observed states" if name == "dssp" else name
+                table.fault(row, f"no {empty}.", "Fill the cell in, or remove the row.")
+            elif length > limits.CHAIN_LENGTH and name == "sequence":
+                has = f"{length:,} residues; the limit is {limits.CHAIN_LENGTH:,}."
+                table.fault(row, has, "Give each chain a row of its own.")
     order = np.array(sorted(range(len(table.ids)), key=table.ids.__getitem__), np.int64)
-    ids = tuple(sorted(table.ids))
-    facts = table.facts().take(order).set_axis(pd.Index(ids, dtype=object, name="chain"))
-    chains = Chains(table.tracks(np.argsort(order), len(ids)), facts, table.own_columns, table.origins(order), ids)
+    ids, parsed = tuple(sorted(table.ids)), table.finish(np.argsort(order), len(order))
+    facts = parsed.facts.set_axis(pd.Index(ids, dtype=object, name="chain"))
+    chains = Chains(parsed.tracks, facts, parsed.own_columns, parsed.origins, ids)
     for number, has, remedy in _contradictions(chains):
         if order[number] not in table.faulty_rows:
             table.fault(order[number], has, remedy)
@@ -61,6 +60,7 @@ def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -
 
 
 def _contradictions(chains: Chains) -> Iterator[tuple[int, str, str]]:
+    """Cells that do not fit one another: the chain's number, what it has, and the remedy."""
     if chains.copies.any():
         originals = chains.facts["copy_of"].tolist()
         for number in np.flatnonzero(chains.copies).tolist():
@@ -86,30 +86,25 @@ def parse_predictions(
     """Where the chains could not be read, only what needs no chain is checked."""
     table = _Parser(PREDICTION_TABLE, file_format, report)
     numbers = table.add_for_chains(batches, chains)
-    facts = table.facts()
-    has_states = table.lengths("states") + table.lengths("states8") > 0
-    for row in np.flatnonzero(has_states & facts["failure"].notna().to_numpy()).tolist():
-        table.fault(row, "both predicted states and a failure.", "Empty one of the two cells.")
-    tracks = table.tracks(numbers, len(chains or ()))
+    parsed = table.finish(numbers, len(chains or ()))
+    for row in np.argsort(numbers)[parsed.facts["failure"].notna()].tolist():
+        if table.lengths["states"][row] or table.lengths["states8"][row]:
+            table.fault(row, "both predicted states and a failure.", "Empty one of the two cells.")
     if len(table.forms) > 1:
         cause = "its accessibility is in percent for some chains and in b and e for others."
         report(Problem(table.files[0], None, cause, "Use one form for the whole table."))
     elif "letters" in table.forms and about.buried_below is None:
         remedy = f"Set buried_below, the percent that its program uses, under [methods.{name}] in {SETTINGS_FILE}."
         report(Problem(table.files[0], None, "its b and e cannot be scored without their threshold.", remedy))
-    if doubt := _not_in_percent(tracks["accessibility"].values):
+    if doubt := _not_in_percent(parsed.tracks["accessibility"].values):
         remedy = "Give it in percent of the residue's maximum."
         report(Problem(table.files[0], None, f"its accessibility {doubt}.", remedy))
-    order = np.argsort(numbers)
-    return Predictions(
-        tracks, facts.set_axis(numbers).take(order), table.own_columns, table.origins(order), name, about, chains
-    )
+    return Predictions(parsed.tracks, parsed.facts, parsed.own_columns, parsed.origins, name, about, chains)
 
 
 def parse_training(batches: Iterable[Rows], chains: Chains | None, report: OnProblem) -> ParsedTable:
     table = _Parser(TRAINING_TABLE, 2, report)
-    order = np.argsort(numbers := table.add_for_chains(batches, chains))
-    return ParsedTable({}, table.facts().set_axis(numbers).take(order), table.own_columns, table.origins(order))
+    return table.finish(table.add_for_chains(batches, chains), len(chains or ()))
 
 
 def _not_in_percent(values: NDArray[Any]) -> str | None:
@@ -119,18 +114,12 @@ def _not_in_percent(values: NDArray[Any]) -> str | None:
     return "stays within 0 and 1, so it seems to be a fraction" if highest <= 1 and (values % 1).any() else None
 
 
-class _GrowingTrack:
-    """One array that grows in place. Many small ones would leave as much again in holes that are never given back."""
-
-    def __init__(self) -> None:
-        self.values: NDArray[Any] = np.empty(0, np.uint8)
-        self.lengths: list[Integers] = [np.empty(0, np.int64)]
-
-    def append(self, batch: Values) -> None:
-        self.values, start = self.values.astype(np.result_type(self.values, batch.values), copy=False), len(self.values)
-        self.values.resize(start + len(batch.values), refcheck=False)
-        self.values[start:] = batch.values
-        self.lengths.append(batch.lengths)
+def _extended(values: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
+    """Grown in place. Many small arrays would leave as much again in holes that are never given back."""
+    values, start = values.astype(np.result_type(values, more), copy=False), len(values)
+    values.resize(start + len(more), refcheck=False)
+    values[start:] = more
+    return values
 
 
 class _Parser:
@@ -142,9 +131,10 @@ class _Parser:
         self.files: list[str] = []
         self.lines: list[int] = []
         self.first_rows: dict[str, int] = {}
-        self.values: dict[str, _GrowingTrack] = {
-            name: _GrowingTrack() for name, column in schema.columns.items() if isinstance(column, PerResidue)
+        self.values = {
+            name: np.empty(0, np.uint8) for name, one in schema.columns.items() if isinstance(one, PerResidue)
         }
+        self.lengths: dict[str, list[int]] = {name: [] for name in self.values}
         self.texts: dict[str, list[str]] = {}
         self.forms: set[str] = set()
         self.faulty_rows: set[int] = set()
@@ -168,17 +158,17 @@ class _Parser:
     def add(self, rows: Rows, expected: Integers) -> None:
         start, count = len(self.ids), len(rows.lines)
         self._add_ids(rows)
-        for name, track in self.values.items():
-            if isinstance(column := self.columns.get(name), PerResidue) and name in rows.columns:
-                track.append(
-                    column.parse(rows.columns[name], expected, lambda row, *why: self.fault(start + row, *why))
-                )
-                if column.parse is parse_predicted_accessibility:
-                    self.forms |= accessibility_forms(rows.columns[name])
-            else:
-                track.append(Values(np.empty(0, np.uint8), np.zeros(count, np.int64)))
-            if name == "sequence":
-                expected = np.where(track.lengths[-1] > 0, track.lengths[-1], UNKNOWN_LENGTH)
+        for name, lengths in self.lengths.items():
+            if not isinstance(column := self.columns.get(name), PerResidue) or name not in rows.columns:
+                lengths += [0] * count
+                continue
+            batch = column.parse(rows.columns[name], expected, lambda row, *why: self.fault(start + row, *why))
+            self.values[name] = _extended(self.values[name], batch.values)
+            lengths += batch.lengths.tolist()
+            if isinstance(column, PredictedAccessibility):
+                self.forms |= column.forms(rows.columns[name])
+            elif name == "sequence":
+                expected = np.where(batch.present, batch.lengths, UNKNOWN_LENGTH)
         for name in {**self.texts, **rows.columns}:
             if name != "chain" and not isinstance(self.columns.get(name), PerResidue):
                 if name not in self.texts:
@@ -210,66 +200,47 @@ class _Parser:
         chain = self.ids[row] if self.ids[row].isprintable() else quoted(self.ids[row])
         self._problem(row, f"chain {chain[: limits.ID_LENGTH]} has {has}", remedy)
 
-    def lengths(self, name: str) -> Integers:
-        return np.concatenate(self.values[name].lengths)
-
-    def tracks(self, numbers: Integers, chains: int) -> MappingProxyType[str, Track]:
-        """In the order of the chains' numbers; rows numbered -1 are left out."""
-        tracks = {name: self._track(name, numbers, chains) for name in list(self.values)}
-        moved = zip(tracks.items(), moved_to_disk([track.values for track in tracks.values()]), strict=True)
-        return MappingProxyType({name: Track(values, one.offsets, one.in_letters) for (name, one), values in moved})
-
-    def _track(self, name: str, numbers: Integers, chains: int) -> Track:
-        lengths, values = self.lengths(name), self.values.pop(name).values
-        rows = np.flatnonzero((numbers >= 0) & (lengths > 0))
-        rows = rows[np.unique(numbers[rows], return_index=True)[1]]
-        if len(rows) < np.count_nonzero(lengths) or (np.diff(rows) < 0).any():
-            values = Track(values, np.cumsum(np.append(0, lengths))).take(rows).values
-        placed = np.zeros(chains + 1, np.int64)
-        placed[numbers[rows] + 1] = lengths[rows]
-        return Track(values, np.cumsum(placed), name == "accessibility" and "letters" in self.forms)
-
-    def origins(self, order: Integers) -> pd.DataFrame:
-        files = pd.Categorical(np.array(self.files, object))
-        return pd.DataFrame({"file": files[order], "line": np.array(self.lines, np.int32)[order]})
-
-    @property
-    def own_columns(self) -> tuple[str, ...]:
-        return tuple(name for name in self.texts if name not in self.columns)
-
-    def facts(self) -> pd.DataFrame:
-        """The declared columns, typed, then the user's own as text."""
-        typed = {
+    def finish(self, numbers: Integers, chains: int) -> ParsedTable:
+        """The rows in the order of their chains' `numbers`. One that is numbered -1 has no residues."""
+        order, own = np.argsort(numbers), tuple(name for name in self.texts if name not in self.columns)
+        facts = {
             name: self._fact(name, column)
             for name, column in self.columns.items()
             if isinstance(column, Fact) and (column.format == 1 or name in self.texts)
         }
-        return pd.DataFrame(typed | {name: pd.Series(self.texts[name], dtype=object) for name in self.own_columns})
+        facts |= {name: pd.Series(self.texts[name], dtype=object) for name in own}
+        files = pd.Categorical(np.array(self.files, object))
+        origins = pd.DataFrame({"file": files[order], "line": np.array(self.lines, np.int32)[order]})
+        tracks = {name: self._track(name, numbers, chains) for name in self.lengths}
+        for name, values in zip(tracks, moved_to_disk([track.values for track in tracks.values()]), strict=True):
+            tracks[name] = Track(values, tracks[name].offsets, name == "accessibility" and "letters" in self.forms)
+        return ParsedTable(MappingProxyType(tracks), pd.DataFrame(facts).set_axis(numbers).take(order), own, origins)
+
+    def _track(self, name: str, numbers: Integers, chains: int) -> Track:
+        by_row = Track.of(self.values.pop(name), np.array(self.lengths[name], np.int64))
+        rows = np.flatnonzero((numbers >= 0) & by_row.present)
+        rows = rows[np.unique(numbers[rows], return_index=True)[1]]
+        lengths = np.zeros(chains, np.int64)
+        lengths[numbers[rows]] = by_row.lengths[rows]
+        is_in_order = np.array_equal(rows, np.flatnonzero(by_row.present))
+        return Track.of(by_row.values if is_in_order else by_row.take(rows).values, lengths)
 
     def _fact(self, name: str, fact: Fact) -> "pd.Series[Any]":
-        if not self.texts.get(name):
-            return pd.Series(
-                pd.Series([None], dtype=fact.dtype).array.repeat(len(self.ids)), dtype=fact.dtype, copy=False
-            )
-        # Whether 03/04/2001 starts with the day is told by its own file, since parts come from different hands.
-        sizes = Counter(self.files).values() if fact is DATE else [len(self.ids)]
-        spans = pairwise(accumulate(sizes, initial=0))
-        return pd.concat([self._parsed(name, fact, *span) for span in spans], ignore_index=True)
-
-    def _parsed(self, name: str, fact: Fact, start: int, stop: int) -> "pd.Series[Any]":
-        codes, distinct = pd.factorize(np.array(self.texts[name][start:stop], object))
-        options = {"day_first": day_comes_first(distinct)} if fact is DATE else {}
-        values: list[Any] = []
-        remedies: dict[int, str] = {}
-        for code, text in enumerate(distinct):
-            try:
-                values.append(fact.value(text, **options))
-            except ValueError as error:
-                values.append(None)
-                remedies[code] = str(error)
-        for row in np.flatnonzero(np.isin(codes, list(remedies))).tolist():
-            self.fault(start + row, f"{quoted(distinct[codes[row]])} in the column {name}.", remedies[codes[row]])
-        return pd.Series(values, dtype=fact.dtype).take(codes)
+        """Each distinct cell is parsed once for each file, whose own dates tell whether 03/04 starts with the day."""
+        values: list[Any] = [] if name in self.texts else [None] * len(self.ids)
+        for size in Counter(self.files).values() if name in self.texts else ():
+            cells, parsed, remedies = self.texts[name][len(values) : len(values) + size], {}, {}
+            options = {"day_first": day_comes_first(set(cells))} if fact is DATE else {}
+            for cell in set(cells):
+                try:
+                    parsed[cell] = fact.value(cell, **options)
+                except ValueError as error:
+                    remedies[cell] = str(error)
+            for row, cell in enumerate(cells, len(values)):
+                if cell in remedies:
+                    self.fault(row, f"{quoted(cell)} in the column {name}.", remedies[cell])
+            values += map(parsed.get, cells)
+        return pd.Series(values, dtype=fact.dtype)
 
 
 def parse_pairs(batches: Iterable[Rows], chains: Chains, report: OnProblem) -> dict[str, StoredPairs]:
@@ -280,17 +251,17 @@ def parse_pairs(batches: Iterable[Rows], chains: Chains, report: OnProblem) -> d
         chain, i, j, score = (rows.columns[name] for name in PAIR_TABLE.always_required)
         codes, spellings = pd.factorize(np.array(chain, object))
         numbers = np.array([chains.numbers.get(spelling.strip(), -1) for spelling in spellings])[codes]
-        first, second = _numbers(i, int, parse_count), _numbers(j, int, parse_count)
-        scores, last = _numbers(score, float, parse_number), lengths[numbers]
+        first, second = parse_numbers(i, int, parse_count), parse_numbers(j, int, parse_count)
+        scores, last = parse_numbers(score, float, parse_number), lengths[numbers]
         fits = (first != second) & (np.minimum(first, second) >= 1) & (np.maximum(first, second) <= last)
-        is_sound = fits & (np.abs(scores) <= _HIGHEST)
+        is_sound = fits & (np.abs(scores) <= _HIGHEST_SCORE)
         for row in np.flatnonzero(~is_sound).tolist():
             if not last[row]:
                 remedy = "Spell the chain's id exactly as in chains.tsv."
             elif not fits[row]:
                 remedy = f"Give two different positions, as whole numbers from 1 to {last[row]}."
             else:
-                remedy = f"Write a number such as 0.85 as its score, of at most {_HIGHEST:.0e}."
+                remedy = f"Write a number such as 0.85 as its score, of at most {_HIGHEST_SCORE:.0e}."
             pair = " ".join(cells[row].strip() for cells in (i, j, score))
             cause = f"the pair {quoted(pair)} of chain {quoted(chain[row].strip())} cannot be used."
             report(Problem(rows.file, rows.lines[row], cause, remedy))
@@ -301,14 +272,3 @@ def parse_pairs(batches: Iterable[Rows], chains: Chains, report: OnProblem) -> d
         for number, run in zip(present.tolist(), np.split(pairs, starts)[1:], strict=True):
             found[chains.ids[number]].append(run)
     return {chain: runs[0] if len(runs) == 1 else np.concatenate(runs) for chain, runs in found.items()}
-
-
-def _numbers(cells: Sequence[str], plain: Callable[[str], float], parse: Callable[[str], float]) -> NDArray[np.float64]:
-    """By the `plain` and quick function, or else as people type them. NaN stands for what is no number."""
-    with suppress(ValueError, OverflowError):
-        return np.fromiter(map(plain, cells), float, len(cells))
-    values = np.full(len(cells), np.nan)
-    for row, cell in enumerate(cells):
-        with suppress(ValueError):
-            values[row] = parse(cell.strip())
-    return values

@@ -23,9 +23,9 @@ from sitegen.snapshot.settings import (
     FORMATS,
     SETTINGS_FILE,
     Method,
+    Section,
     Settings,
     read_settings,
-    run_problems,
     study_problems,
 )
 
@@ -84,11 +84,10 @@ def read_tables(
     by_name = {method.name: method for method in tables if method}
     if settings:
         found += [*study_problems(settings, set(layout.methods)), *_misnamed(layout, settings)]
-        found += run_problems(settings, set(layout.methods))
     if found or settings is None or chains is None:
         order = {file: position for position, file in enumerate(layout.paths)}
         raise InputError(sorted(found, key=lambda problem: (order.get(problem.file, -1), problem.line or 0)))
-    return Snapshot(folder, layout, _read_only_settings(settings), chains, MappingProxyType(by_name), {})
+    return Snapshot(folder, layout, _read_only(settings), chains, MappingProxyType(by_name), {})
 
 
 def _chain_files(layout: Layout, name: str, chains: Chains, report: OnProblem) -> Mapping[str, Path]:
@@ -100,25 +99,28 @@ def _chain_files(layout: Layout, name: str, chains: Chains, report: OnProblem) -
 
 
 def _misnamed(layout: Layout, settings: Settings) -> Iterator[Problem]:
+    """Names of methods that clash, or that name none."""
     spelled = {name.casefold(): name for name in layout.methods}
     for name in dict.fromkeys([*settings.methods, *layout.methods]):
         if (other := spelled.get(name.casefold(), name)) != name:
             place = f"[methods.{name}]" if name in settings.methods else f"the files of {name}"
             cause = f"{place} would not apply to the method {other}."
             yield Problem(SETTINGS_FILE, None, cause, "Spell both names in the same letter case.")
+    for name in sorted({about.runs_of for run, about in settings.methods.items() if run in layout.methods} - {""}):
+        if other := spelled.get(name.casefold(), ""):
+            cause = f"{quoted(name)} has runs, but there are also predictions under the name {other}."
+            yield Problem(SETTINGS_FILE, None, cause, "Add all its predictions as runs, with --run, or use two names.")
+        spelled[name.casefold()] = name
     for name in set(layout.names_in(TRAINING)).difference(layout.methods):
         file = layout.files_of(f"{TRAINING}/{name}")[0]
         yield Problem(file, None, f"there is no method {quoted(name)}.", "Name the file for its method, or remove it.")
 
 
-def _read_only(method: Method) -> Method:
-    return msgspec.structs.replace(method, factors=MappingProxyType(method.factors))
-
-
-def _read_only_settings(settings: Settings) -> Settings:
-    methods = MappingProxyType({name: _read_only(method) for name, method in settings.methods.items()})
-    studies, sets = MappingProxyType(settings.studies), MappingProxyType(settings.sets)
-    return msgspec.structs.replace(settings, methods=methods, studies=studies, sets=sets)
+def _read_only(value: Any) -> Any:
+    """Settings, or a part of them, with mappings that cannot be changed."""
+    if isinstance(value, Section):
+        return type(value)(**_read_only(msgspec.structs.asdict(value)))
+    return MappingProxyType({key: _read_only(item) for key, item in value.items()}) if type(value) is dict else value
 
 
 def _attempt(read: Callable[[OnProblem], Result], problems: list[Problem]) -> Result | None:

@@ -30,7 +30,7 @@ def digest_of(checksums: Mapping[str, str]) -> str:
 
 
 def format_files(folder: Path) -> list[str]:
-    """Faults of the layout are left to the reader, which reports them among the others."""
+    """The files that a seal covers. Faults of the layout are left to the reader."""
     return list(read_layout(folder, lambda problem: None).paths)
 
 

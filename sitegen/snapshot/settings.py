@@ -150,17 +150,6 @@ def read_settings(folder: Path, report: OnProblem) -> Settings | None:
     return settings
 
 
-def run_problems(settings: Settings, methods: set[str]) -> Iterator[Problem]:
-    spelled = {name.casefold(): name for name in methods}
-    for whole in sorted({method.runs_of for name, method in settings.methods.items() if name in methods} - {""}):
-        if whole.casefold() in spelled:
-            cause = (
-                f"{quoted(whole)} has runs, but there are also predictions under the name {spelled[whole.casefold()]}."
-            )
-            yield Problem(SETTINGS_FILE, None, cause, "Add all its predictions as runs, with --run, or use two names.")
-        spelled[whole.casefold()] = whole
-
-
 def study_problems(settings: Settings, methods: set[str]) -> Iterator[Problem]:
     for name, study in settings.studies.items():
         members = {study.baseline, *study.methods}

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from sitegen.common import on_disk
+from sitegen.common.files import write_whole
 from sitegen.common.parallel import in_processes, in_threads
 
 
@@ -76,3 +77,35 @@ print(double(21), len(double.stats.cache_hits))
     content = file.read_bytes()
     file.write_bytes(content[:500] + bytes(200) + content[700:])
     assert [run(), run()] == [[b"42", b"0"], [b"42", b"1"]]
+
+
+@pytest.mark.parametrize("blocked", ["from the start", "once it was chosen"])
+def test_a_cache_of_machine_code_that_cannot_be_written_costs_only_time(tmp_path, blocked):
+    """A file stands where each folder should be, since permissions do not stop root."""
+    (tmp_path / "loop.py").write_text("""
+import pathlib, shutil
+from sitegen.common.compiling import compiled
+@compiled()
+def double(x):
+    return 2 * x
+if (folder := pathlib.Path("cache")).is_dir():
+    shutil.rmtree(folder)
+    folder.touch()
+print(double(21))
+""")
+    for name in ["__pycache__", "home", *(["cache"] if blocked == "from the start" else [])]:
+        (tmp_path / name).touch()
+    folders = {"NUMBA_CACHE_DIR": "cache", "HOME": "home", "XDG_CACHE_HOME": "home", "LOCALAPPDATA": "home"}
+    environment = os.environ | {variable: str(tmp_path / name) for variable, name in folders.items()}
+    done = subprocess.run([sys.executable, "loop.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("42\n", "")
+    assert all(path.is_file() for path in tmp_path.iterdir())
+
+
+def test_scratch_that_a_killed_command_left_goes_after_a_day(tmp_path):
+    old, fresh = tmp_path / ".sitegen-old.tmp", tmp_path / ".sitegen-fresh.tmp"
+    old.mkdir()
+    fresh.touch()
+    os.utime(old, (0, 0))
+    write_whole(tmp_path / "file", b"whole")
+    assert set(tmp_path.iterdir()) == {fresh, tmp_path / "file"}
