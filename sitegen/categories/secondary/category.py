@@ -7,8 +7,10 @@ import numpy as np
 from sitegen.categories.accessibility.category import Accessibility
 from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES, PAPER_MEASURES
 from sitegen.categories.secondary.measures import pooled_measures
-from sitegen.categories.secondary.scoring import StateScores, score_states, scored_residues, scoring_context
-from sitegen.common.arrays import Flags, Floats
+from sitegen.categories.secondary.scoring import StateScores, score_states
+from sitegen.categories.secondary.states import UNOBSERVED, has_eight
+from sitegen.common.arrays import Flags, Floats, Integers, run_sums
+from sitegen.ranking.chain_range import ChainRange, for_each_range
 from sitegen.ranking.evaluation import Category, Evaluation, Scorable
 from sitegen.snapshot.model import Chains, Predictions
 
@@ -18,7 +20,7 @@ class Secondary(Category):
     title = "Secondary structure"
     question = "Which residues form helices, strands and loops?"
     achievement = "{} of residues right"
-    measures = (*MEASURES.values(), *Accessibility.measures)  # as in the papers' tables, Q2 stands beside Q3
+    measures = (*MEASURES.values(), *Accessibility.measures)  # as in the papers' tables, Q2 is shown with Q3
     in_tables = PAPER_MEASURES
     in_brief = ("q3", "sov", "bad")
     counts = CONFUSION_COLUMNS
@@ -29,11 +31,19 @@ class Secondary(Category):
         return method.states.present
 
     def scorable(self, evaluation: Evaluation) -> Scorable:
-        residues = scored_residues(evaluation.snapshot.chains)
+        def count(part: ChainRange) -> Integers:
+            return run_sums(part.values_in(part.chains.states) != UNOBSERVED, part.lengths, np.int32)
+
+        residues = np.concatenate([np.empty(0, np.int64), *for_each_range(evaluation.snapshot.chains, count)])
         return Scorable(residues, evaluation.predicted & (residues > 0))
 
     def context(self, evaluation: Evaluation) -> Mapping[str, Flags]:
-        return scoring_context(evaluation)
+        """Whether the chains are given in eight states, and which predictions the findings need details of."""
+        in_headline = np.zeros(evaluation.shape, bool)
+        for number in evaluation.headline_methods if evaluation.evaluations.detailed else ():
+            in_headline[np.ix_([number, *evaluation.runs_of(number)], evaluation.headline_chains)] = True
+        in_eight = has_eight(evaluation.snapshot.chains.dssp.values.tobytes().decode())
+        return {"in_eight": np.array(in_eight), "in_headline": in_headline}
 
     def score(self, evaluation: Evaluation) -> StateScores:
         scores, exposure = score_states(evaluation), evaluation.evaluations[Accessibility.name].scores

@@ -15,12 +15,11 @@ from sitegen.categories.secondary.measures import (
     eight_state_measures,
     three_state_measures,
 )
-from sitegen.categories.secondary.states import EIGHT_STATES, LENIENT_REDUCTION, UNOBSERVED, has_eight, translated
+from sitegen.categories.secondary.states import EIGHT_STATES, LENIENT_REDUCTION, UNOBSERVED, translated
 from sitegen.common.arrays import Codes, Flags, Floats, Integers, ratio, run_sums
 from sitegen.ranking.chain_range import ChainRange, for_each_range
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.scores import Groups, Scores
-from sitegen.snapshot.model import Chains
 
 FEWEST_VOTERS = 3
 
@@ -46,6 +45,7 @@ class StateScores(Scores):
 
 
 def details(evaluation: Evaluation) -> StateScores:
+    """Its scores, as the class that has the findings' fields."""
     assert isinstance(evaluation.scores, StateScores)
     return evaluation.scores
 
@@ -57,7 +57,7 @@ def confusion_of(evaluation: Evaluation, method: int, chains: Integers) -> Float
 
 
 def headline_means(evaluation: Evaluation, values: Floats) -> Floats:
-    """A (method, chain) array of the details, cut down to the headline subset, with the mean of each method's runs."""
+    """A (method, chain) array, cut down to the headline subset, with the mean of each method's runs."""
     rows = [values[evaluation.runs_of(method)].mean(axis=0) for method in evaluation.headline_methods]
     return np.array(rows)[:, evaluation.headline_chains]
 
@@ -70,24 +70,6 @@ def tallies_of(evaluation: Evaluation, kind: str) -> dict[str, NDArray[Any]]:
         if len(runs) == len(evaluation.runs_of(method)):
             found[evaluation.scores.methods[method]] = np.mean(runs, axis=0) if len(runs) > 1 else runs[0]
     return found
-
-
-def scored_residues(chains: Chains) -> Integers:
-    def count(part: ChainRange) -> Integers:
-        return run_sums(part.values_in(chains.states) != UNOBSERVED, part.lengths, np.int32)
-
-    return np.concatenate([np.empty(0, np.int64), *for_each_range(chains, count)])
-
-
-def scoring_context(evaluation: Evaluation) -> dict[str, Flags]:
-    """Whether the chains are given in eight states, and which predictions the findings need details of."""
-    in_headline = np.zeros(evaluation.shape, bool)
-    if evaluation.evaluations.detailed:
-        for number in evaluation.headline_methods:
-            for row in (number, *evaluation.runs_of(number)):
-                in_headline[row, evaluation.headline_chains] = True
-    in_eight = has_eight(evaluation.snapshot.chains.dssp.values.tobytes().decode())
-    return {"in_eight": np.array(in_eight), "in_headline": in_headline}
 
 
 def observed_letters(part: ChainRange) -> Codes:

@@ -74,6 +74,13 @@ def s_may_be_strand(letters: str, *, is_predicted: bool) -> bool:
     return is_predicted or "SSS" in letters
 
 
+def unobserved_where(states: str, marks: str, sign: str) -> str:
+    """The states, with ? at each residue whose mark is that sign."""
+    if sign not in marks:
+        return states
+    return "".join(["?" if mark == sign else state for state, mark in zip(states, marks, strict=True)])
+
+
 def has_loop_sign(text: str) -> bool:
     return bool(_LOOP.search(text))
 

@@ -118,7 +118,7 @@ def _netsurfp_set(source: TextFile, ids: NDArray[Any], data: NDArray[Any]) -> di
 
 
 def _from_one_hot(rows: NDArray[Any], letters: str, unknown: str) -> str:
-    return values.likeliest(np.vstack([np.zeros(len(rows)), rows.T]), unknown + letters)
+    return "".join(np.where(rows.max(axis=1) > 0, np.array(list(letters))[rows.argmax(axis=1)], unknown))
 
 
 def _is_heading(source: TextFile, key: str) -> bool:
@@ -133,52 +133,45 @@ def _arrays(source: TextFile, content: bytes) -> _ArraysByName:
             limit = min(max(ANY_EXPANSION, _EXPANSION * len(content)), FILE_SIZE)
             if sum(member.file_size for member in members) > limit or len(members) > limits.CHAINS:
                 raise source.fault(None, f"it expands past its limit of {limit:,} bytes.", "Save only the states.")
-            arrays = {}
-            for member in members:
-                check_packing(member)
-                with archive.open(member) as stream:
-                    stored = stream.read(member.file_size)  # with no size, up to 2 GB is unpacked, whatever was stated
-                arrays[member.filename.removesuffix(".npy")] = _array(source, member.filename, stored)
-            return arrays
+            return {member.filename.removesuffix(".npy"): _array(source, archive, member) for member in members}
     except NUMPY_DAMAGE as error:
         cause = f"it is damaged, or not NumPy's .npz ({str(error)[:100]})."
         raise source.fault(None, cause, "Save it again.") from None
 
 
-def _array(source: TextFile, name: str, content: bytes) -> NDArray[Any]:
-    shape, _, dtype = read_npy_header(io.BytesIO(content))
-    if dtype.hasobject:
-        cause = f"{name} holds pickled objects, and reading those could run code."
-        raise source.fault(None, cause, "Save one array for each chain under its id, or pad them to one length.")
-    if not math.prod(shape):
-        raise source.fault(None, f"{name} is empty.", "Leave it out.")
-    if math.prod(shape) * max(dtype.itemsize, 1) > len(content) or dtype.kind not in "biufUS":
-        raise ValueError(f"{name} is not a whole array of numbers or text")
-    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+def _array(source: TextFile, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
+    check_packing(member)
+    with archive.open(member) as stream:
+        shape, _, dtype = read_npy_header(stream)
+        if dtype.hasobject:
+            cause = f"{member.filename} holds pickled objects, and reading those could run code."
+            raise source.fault(None, cause, "Save one array for each chain under its id, or pad them to one length.")
+        if not math.prod(shape):
+            raise source.fault(None, f"{member.filename} is empty.", "Leave it out.")
+        if math.prod(shape) * max(dtype.itemsize, 1) > member.file_size or dtype.kind not in "biufUS":
+            raise ValueError(f"{member.filename} is not a whole array of numbers or text")
+        stream.seek(0)
+        return np.lib.format.read_array(stream, allow_pickle=False)
 
 
 def _by_row(source: TextFile, arrays: _ArraysByName) -> dict[str, list[Any]]:
     """Each chain's part of every array, without its padding."""
-    states = {name: array for name, array in arrays.items() if _is_heading(source, name)}
-    first = max(states.values(), key=lambda array: array.ndim)
-    if _is_one_chain(first):
+    states = [name for name in arrays if _is_heading(source, name)]
+    widest = max(states, key=lambda name: arrays[name].ndim)
+    if _is_one_chain(arrays[widest]):
         arrays = {name: array[np.newaxis] for name, array in arrays.items()}
-        states = {name: arrays[name] for name in states}
-        first = first[np.newaxis]
-    arrays = {name: array for name, array in arrays.items() if array.ndim}
+    arrays, chains = {name: array for name, array in arrays.items() if array.ndim}, len(arrays[widest])
     for name, array in arrays.items():
-        if len(array) != len(first):
-            cause = f"its array {name} has {len(array):,} rows, but the states have {len(first):,}."
+        if len(array) != chains:
+            cause = f"its array {name} has {len(array):,} rows, but the states have {chains:,}."
             raise source.fault(None, cause, "Give every array one row for each chain.")
-    size = len(source.options.choices.state_order)
-    for name, array in states.items():
-        if array.ndim == 3 and array.shape[1] == size != array.shape[2]:
-            arrays[name] = array.transpose(0, 2, 1)
-    padded = {name: array for name, array in arrays.items() if array.ndim > 1}
+        if array.ndim == 3 and array.shape[1] == len(source.options.choices.state_order) != array.shape[2]:
+            arrays[name] = array.transpose(0, 2, 1)  # so that the residues come before the states
     fields: dict[str, list[Any]] = {name: list(array) for name, array in arrays.items()}
-    if padded_states := {name: array for name, array in padded.items() if name in states and name not in KNOWN["id"]}:
-        lengths = _lengths(source, arrays, padded_states)
-        fields |= {name: [row[:end] for row, end in zip(array, lengths, strict=True)] for name, array in padded.items()}
+    padded = [name for name, array in arrays.items() if array.ndim > 1]
+    if padded_states := [name for name in padded if name in states and name not in KNOWN["id"]]:
+        lengths = _lengths(source, arrays, min(padded_states, key=says_predicted))  # observed labels mark their padding
+        fields |= {name: [row[:end] for row, end in zip(arrays[name], lengths, strict=True)] for name in padded}
     return fields
 
 
@@ -189,10 +182,9 @@ def _is_one_chain(array: NDArray[Any]) -> bool:
     return array.ndim == 0 or (array.ndim == 1 and array.dtype.kind not in "US")
 
 
-def _lengths(source: TextFile, arrays: _ArraysByName, states: _ArraysByName) -> list[int]:
-    """As stated; else those of the sequences, if all that lies past them is padding; else up to the padding."""
-    name = min(states, key=says_predicted)  # observed labels mark their padding
-    width, filled = states[name].shape[1], _filled_lengths(states[name])
+def _lengths(source: TextFile, arrays: _ArraysByName, name: str) -> list[int]:
+    """The chains' lengths as stated; else their sequences'; else up to the padding of the array of this name."""
+    width, filled = arrays[name].shape[1], _filled_lengths(arrays[name])
     if stated := next((name for name in _LENGTHS if name in arrays), None):
         lengths = arrays[stated]
         if lengths.ndim != 1 or lengths.dtype.kind not in "iu" or not ((lengths > 0) & (lengths <= width)).all():
@@ -233,9 +225,9 @@ def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Se
             pairs = [_from_scores(source, name, item, line) for item, line in zip(items, lines, strict=True)]
             cells[name], digits = zip(*pairs, strict=True)
             if says_predicted(name) or not any(map(says_predicted, map(column_name, fields))):
-                reliability = digits if not reliability else ()
+                reliability = digits if not reliability else ()  # of two arrays of scores, neither gives it
         elif source.options.role != "observed" and not re.search("coord|xyz|tertiary|pssm|embed", name):
-            # It may be scores, so it must rival a column of states whose heading is vague.
+            # It may hold the prediction. Stand-in states keep a column such as `label` from being taken for that.
             cells[name] = ["L" * max(len(item), len(item[0])) if _is_nested(item) else "" for item in items]
     if reliability and cells.keys().isdisjoint(KNOWN["reliability"]):
         cells["reliability"] = reliability
@@ -275,8 +267,5 @@ def _from_scores(source: TextFile, name: str, item: Any, line: int) -> tuple[str
     if len(order) not in scores.shape:
         cause = f"its {name} has {min(scores.shape)} scores for each residue, but --states names {len(order)}."
         raise source.fault(line, cause, f"Give --states {min(scores.shape)} letters, in the order of the scores.")
-    if scores.shape[1] == len(order):
-        scores = scores.T
-    scores, letters = scores[[letter != "?" for letter in order]], order.replace("?", "")
-    probabilities = values.in_three_states(values.as_probabilities(scores.clip(-1e9, 1e9)), letters)
-    return values.likeliest(scores, letters), values.reliability_of(probabilities)
+    by_state = scores.T if scores.shape[1] == len(order) else scores
+    return values.from_outputs(by_state[[letter != "?" for letter in order]].clip(-1e9, 1e9), order.replace("?", ""))

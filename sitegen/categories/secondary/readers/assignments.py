@@ -1,4 +1,4 @@
-"""States that were assigned to structures, other than by DSSP's own files: a pair of functions for each format."""
+"""States that were assigned to structures, other than by DSSP's own files."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import fields
 from itertools import accumulate, groupby
 
 from sitegen.categories.secondary.readers.tracks import Tracks
+from sitegen.categories.secondary.states import unobserved_where
 from sitegen.common.errors import quoted
 from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.ids import named_after_file
@@ -25,7 +26,7 @@ _UNDEFINED_ANGLE = "360.00"  # after a break; numbers also jump where nothing is
 _STRIDE_LETTERS = slice(10, 60)
 _RCSB_ENTRY = re.compile(r"^>([^:\s]+):([^:\s]*):(sequence|secstr|disorder) *\n([^>]*)", re.MULTILINE)
 _GROMACS_FRAME = re.compile(r"[~=HBEGIPST]+\s*")
-_PYDSSP_ROW = re.compile(r"([-HE]+) (\S.*\.[A-Za-z]\w*)\s*")
+PYDSSP_ROW = re.compile(r"([-HE]+) (\S.*\.[A-Za-z]\w*)\s*$")
 
 
 def is_coordinates(source: TextFile) -> bool:
@@ -36,10 +37,8 @@ def read_coordinates(source: TextFile) -> Iterator[Tracks]:
     """PDB and mmCIF coordinates, whose states sitegen assigns."""
     for found in named_after_file(coordinate_records(source), source.stem):
         record = Tracks(**{field.name: getattr(found, field.name) for field in fields(found)})
-        record.states, record.accessibility = (
-            record.cells.pop("dssp", ""),
-            record.cells.pop("accessibility", "").split(),
-        )
+        record.states = record.cells.pop("dssp", "")
+        record.accessibility = record.cells.pop("accessibility", "").split()
         record.breaks = breaks_in(record.cells)
         yield record
 
@@ -91,10 +90,6 @@ def _stride_summarised(source: TextFile) -> Iterator[Tracks]:
         yield Tracks(chain=chain, role="observed", sequence="".join(sequence), states="".join(states))
 
 
-def is_rcsb(source: TextFile) -> bool:
-    return bool(source.head and _RCSB_ENTRY.match(source.head[0] + "\n"))
-
-
 def read_rcsb(source: TextFile) -> Iterator[Tracks]:
     """RCSB's ss.txt and ss_dis.txt: for each chain its sequence, its states and, in the second, its disorder."""
     line, offset = 1, 0
@@ -111,16 +106,14 @@ def read_rcsb(source: TextFile) -> Iterator[Tracks]:
             # Editors strip the spaces that end a row, and these are loops.
             padded = (row.rstrip().ljust(len(residues)) for row, residues in zip(states, rows, strict=False))
             record.states = "".join(padded) + "".join(states[len(rows) :]).strip()
-        if record.states and "disorder" not in texts and not source.options.choices.no_mask:
-            cause = f"{entry}:{chain} has no disorder record, so residues that were not observed look like loop."
-            raise source.fault(line, cause, "Give RCSB's ss_dis.txt, or pass --no-mask to score them as loop.")
         if record.states and "disorder" in texts:
             disorder = "".join(texts["disorder"].split())
             if len(disorder) != len(record.states):
                 raise source.fault(line, f"the disorder of {entry}:{chain} is not as long as its states.")
-            if "X" in disorder:
-                pairs = zip(record.states, disorder, strict=True)
-                record.states = "".join(["?" if mark == "X" else state for state, mark in pairs])
+            record.states = unobserved_where(record.states, disorder, "X")
+        elif record.states and not source.options.choices.no_mask:
+            cause = f"{entry}:{chain} has no disorder record, so residues that were not observed look like loop."
+            raise source.fault(line, cause, "Give RCSB's ss_dis.txt, or pass --no-mask to score them as loop.")
         yield record
 
 
@@ -139,14 +132,10 @@ def read_gromacs(source: TextFile) -> Iterator[Tracks]:
     yield Tracks(states="".join(pieces), breaks=list(accumulate(map(len, pieces)))[:-1], in_eight=True)
 
 
-def is_pydssp(source: TextFile) -> bool:
-    return bool(source.head and _PYDSSP_ROW.fullmatch(source.head[0]))
-
-
 def read_pydssp(source: TextFile) -> Iterator[Tracks]:
     """PyDSSP: a line for each structure, with its states and then its file's path."""
     for number, line in source.lines():
-        if row := _PYDSSP_ROW.fullmatch(line):
+        if row := PYDSSP_ROW.fullmatch(line):
             yield Tracks(id=stem_of(row[2]), states=row[1], line=number)
         elif line.strip() and not line.startswith("#"):
             raise source.fault(number, f"{quoted(line)} is not a string of states and a file's name.")

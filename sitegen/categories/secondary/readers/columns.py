@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -63,46 +63,27 @@ class Columns:
             raise self.fault(name, int(faulty.argmax()), "a number")
         return numbers
 
-    def split(self, name: str) -> Iterator[tuple[str, "Columns"]]:
-        """Each run of rows with the same id in that column; all rows, with no id, if there is no such column."""
-        start = 0
-        for chain, run in groupby(" ".join(cell.split()) for cell in self.cells.get(name, [""] * len(self.lines))):
-            if name in self and not chain:
-                raise self.fault(name, start, "an id")
-            yield chain, self.take(range(start, start := start + sum(1 for _ in run)))
-
     def take(self, rows: Sequence[int]) -> "Columns":
         cells = {name: [column[row] for row in rows] for name, column in self.cells.items()}
         return Columns(self.source, [self.lines[row] for row in rows], cells)
-
-    def check_numbering(self, name: str) -> None:
-        """A row that is lost, repeated or sorted away would shift every state after it."""
-        if name in self:
-            for row, (before, number) in enumerate(pairwise(self.numbers(name).tolist()), 1):
-                if number != before + 1:
-                    raise self.fault(name, row, f"residue {before + 1:.0f}")
 
     def prediction(self, sequence: str, states: str, outputs: Mapping[str, str]) -> Tracks:
         """The record in the columns of these names; `outputs` names the column of each state's probability."""
         record = Tracks(role="predicted", line=self.lines[0])
         record.sequence, record.states = self.letters(sequence), self.letters(states)
         if outputs and all(name in self for name in outputs.values()):
-            letters = "".join(outputs)
-            probabilities = values.as_probabilities(np.array([self.numbers(name) for name in outputs.values()]))
-            record.reliability = values.reliability_of(values.in_three_states(probabilities, letters))
-            record.states = record.states or values.likeliest(probabilities, letters)
+            numbers = np.array([self.numbers(name) for name in outputs.values()])
+            likeliest, record.reliability = values.from_outputs(numbers, "".join(outputs))
+            record.states = record.states or likeliest
         return record
 
     def first_of(self, *names: str) -> str:
+        """The first of these names that the table has; empty if it has none."""
         return next((name for name in names if name in self), "")
 
 
-def find_header(source: TextFile, fits: Callable[[list[str]], bool]) -> HeaderLine | None:
-    """The first line whose headings, as `column_name` spells them, are the ones looked for."""
-    return next((header for header in possible_headers(source) if len(header.names) > 1 and fits(header.names)), None)
-
-
 def possible_headers(source: TextFile) -> Iterator[HeaderLine]:
+    """Each early line that holds no decimal number, with its cells as `column_name` spells them."""
     for spaced in (False, True):  # delimited first, so that a title's words do not pass for headings
         for number, line in enumerate(islice(_LINE.finditer(source.text), _LINES_ABOVE_HEADER), 1):
             if not _DECIMAL.search(line[0]):
@@ -113,18 +94,6 @@ def possible_headers(source: TextFile) -> Iterator[HeaderLine]:
 def cells_of(line: str, *, spaced: bool) -> list[str]:
     cells = line.split(None, limits.COLUMNS) if spaced else _SEPARATOR.split(line, limits.COLUMNS)
     return [cell.strip().strip('"') for cell in cells]
-
-
-def has_columns(source: TextFile, *names: str) -> bool:
-    start = source.text[:30_000].lower()  # looking here first spares most files the search for a header
-    return all(name.split("_")[0] in start for name in names) and bool(find_header(source, set(names).issubset))
-
-
-def read_columns(source: TextFile, *required: str) -> Columns:
-    header = find_header(source, set(required).issubset)
-    if header is None:
-        raise source.fault(None, f"no header row has the columns {', '.join(required)}.")
-    return read_under(header, source, required)
 
 
 def read_under(header: HeaderLine, source: TextFile, required: Sequence[str]) -> Columns:

@@ -44,58 +44,40 @@ def read_fasta(source: TextFile) -> Iterator[Tracks]:
         for entry, body in zip(entries, bodies, strict=True):
             yield Tracks(id=entry.id, line=entry.line, masks={name: as_mask(signs_in(body), signs)})
         return
-    masks = [_take_masks(entry, source) for entry in entries]
-    for row, (entry, record) in enumerate(zip(entries, _records(entries, source), strict=True)):
-        record.row, record.masks = row + 1, masks[row]
-        if "set" in entry.attributes:
-            is_held_out = entry.attributes.get("validation", "").lower() == "true"
-            record.split = "validation" if is_held_out else entry.attributes["set"]
-        if "set" in entry.attributes or "target" in entry.attributes:
-            record.form = BIOTRAINER
+    for row, (entry, record) in enumerate(zip(entries, _records(entries, source), strict=True), 1):
+        record.row = row
         if entry.attributes:
-            record.states = _states_in_heading(entry, record, source)
+            _add_attributes(record, entry.attributes, source)
         yield record
 
 
-def _states_in_heading(entry: _Entry, record: Tracks, source: TextFile) -> str:
-    """The states among a heading's attributes. TARGET is the prediction only where nothing else could be."""
-    held = {
-        name: text
-        for name, text in entry.attributes.items()
-        if name not in (*record.masks, "set", "target") and len(text) == len(record.sequence) and _mostly_states(text)
-    }
-    if source.options.role == "observed":
-        return entry.attributes.get("target", record.states) if record.sequence else record.states
-    others = [name for name in entry.attributes if says_predicted(name) or name in held]
-    if record.states or not record.sequence:
-        return record.states
-    if not others:
-        return entry.attributes.get("target", "")
-    if len(others) > 1 or not says_predicted(others[0]):
-        cause = f"its heading has {others[-1].upper()}=, and does not say which states are predicted."
-        raise source.fault(entry.line, cause, "Write them as PREDICTION=, or on a row below the sequence.")
-    return entry.attributes[others[0]]
-
-
-def _take_masks(entry: _Entry, source: TextFile) -> dict[str, str]:
-    """The masks in the entry's heading and, for observed states, its last rows if they are one, which it loses."""
-    masks = {}
-    for name, text in entry.attributes.items():
+def _add_attributes(record: Tracks, attributes: dict[str, str], source: TextFile) -> None:
+    """Those that FLIP and biotrainer write in a heading: SET=test VALIDATION=False MASK=0011 TARGET=CCHH."""
+    if "set" in attributes or "target" in attributes:
+        is_held_out = attributes.get("validation", "").lower() == "true"
+        record.form, record.split = BIOTRAINER, "validation" if is_held_out else attributes.get("set", "")
+    others = []  # that may hold a prediction
+    for name, text in attributes.items():
+        fits_states = name not in ("set", "target") and len(text) == len(record.sequence) and _mostly_states(text)
         if name.endswith("mask") or (name != "target" and len(text) > 9 and mask_signs([signs_in(text)])):
-            masks[name] = signs_in(text)
-    if source.options.role == "observed":
-        for rows in (entry.numbers, entry.letters):
-            if _MASK_ROW.fullmatch(text := "".join(rows)) or "+" in text:
-                first = next(at for at in range(len(rows) + 1) if not "".join(rows[at:]).strip("01+-., "))
-                if rows is entry.letters:
-                    first = max(first, len(rows) - len(rows) // (3 if _is_sequence(rows[0]) else 2))
-                masks["mask"] = signs_in("".join(rows[first:]))
-                del rows[first:]
-    return {name: as_mask(text, mask_signs([text]) or "10") for name, text in masks.items()}
+            record.masks = {**record.masks, name: _mask(text)}
+        elif says_predicted(name) or fits_states:
+            others.append(name)
+    if record.sequence and source.options.role == "observed":
+        record.states = attributes.get("target", record.states)
+    elif record.sequence and not record.states:  # TARGET is the prediction only where nothing else could be
+        if len(others) > 1 or not all(map(says_predicted, others)):
+            cause = f"its heading has {others[-1].upper()}=, and does not say which states are predicted."
+            raise source.fault(record.line, cause, "Write them as PREDICTION=, or on a row below the sequence.")
+        record.states = attributes.get(others[0] if others else "target", "")
+
+
+def _mask(text: str) -> str:
+    return as_mask(signs := signs_in(text), mask_signs([signs]) or "10")
 
 
 def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
-    """What the rows are is decided for the whole file, since a short peptide can be spelt in states' letters."""
+    """The whole file decides if rows are sequences or states, since a peptide can be spelt in states' letters."""
     paired = 2 * sum(_looks_paired(entry.letters) for entry in entries) >= len(entries)
     parts = [_split(entry.letters) if paired else ("", "".join(entry.letters)) for entry in entries]
     strings = "".join(text for _, text in parts)
@@ -116,7 +98,9 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
             record.states = without_blanks(text, residues, blanks_are_loops=blanks_are_loops)
         else:
             record.sequence = bare
-        if entry.numbers:
+        if source.options.role == "observed" and _MASK_ROW.fullmatch(digits := "".join(entry.numbers)):
+            record.masks = {"mask": _mask(digits)}
+        elif entry.numbers:
             _add_numbers(record, entry.numbers, source)
         seen.add(entry.id)
         yield record
@@ -143,14 +127,11 @@ def _mostly_states(text: str) -> bool:
     return share_of_states(text) >= 0.9
 
 
-def _is_sequence(text: str) -> bool:
-    return not _mostly_states(text) or {"L", "C"} <= set(text)  # no program has two letters for loop
-
-
 def _looks_paired(rows: list[str]) -> bool:
+    """Whether the rows are a sequence and its states. No program has both L and C for loop."""
     sequence, states = _split(rows)
     fits = len(states.strip()) > 11 or _are_as_long(sequence, states)
-    return bool(sequence and states) and fits and _is_sequence(sequence)
+    return bool(sequence and states) and fits and (not _mostly_states(sequence) or {"L", "C"} <= set(sequence))
 
 
 def _are_as_long(sequence: str, states: str) -> bool:

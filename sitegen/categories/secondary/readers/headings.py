@@ -46,11 +46,12 @@ _FACTS = (  # columns of a snapshot
 _Pair = tuple[str, str]  # a column of states and, if that has three, the column of its eight
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Layout:
     """The names of the columns behind one kind of record; empty for those that the table lacks."""
 
-    role: Role | None
+    role: Role | None  # None where the heading may mean either
+    is_observed: bool  # by its heading, or else by what the file was given as
     states: str
     eight_states: str  # beside `states`, which then has three
     id: str
@@ -63,6 +64,10 @@ class Layout:
     reliability: str
     accessibility: str
     outputs: dict[str, str]  # by state, the column of its probability
+
+    @property
+    def of_states(self) -> list[str]:
+        return [name for name in (self.states, self.eight_states) if name]
 
 
 def may_name_states(name: str) -> bool:
@@ -99,14 +104,16 @@ def choose_columns(table: Columns) -> Iterator[Layout]:
     for role, (three, eight) in pairs.items():
         if options.role and options.role in pairs and role != options.role:
             continue
-        layout = Layout(role=role, states=three, eight_states=eight, others=others, outputs=outputs, **names)
-        if (role or options.role) == "observed":
+        is_observed = (role or options.role) == "observed"
+        layout = Layout(role, is_observed, three, eight, others=others, outputs=outputs, **names)
+        if is_observed:
             area = layout.accessibility if layout.accessibility != "rsa" and len(pairs) == 1 else ""
             layout = replace(layout, method="", reliability="", outputs={}, accessibility=area)
         yield layout
 
 
 def _by_heading(table: Columns, named: Mapping[str, str], free: list[str]) -> dict[str, str]:
+    """For each key of KNOWN, the column that the user named, or else the first of the `free` ones that it lists."""
     if "residue" in free and table.cells["residue"][0].strip().isdecimal():
         free = [name for name in free if name != "residue"]  # its number, not its letter
     column = {
@@ -166,6 +173,7 @@ def _family(name: str) -> str:
 
 
 def _three_and_eight(name: str, free: list[str]) -> _Pair:
+    """A column of states and its counterpart in the other number of states, as ss3 and ss8."""
     kin = [other for other in (name, *free) if _family(other) == _family(name)]
     plain = next((other for other in kin if "3" not in other and "8" not in other), "")
     three, eight = (next((other for other in kin if digit in other), "") for digit in "38")
@@ -177,7 +185,7 @@ def _three_and_eight(name: str, free: list[str]) -> _Pair:
 
 
 def _may_hold_states(table: Columns, name: str, anchor: str) -> bool:
-    """Whether a column looks like states, beside one that is. It errs toward yes, so that no flaw hides a rival."""
+    """Whether a column looks like states, given that `anchor` holds some. It errs toward yes: a doubt is refused."""
     rows = zip(table.cells[name], table.cells[anchor], strict=True)
     filled = ((cell, other) for cell, other in rows if cell.strip().lower() not in MISSING)
     sample = list(islice(filled, _ROWS_TO_TELL))

@@ -8,9 +8,8 @@ from sitegen.categories.secondary.readers.tracks import Tracks, with_cysteines
 from sitegen.common.errors import quoted
 from sitegen.importing.text_file import TextFile
 
-_JPRED_BURIED_BELOW = 25  # of JNETSOL25
 _JPRED_ROW = re.compile(r"^([^:\s][^\n]*):([^:\n]*)$", re.MULTILINE)
-_JPRED_SIGN = re.compile(r"(jnetpred|jpred|OrigSeq|RES|align1(;[^:]*)?|seq_[^:\s]+):\S")
+JPRED_SIGN = re.compile(r"(jnetpred|jpred|OrigSeq|RES|align1(;[^:]*)?|seq_[^:\s]+):\S")
 _JPRED_SEQUENCES = ("OrigSeq", "RES", "align1")
 _JPRED_OBSERVED = ("dssp", "DSSP", "stride", "STRIDE")
 _JPRED_METHODS = {
@@ -24,16 +23,11 @@ _JPRED_METHODS = {
 }
 _JPRED_RELIABILITY = {"jnetpred": "JNETCONF", "phd": "PHD", "pred": "Pred"}
 _NO_METHOD = re.compile(r"dssp|stride|define|access|align|seq_|jnet|jpred|sol|lupas|mcoil|phd.", re.IGNORECASE)
-_CASP_FORMAT = re.compile(r" *PFRMAT +SS\b")
 _CASP_ROW = re.compile(r"\s*([A-Za-z])\s+(\S)(?:\s+(0?\.[0-9]+|0\.?|1(?:\.0*)?))?\s*")
 _CASP_NOTES = ("PFRMAT", "AUTHOR", "REMARK", "METHOD", "SCORE", "PARENT", "ENDDAT")
 _GARNIER_SEQUENCE = re.compile(r"^# Sequence: (\S*) +from: ([0-9]{1,9}) +to: ([0-9]{1,9})", re.MULTILINE)
 _GARNIER_BLOCK = re.compile(r"^ {6}(\S+) *\nhelix ?(.*)\nsheet ?(.*)\nturns ?(.*)\n coil ?(.*)", re.MULTILINE)
 _GARNIER_STATES = {"H   ": "H", " E  ": "E", "  T ": "L", "   C": "L"}  # its turn is no claim about DSSP's eight states
-
-
-def is_jpred(source: TextFile) -> bool:
-    return any(map(_JPRED_SIGN.match, source.head))
 
 
 def read_jpred(source: TextFile) -> Iterator[Tracks]:
@@ -57,15 +51,13 @@ def read_jpred(source: TextFile) -> Iterator[Tracks]:
         if _JPRED_RELIABILITY.get(name) in rows:
             record.reliability = row(_JPRED_RELIABILITY[name])
         if name == "jnetpred" and "JNETSOL25" in rows:
-            record.burial, record.buried_below = (
-                row("JNETSOL25").replace("B", "b").replace("-", "e"),
-                _JPRED_BURIED_BELOW,
-            )
+            record.burial = row("JNETSOL25").replace("B", "b").replace("-", "e")
+            record.buried_below = 25
         yield record
 
 
 def _jpred_methods(rows: dict[str, str]) -> dict[str, str]:
-    """Each method's name by its row's. JPred's own prediction has none unless others stand beside it."""
+    """Each method's name by its row's. JPred's own prediction is named only if the file has others too."""
     methods = {
         name: _JPRED_METHODS.get(name, name)
         for name, states in rows.items()
@@ -74,10 +66,6 @@ def _jpred_methods(rows: dict[str, str]) -> dict[str, str]:
     if own := next((name for name in ("jnetpred", "jpred", "jnet") if name in rows), None):
         methods[own] = "JPred" if methods else ""
     return methods
-
-
-def is_casp(source: TextFile) -> bool:
-    return any(map(_CASP_FORMAT.match, source.head))
 
 
 def read_casp(source: TextFile) -> Iterator[Tracks]:
@@ -97,7 +85,10 @@ def read_casp(source: TextFile) -> Iterator[Tracks]:
             continue
         elif keyword == "END":
             if rows and not is_read:
-                yield _casp_record(target, rows)
+                sequence, states, confidence = zip(*rows, strict=True)
+                record = Tracks(id=target, role="predicted", sequence="".join(sequence), states="".join(states))
+                record.reliability = values.tenths(values.parse(confidence)) if all(confidence) else ""
+                yield record
             rows, is_read = None, True
         elif row := _CASP_ROW.fullmatch(line):
             rows.append(row.groups(""))
@@ -105,18 +96,6 @@ def read_casp(source: TextFile) -> Iterator[Tracks]:
             raise source.fault(number, f"{quoted(line)} is not a residue, a state and a confidence from 0 to 1.")
     if rows is not None:
         raise source.fault(None, "it is truncated: its model has no END.")
-
-
-def _casp_record(target: str, rows: list[tuple[str, ...]]) -> Tracks:
-    sequence, states, confidence = zip(*rows, strict=True)
-    reliability = values.tenths(values.parse(confidence)) if all(confidence) else ""
-    return Tracks(
-        id=target, role="predicted", sequence="".join(sequence), states="".join(states), reliability=reliability
-    )
-
-
-def is_garnier(source: TextFile) -> bool:
-    return "# Program: garnier" in source.text[:1000]
 
 
 def read_garnier(source: TextFile) -> Iterator[Tracks]:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Sequence
 from itertools import islice, starmap
 from pathlib import Path
-from typing import NamedTuple
 
 from sitegen.categories.secondary.readers.columns import Columns
 from sitegen.categories.secondary.readers.headings import Layout
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.readers.values import as_mask, labels_in, mask_signs, signs_in, unlisted
+from sitegen.categories.secondary.states import unobserved_where
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.options import Options
 
@@ -19,25 +19,18 @@ _ASK_FOR_MASK = (
 )
 
 
-class Form(NamedTuple):
-    """A layout in which a test set is published."""
-
-    columns: tuple[str, ...]
-    masks: tuple[str, ...]  # each is true where a residue is scored
-
-
 TAPE = "TAPE's JSON"
 BIOTRAINER = "the FASTA of FLIP and biotrainer"
-FORMS = {
-    "a test set of NetSurfP-2.0": Form(("input", "dssp3", "dssp8", "disorder"), ("disorder", "cb513_mask")),
-    TAPE: Form(("primary", "valid_mask"), ("valid_mask",)),
-    "FLIP's table": Form(("id", "sequence", "label", "resolved"), ("resolved",)),
-    BIOTRAINER: Form((), ("mask",)),
+_FORMS = {  # of published test sets: the columns that tell each, and its masks, true where a residue is scored
+    "a test set of NetSurfP-2.0": (("input", "dssp3", "dssp8", "disorder"), ("disorder", "cb513_mask")),
+    TAPE: (("primary", "valid_mask"), ("valid_mask",)),
+    "FLIP's table": (("id", "sequence", "label", "resolved"), ("resolved",)),
+    BIOTRAINER: ((), ("mask",)),
 }
 
 
 def form_of(columns: Collection[str]) -> str:
-    return next((name for name, form in FORMS.items() if form.columns and set(form.columns) <= set(columns)), "")
+    return next((name for name, (own, _) in _FORMS.items() if own and set(own) <= set(columns)), "")
 
 
 def masks_in(table: Columns, layout: Layout) -> dict[str, list[str]]:
@@ -96,14 +89,12 @@ def varying_masks(records: Sequence[Tracks]) -> list[str]:
 def masked(records: list[Tracks], options: Options) -> list[Tracks]:
     """The observed records, with ? wherever a mask leaves a residue out. Raises InputError for an unclear mask."""
     asked = options.choices.masks
-    forms: dict[str, list[Tracks]] = {}
-    for record in records:
-        forms.setdefault(record.form, []).append(record)
     present = {name for record in records for name in record.masks}
-    for name in sorted(asked.keys() - present)[:1]:
+    if unknown := asked.keys() - present:
         remedy = f"Name one of: {', '.join(sorted(present))}." if present else "Check its name, and the files given."
-        raise InputError.at(records[0].file, None, f"it has no mask called {quoted(name)}.", remedy)
-    for form, group in forms.items():
+        raise InputError.at(records[0].file, None, f"it has no mask called {quoted(min(unknown))}.", remedy)
+    for form in dict.fromkeys(record.form for record in records):
+        group = [record for record in records if record.form == form]
         used = _masks_to_use(form, group, asked, options)
         for record in group:
             for name in (name for name in used if name in record.masks):
@@ -116,7 +107,8 @@ def masked(records: list[Tracks], options: Options) -> list[Tracks]:
 def _masks_to_use(form: str, records: list[Tracks], asked: dict[str, str], options: Options) -> dict[str, str]:
     """By name, the sign of the residues to score."""
     file, varying = records[0].file, varying_masks(records)
-    own = [name for name in FORMS[form].masks if name in varying] if form else []
+    _, published = _FORMS.get(form, ((), ()))
+    own = [name for name in published if name in varying]
     lacks_mask = form == BIOTRAINER and not (records[0].masks or options.choices.no_mask)
     if lacks_mask and Path(file).with_name("mask.fasta").exists():
         cause = "its mask is in mask.fasta beside it, which was not given."
@@ -147,11 +139,7 @@ def _apply(record: Tracks, name: str, scored: str) -> None:
     if len(mask) != record.length or mask.strip("01"):
         cause = f"has {quoted(mask)} as its {name}, not true or false for each of its {record.length} residues."
         raise record.fault(cause, "Write the mask as one 1 or 0 for each residue.")
-    record.states = _hidden(record.states, mask, scored)
+    left_out = "0" if scored == "1" else "1"
+    record.states = unobserved_where(record.states, mask, left_out)
     if own := record.cells.get("states"):
-        record.cells["states"] = _hidden(own, mask, scored)
-
-
-def _hidden(states: str, mask: str, scored: str) -> str:
-    """The states, with ? wherever the mask has not the sign that is scored."""
-    return "".join([state if sign == scored else "?" for state, sign in zip(states, mask, strict=True)])
+        record.cells["states"] = unobserved_where(own, mask, left_out)

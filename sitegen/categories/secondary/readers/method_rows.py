@@ -1,6 +1,6 @@
 """A method's rows in a snapshot, from the records that match each chain."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import has_eight
@@ -12,6 +12,7 @@ from sitegen.snapshot.columns import PREDICTION_TABLE
 from sitegen.snapshot.editor import Cells, EditedTable
 from sitegen.snapshot.model import Predictions
 
+_OF_STATES = ("states", "states8")
 _Thresholds = set[float | None]  # those of the files' b and e; None where a file's is unknown
 
 
@@ -42,20 +43,20 @@ def prediction_row(record: Tracks, target: Target) -> Cells:
 def store_rows(method: str, matches: Mapping[str, list[Match]], into: Destination) -> Iterable[str]:
     """Put a row for each chain into the method's table. Returns the chains that got one."""
     table, records = into.editor.method(method), [match.record for some in matches.values() for match in some]
-    in_states8 = _for_states8(records, table)
+    column_of = _by_column(records, table)
     any_states = any(record.states for record in records)
     rows: dict[str, Cells] = {}
     thresholds: _Thresholds = set()
     for chain, rivals in matches.items():
         try:
-            row = _merged(rivals, in_states8, thresholds)
+            row = _merged(rivals, column_of, thresholds)
             if any_states and not {"states", "states8"} & row.keys() and chain not in table:
                 remedy = "Give the file that holds its states too, or add all the accessibility on its own."
                 raise rivals[0].record.fault("has accessibility but no secondary structure.", remedy)
             rows[chain] = row
         except InputError as error:
             into.report.skip(error)
-    _settle_threshold(into, method, rows.values(), thresholds)
+    _record_threshold(into, method, rows.values(), thresholds)
     for chain, row in rows.items():
         into.put_row(method, chain, row, whole="states" in row)
     return rows
@@ -67,53 +68,55 @@ def best_first(records: Sequence[Tracks]) -> list[Tracks]:
     Files that differ only in extension are one program's outputs: its final pass counts, and its eight states.
     """
 
-    def standing(record: Tracks) -> tuple[bool, bool, bool]:
+    def precedence(record: Tracks) -> tuple[bool, bool, bool]:
         return not record.states, record.provisional, not record.has_eight_states
 
-    best, *others = ordered = sorted(records, key=standing)
+    best, *others = ordered = sorted(records, key=precedence)
     for other in others:
-        is_companion = other.stem == best.stem and other.file != best.file and standing(other) != standing(best)
+        is_same_run = other.stem == best.stem and other.file != best.file and precedence(other) != precedence(best)
         sequences = {best.sequence, other.sequence} - {""}
-        if other.states and not is_companion and (other.states != best.states or len(sequences) > 1):
+        if other.states and not is_same_run and (other.states != best.states or len(sequences) > 1):
             place = best.file if best.line is None else f"{best.file}, line {best.line}"
             raise other.fault(f"is a duplicate: it differs from {best.id} in {place}.", "Leave one of them out.")
     return ordered
 
 
-def _for_states8(records: list[Tracks], table: EditedTable) -> set[int]:
-    """The `id()` of each record whose states belong in the column `states8`.
+def _by_column(records: list[Tracks], table: EditedTable) -> Callable[[Tracks], str]:
+    """Tells whether a record's states belong in the column `states` or `states8`.
 
-    That column is for eight states that stand beside a method's own three, and for eight whose letters do not show
-    it. Other states go into `states`, unless the method has so far used only `states8`.
+    `states8` is for eight states where a method also has its own three, and for eight whose letters do not show it.
+    Other states go into `states`, unless the method has so far used only `states8`.
     """
     records = [record for record in records if record.states]
     files = {record.file for record in records if record.has_eight_states and not record.in_eight}
-    eight = {id(record): record for record in records if record.in_eight or record.file in files}
-    three = {(record.stem, record.id) for record in records if id(record) not in eight}
+
+    def own_column(record: Tracks) -> str:
+        return "states8" if record.states and (record.in_eight or record.file in files) else "states"
+
+    three, eight = ({(one.stem, one.id) for one in records if own_column(one) == name} for name in _OF_STATES)
     stored = table.stored if isinstance(table.stored, Predictions) else None
-    has_states, has_states8 = (bool(stored and len(stored.tracks[name].values)) for name in ("states", "states8"))
+    has_states, has_states8 = (bool(stored and len(stored.tracks[name].values)) for name in _OF_STATES)
     states_are_eight = stored is not None and stored.eight_states is stored.tracks["states"]
-    if any((record.stem, record.id) in three for record in eight.values()):
-        if states_are_eight:
-            for row in table.values():
-                row["states8"] = row["states"]
-        return set(eight)
-    if states_are_eight or (not has_states and not has_states8 and any(has_eight(one.states) for one in records)):
-        return set()
-    return set(map(id, records)) if eight or (has_states8 and not has_states) else set()
+    if three & eight:
+        for row in table.values() if states_are_eight else ():
+            row["states8"] = row["states"]
+        return own_column
+    is_new = not (has_states or has_states8)
+    letters_tell = states_are_eight or (is_new and any(has_eight(one.states) for one in records))
+    use_states8 = not letters_tell and (eight or (has_states8 and not has_states))
+    return lambda record: "states8" if use_states8 and record.states else "states"
 
 
-def _merged(matches: list[Match], in_states8: set[int], thresholds: _Thresholds) -> Cells:
-    """The best record's states, three and eight, with what its companions add."""
+def _merged(matches: list[Match], column_of: Callable[[Tracks], str], thresholds: _Thresholds) -> Cells:
+    """One chain's row: the best record's states, three and eight, with what the program's other files add."""
     row: Cells = {}
     placed = {id(match.record): match.placed for match in matches}
-    for column in ("states", "states8"):
-        records = [one.record for one in matches if (id(one.record) in in_states8) == (column == "states8")]
-        ordered = best_first(records) if records else []
-        if ordered and ordered[0].states:
-            row[column] = placed[id(ordered[0])]["states"]
-        for record in ordered:
+    for column in _OF_STATES:
+        records = [match.record for match in matches if column_of(match.record) == column]
+        for record in best_first(records) if records else ():
             cells = placed[id(record)]
+            if record.states:
+                row.setdefault(column, cells["states"])
             if cells["reliability"] and cells["states"] == row.get("states", row.get("states8")):
                 row.setdefault("reliability", cells["reliability"])
             if cells["accessibility"] and "accessibility" not in row:
@@ -124,7 +127,7 @@ def _merged(matches: list[Match], in_states8: set[int], thresholds: _Thresholds)
     return row
 
 
-def _settle_threshold(into: Destination, method: str, rows: Iterable[Cells], documented: _Thresholds) -> None:
+def _record_threshold(into: Destination, method: str, rows: Iterable[Cells], documented: _Thresholds) -> None:
     """Record the percent below which the method calls a residue buried: the user's, or else its program's."""
     about, given = into.editor.settings.methods.get(method), into.options.buried_below
     recorded = about.buried_below if about else None

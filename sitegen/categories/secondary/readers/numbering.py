@@ -23,12 +23,9 @@ def chains_in_order(table: Columns, layout: Layout) -> Iterator[tuple[Columns, l
     chains: dict[str, list[int]] = {}
     for row, key in enumerate(table.cells["KEY"]):
         chains.setdefault(key, []).append(row)
-    unknown = [name for name in layout.others if _is_numbering(table, name, max(chains.values(), key=len))]
-    known = [name for name in layout.others if _says_numbering(name) and _NUMBER.fullmatch(table.cells[name][0])]
-    name = layout.position or next((name for name in known if name in unknown), "")
-    if not name and sum(map(len, chains.values())) < _ENOUGH_TO_TELL * len(chains):
-        name = next(iter(known), "")
-    rivals = [one for one in unknown if not name or one not in (name, UNNAMED)]
+    found = [name for name in layout.others if _is_numbering(table, name, max(chains.values(), key=len))]
+    name = layout.position or next(filter(_says_numbering, found), "")
+    rivals = [one for one in found if not name or one not in (name, UNNAMED)]
     for rows in chains.values():
         chain = table.take(rows)
         chain, breaks = _sorted(chain, name, has_sequence=bool(layout.sequence)) if name else (chain, [])
@@ -47,12 +44,12 @@ def _says_numbering(name: str) -> bool:
 
 
 def _is_numbering(table: Columns, name: str, rows: list[int]) -> bool:
-    """Whole numbers that nearly all differ and, under an unknown heading, leave few gaps."""
-    matches = [_NUMBER.fullmatch(table.cells[name][row]) for row in rows]
-    numbers = {int(match[1]) for match in matches if match}
-    if len(rows) < _ENOUGH_TO_TELL or len(numbers) < 0.9 * len(rows):
-        return _says_numbering(name) and 2 * len(numbers) > len(rows) >= _ENOUGH_TO_TELL
-    return _says_numbering(name) or max(numbers) - min(numbers) < 2 * len(rows)
+    """Whether one chain's cells are mostly different numbers. Under an unknown heading, they must leave few gaps."""
+    numbers = {int(match[1]) for row in rows if (match := _NUMBER.fullmatch(table.cells[name][row]))}
+    if _says_numbering(name):
+        return 2 * len(numbers) > len(rows)
+    are_distinct = len(rows) >= _ENOUGH_TO_TELL and len(numbers) >= 0.9 * len(rows)
+    return are_distinct and max(numbers) - min(numbers) < 2 * len(rows)
 
 
 def _numbers(chain: Columns, name: str) -> list[_Number]:

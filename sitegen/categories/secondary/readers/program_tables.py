@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from sitegen.categories.secondary.readers import values
-from sitegen.categories.secondary.readers.columns import Columns, find_header, has_columns, read_columns
+from sitegen.categories.secondary.readers.columns import Columns, HeaderLine, possible_headers, read_under
 from sitegen.categories.secondary.readers.tracks import Tracks, with_cysteines
 from sitegen.categories.secondary.states import EIGHT_LETTERS
 from sitegen.common.sequences import EVERY_SPELLING, first_word
@@ -14,7 +15,7 @@ from sitegen.importing.text_file import TextFile
 
 _NETSURFP_OUTPUTS = {"H": "p[q3_h]", "E": "p[q3_e]", "L": "p[q3_c]"}
 _NETSURFP_COLUMNS = ("seq", "id", "n", "rsa", "asa", "fit", *_NETSURFP_OUTPUTS.values())
-_NETSURFP_ROW = re.compile(r"[BE]\s+[A-Z]\s+\S.*\s[0-9]+(\s+-?[0-9]\S*){6}\s*")  # B and E are buried and exposed
+NETSURFP_ROW = re.compile(r"[BE]\s+[A-Z]\s+\S.{0,900}\s[0-9]+(\s+-?[0-9]\S*){6}\s*$")  # B and E: buried and exposed
 _PROF_BURIED_BELOW = 16
 _PROF_FACT = re.compile(r"^# (?:VALUE +)?(PROT_ID|PDBID|PROT_NRES|LENGTH|PROT_NALI) *: *(\S{1,200})", re.MULTILINE)
 
@@ -26,10 +27,10 @@ class ProgramTable(NamedTuple):
     outputs: list[dict[str, str]]  # in each of its versions, the column of each state's probability
 
     def recognises(self, source: TextFile) -> bool:
-        return any(has_columns(source, *self.required, outputs["H"]) for outputs in self.outputs)
+        return any(_header(source, *self.required, outputs["H"]) for outputs in self.outputs)
 
     def read(self, source: TextFile) -> Iterator[Tracks]:
-        table = read_columns(_with_ids_quoted(source), *self.required)
+        table = _read(_with_ids_quoted(source), *self.required)
         return _predictions(table, next((one for one in self.outputs if one["H"] in table), {}))
 
 
@@ -42,13 +43,37 @@ SPIDER = ProgramTable(  # SPIDER2, SPIDER3 and SPOT-1D, with their single-sequen
 )
 
 
+def _header(source: TextFile, *names: str) -> HeaderLine | None:
+    start = source.text[:30_000].lower()  # looking here first spares most files the search for a header
+    headers = possible_headers(source) if all(name.split("_")[0] in start for name in names) else ()
+    return next((header for header in headers if len(header.names) > 1 and set(names) <= set(header.names)), None)
+
+
+def _read(source: TextFile, *required: str) -> Columns:
+    if (header := _header(source, *required)) is None:
+        raise source.fault(None, f"no header row has the columns {', '.join(required)}.")
+    return read_under(header, source, required)
+
+
+def _check_numbering(table: Columns, name: str) -> None:
+    """A row that is lost, repeated or sorted away would shift every state after it."""
+    for row, (before, number) in enumerate(pairwise(table.numbers(name).tolist() if name else ()), 1):
+        if number != before + 1:
+            raise table.fault(name, row, f"residue {before + 1:.0f}")
+
+
 def _predictions(table: Columns, outputs: dict[str, str]) -> Iterator[Tracks]:
-    for name, rows in table.split("id"):
-        rows.check_numbering(rows.first_of("#", "n", "pos"))
+    """A record for each run of rows with one id, or for the whole table if it has no ids."""
+    ids = [" ".join(cell.split()) for cell in table.cells.get("id", [""] * len(table.lines))]
+    if "id" in table and "" in ids:
+        raise table.fault("id", ids.index(""), "an id")
+    for name, run in groupby(range(len(ids)), ids.__getitem__):
+        rows = table.take(list(run))
+        _check_numbering(rows, rows.first_of("#", "n", "pos"))
         record = rows.prediction(rows.first_of("aa", "seq"), rows.first_of("q3", "ss3", "ss"), outputs)
         record.id, record.in_eight = first_word(name), len(outputs) == len(EIGHT_LETTERS)
         if "asa" in rows and record.sequence:  # `rsa` rests on larger maximal areas than the observed one does
-            record.accessibility = values.percentages(values.relative(rows.numbers("asa"), record.sequence))
+            record.accessibility = values.percent_of_maximum(rows.numbers("asa"), record.sequence)
         yield from record.with_eight(rows.letters(rows.first_of("q8", "ss8")))
 
 
@@ -61,10 +86,6 @@ def _with_ids_quoted(source: TextFile) -> TextFile:
             heading, *cells = line.rsplit(",", commas)
             lines[at] = ",".join(['"{}"'.format(heading.replace('"', '""')), *cells])
     return replace(source, text="\n".join(lines))
-
-
-def is_netsurfp_text(source: TextFile) -> bool:
-    return bool(source.head and _NETSURFP_ROW.fullmatch(source.head[0][:1000]))
 
 
 def read_netsurfp_text(source: TextFile) -> Iterator[Tracks]:
@@ -80,12 +101,13 @@ def read_netsurfp_text(source: TextFile) -> Iterator[Tracks]:
 
 
 def is_sam(source: TextFile) -> bool:
-    return bool(find_header(source, lambda names: names[:2] == ["pos", "aa"] and set(map(len, names[2:])) == {1}))
+    header = _header(source, "pos", "aa")
+    return bool(header and header.names[:2] == ["pos", "aa"] and set(map(len, header.names[2:])) == {1})
 
 
 def read_sam(source: TextFile) -> Iterator[Tracks]:
     """SAM's RDB tables, which give a probability for each letter of an alphabet and no state."""
-    table = read_columns(source, "pos", "aa")
+    table = _read(source, "pos", "aa")
     outputs = {name.upper(): name for name in table.cells if len(name) == 1}
     if not set("HE") < outputs.keys() <= set(EVERY_SPELLING):
         cause = f"its alphabet, {''.join(outputs)}, is not one of secondary structure."
@@ -94,12 +116,12 @@ def read_sam(source: TextFile) -> Iterator[Tracks]:
 
 
 def is_prof(source: TextFile) -> bool:
-    return any(has_columns(source, "no", "aa", column) for column in ("phel", "phl", "prel"))
+    return any(_header(source, "no", "aa", column) for column in ("phel", "phl", "prel"))
 
 
 def read_prof(source: TextFile) -> Iterator[Tracks]:
     """The RDB tables of PHD and PROF, and the table of their successor, reprof."""
-    table = read_columns(source, "no", "aa")
+    table = _read(source, "no", "aa")
     if "phel" not in table and "prel" not in table:
         cause = "it predicts membrane helices, not secondary structure." if "phl" in table else "it has no PHEL column."
         raise source.fault(None, cause, "Give the output of PHDsec or PROFsec.")
@@ -107,8 +129,11 @@ def read_prof(source: TextFile) -> Iterator[Tracks]:
     stated = facts.get("PROT_NRES") or facts.get("LENGTH", "")
     if stated.isdecimal() and len(table.lines) < int(stated):
         raise source.fault(None, f"it is truncated: it has {len(table.lines)} of its {stated} residues.")
-    table.check_numbering("no")
-    table, breaks = _without_breaks(table)
+    _check_numbering(table, "no")
+    # An alignment made from a DSSP file passes on its rows of !, which mark breaks.
+    if not (kept := [row for row, letter in enumerate(table.letters("aa")) if letter != "!"]):
+        raise table.fault("aa", 0, "a residue")
+    table, breaks = table.take(kept), [at for at in range(1, len(kept)) if kept[at] > kept[at - 1] + 1]
     name, sequence = facts.get("PROT_ID") or facts.get("PDBID", ""), with_cysteines(table.letters("aa"))
     name = "" if name.lower() in ("query", "unk") else name
     record = table.prediction("aa", "phel", {} if "ri_s" in table else {"H": "oth", "E": "ote", "L": "otl"})
@@ -123,13 +148,3 @@ def read_prof(source: TextFile) -> Iterator[Tracks]:
     yield record
     if (observed := table.letters("ohel")).strip("L "):  # all loop is what PROF writes when it knows no structure
         yield Tracks(id=name, role="observed", sequence=sequence, states=observed, breaks=breaks, line=record.line)
-
-
-def _without_breaks(table: Columns) -> tuple[Columns, list[int]]:
-    """An alignment made from a DSSP file passes on its rows of `!`."""
-    letters = table.letters("aa")
-    kept = [row for row, letter in enumerate(letters) if letter != "!"]
-    if not kept:
-        raise table.fault("aa", 0, "a residue")
-    breaks = [at for at in range(1, len(kept)) if kept[at] > kept[at - 1] + 1]
-    return table.take(kept), breaks

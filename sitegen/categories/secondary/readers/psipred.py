@@ -32,7 +32,7 @@ _HORIZONTAL_KEY = re.compile(r"Conf: Confidence|Pred: Predicted|AA: Target")  # 
 _RAPTORX_OWN = re.compile(r"(.*)\.ss[38]_simp(\.txt)?(\.gz)?")
 # Membrane topology is spelt in H and E too, so only the name tells these from secondary structure.
 _RAPTORX_TOPOLOGY = re.compile(r".*\.(tm[28]|diso)([._]simp)?(\.txt|\.rtf)?(\.gz)?")
-_RAPTORX_BESIDE = re.compile(r"(.*?)\.(acc|acc_simp|cn|all|summary|tgt2?|a3m|seq|fasta)(\.txt)?(\.gz)?")
+_RAPTORX_OTHERS = re.compile(r"(.*?)\.(acc|acc_simp|cn|all|summary|tgt2?|a3m|seq|fasta)(\.txt)?(\.gz)?")
 _RAPTORX_MANUAL = re.compile(r".*[/\\](0README[^/\\]*|Windows[/\\][^/\\]*\.rtf|Profile_data[/\\][^/\\]*)")
 
 
@@ -48,10 +48,10 @@ def read_vertical(source: TextFile) -> Iterator[Tracks]:
     for name, line, text in source.sections():
         sequence, states, outputs = _aligned(text) or _spaced(source, line, text)
         record = Tracks(id=name, role="predicted", sequence=sequence, states=states, line=line)
-        if len(outputs):  # the order of three, which differs by program, does not change their reliability
-            three = outputs if len(outputs) == 3 else values.in_three_states(outputs, _RAPTORX_EIGHT)
-            record.reliability = values.reliability_of(three)
-        record.in_eight = len(outputs) == len(_RAPTORX_EIGHT)
+        if len(outputs) == 3:  # their order, which differs by program, does not change their reliability
+            record.reliability = values.reliability_of(outputs)
+        elif len(outputs):
+            record.in_eight, (_, record.reliability) = True, values.from_outputs(outputs, _RAPTORX_EIGHT)
         record.provisional = line == 1  # PSIPRED's first pass, .ss, has no header
         yield record
 
@@ -111,7 +111,7 @@ def read_horizontal(source: TextFile) -> Iterator[Tracks]:
         if len(rows["Pred"]) != len(rows["AA"]) or len(rows["Conf"]) not in (0, len(rows["AA"])):
             raise source.fault(line, "it is truncated: a block lacks its Pred or AA row.")
         sequence, reliability = (["".join(row.split()) for row in rows[kind]] for kind in ("AA", "Conf"))
-        if not any(map(has_loop_sign, rows["Pred"])):
+        if not any(map(has_loop_sign, rows["Pred"])):  # loop is a blank, which an editor may have trimmed
             states = [row.rstrip().ljust(len(residues)) for row, residues in zip(rows["Pred"], sequence, strict=True)]
         else:
             states = [row.strip() for row in rows["Pred"]]
@@ -125,6 +125,6 @@ def other_raptorx_outputs(files: Sequence[str]) -> set[str]:
     stems = {match[1] for file in files if (match := _RAPTORX_OWN.fullmatch(file))}
     others = {file for file in files if _RAPTORX_TOPOLOGY.fullmatch(file)}
     if stems:
-        others.update(file for file in files if (match := _RAPTORX_BESIDE.fullmatch(file)) and match[1] in stems)
+        others.update(file for file in files if (match := _RAPTORX_OTHERS.fullmatch(file)) and match[1] in stems)
         others.update(filter(_RAPTORX_MANUAL.fullmatch, files))
     return others

@@ -1,5 +1,6 @@
 """The formats, and reading one file in any of them."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -7,7 +8,6 @@ from sitegen.categories.secondary.readers import (
     arrays,
     assignments,
     dssp,
-    dssp_mmcif,
     fasta,
     listings,
     program_tables,
@@ -29,24 +29,30 @@ class Format(NamedTuple):
     read: Callable[[TextFile], Iterable[Tracks]]
 
 
+def _opens(pattern: str | re.Pattern[str], lines: int | None = 1) -> Callable[[TextFile], bool]:
+    """Recognises a file in which one of the first lines of data starts so; with None, any line of its head."""
+    start = re.compile(pattern).match
+    return lambda source: any(map(start, source.head[:lines]))
+
+
 FORMATS = (  # in the order in which they are tried
     Format("json jsonl tape", arrays.is_json, arrays.read_json),
     Format("dssp", dssp.is_dssp, dssp.read_dssp),
     Format("psipred ss2 s4pred raptorx", psipred.is_vertical, psipred.read_vertical),
-    Format("mmcif dssp", dssp_mmcif.is_dssp_mmcif, dssp_mmcif.read_dssp_mmcif),
+    Format("mmcif dssp", dssp.is_dssp_mmcif, dssp.read_dssp_mmcif),
     Format("coordinates pdb mmcif", assignments.is_coordinates, assignments.read_coordinates),
     Format("stride", assignments.is_stride, assignments.read_stride),
     Format("horiz psipred s4pred raptorx", psipred.is_horizontal, psipred.read_horizontal),
-    Format("garnier", listings.is_garnier, listings.read_garnier),
-    Format("casp", listings.is_casp, listings.read_casp),
-    Format("rcsb", assignments.is_rcsb, assignments.read_rcsb),
-    Format("jpred concise", listings.is_jpred, listings.read_jpred),
+    Format("garnier", lambda source: "# Program: garnier" in source.text[:1000], listings.read_garnier),
+    Format("casp", _opens(r" *PFRMAT +SS\b", None), listings.read_casp),
+    Format("rcsb", _opens(r">[^:\s]+:[^:\s]*:(sequence|secstr|disorder) *$"), assignments.read_rcsb),
+    Format("jpred concise", _opens(listings.JPRED_SIGN, None), listings.read_jpred),
     Format("gmx", assignments.is_gromacs, assignments.read_gromacs),
-    Format("pydssp", assignments.is_pydssp, assignments.read_pydssp),
+    Format("pydssp", _opens(assignments.PYDSSP_ROW), assignments.read_pydssp),
     Format("fasta flip biotrainer scratch sspro s4pred raptorx jpred", fasta.is_fasta, fasta.read_fasta),
     Format("prof phd reprof", program_tables.is_prof, program_tables.read_prof),
     Format("netsurfp", NETSURFP.recognises, NETSURFP.read),
-    Format("netsurfp", program_tables.is_netsurfp_text, program_tables.read_netsurfp_text),
+    Format("netsurfp", _opens(program_tables.NETSURFP_ROW), program_tables.read_netsurfp_text),
     Format("spider3 spot1d", SPIDER.recognises, SPIDER.read),
     Format("porter", PORTER.recognises, PORTER.read),
     Format("sam", program_tables.is_sam, program_tables.read_sam),
@@ -63,7 +69,7 @@ def read_file(file: str, content: bytes, options: Options) -> list[Tracks]:
 
 
 def read_records(source: TextFile) -> list[Tracks]:
-    """The same, of a text."""
+    """As `read_file`, of a file that is already decoded."""
     name = (source.options.format or "").lower().replace("-", "")
     formats = [one for one in FORMATS if not name or name in one.names.split()]
     if not formats:

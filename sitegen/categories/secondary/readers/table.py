@@ -14,7 +14,7 @@ from sitegen.categories.secondary.readers.masks import TAPE, form_of, masks_in
 from sitegen.categories.secondary.readers.numbering import chains_in_order
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.readers.values import labels_in, share_of_states, unlisted
-from sitegen.categories.secondary.states import has_eight, has_loop_sign, state_order, without_blanks
+from sitegen.categories.secondary.states import has_eight, has_loop_sign, state_order, unobserved_where, without_blanks
 from sitegen.common.errors import quoted
 from sitegen.common.sequences import ONE_LETTER, TO_THREE_STATES, plain_states
 from sitegen.common.tables import column_name
@@ -46,14 +46,10 @@ def records_in(table: Columns, *, may_be_by_residue: bool = True) -> Iterator[Tr
         raise table.source.fault(None, cause, "Name it with --observed-column or --predicted-column.")
     for layout in layouts:
         rows = _with_ids(_in_letters(table, layout), layout)
-        if may_be_by_residue and _has_a_row_for_each_residue(rows, layout):
+        filled = filter(None, map(str.strip, rows.cells.get(layout.states, ())))
+        if may_be_by_residue and len(rows.lines) > 1 and set(map(len, islice(filled, 50))) == {1}:
             rows, layout = _a_row_for_each_chain(rows, layout)
         yield from _records(rows, layout, form_of(table.cells))
-
-
-def _has_a_row_for_each_residue(table: Columns, layout: Layout) -> bool:
-    filled = (cell.strip() for cell in table.cells.get(layout.states, ()) if cell.strip())
-    return len(table.lines) > 1 and set(map(len, islice(filled, 50))) == {1}
 
 
 def _header(source: TextFile) -> HeaderLine | None:
@@ -77,15 +73,11 @@ def _header(source: TextFile) -> HeaderLine | None:
         cells = cells_of(row[1], spaced=header.spaced) if row else []
         below = [cells[at] for at in columns if at < len(cells)]
         is_title = of_states([column_name(cell) for cell in cells]) or (len(header.names) == 1 < len(cells))
-        if not is_title and any(map(_looks_like_states, below)):
+        if not is_title and any(labels_in(cell) or share_of_states(cell) > 0.9 for cell in below if cell):
             return header
         if len(every.intersection(header.names)) > 1 and likeliest_is_title:
             likeliest, likeliest_is_title = header, bool(is_title)
     return likeliest
-
-
-def _looks_like_states(cell: str) -> bool:
-    return bool(labels_in(cell) or (cell and share_of_states(cell) > 0.9))
 
 
 def _with_ids(table: Columns, layout: Layout) -> Columns:
@@ -109,23 +101,17 @@ def _keep_own_three(record: Tracks, eight_states: str) -> None:
     eight = plain_states(eight_states)
     if three.strip("HEL?"):
         raise record.fault(f"has {quoted(three.strip('HEL?')[0])} among its three states.", "Use H, E and C there.")
-    pairs = list(zip(three, eight, strict=False))
-    if any("?" in pair for pair in pairs):
-        three = "".join("?" if "?" in pair else pair[0] for pair in pairs)
-        record.states = eight = "".join("?" if "?" in pair else pair[1] for pair in pairs)
+    if three:  # a residue is observed only if both say so
+        three, eight = unobserved_where(three, eight, "?"), unobserved_where(eight, three, "?")
+        record.states = eight if "?" in eight else eight_states
     if three and three != eight.translate(TO_THREE_STATES):
         record.cells["states"] = three
 
 
 def _records(table: Columns, layout: Layout, form: str) -> Iterator[Tracks]:
-    """Those of a table with a row for each chain."""
-    scale, masks, is_observed = (
-        _accessibility_scale(table, layout),
-        masks_in(table, layout),
-        _is_observed(table, layout),
-    )
-    columns = [name for name in (layout.states, layout.eight_states) if name]
-    blanks_are_loops = {name: not any(map(has_loop_sign, table.cells[name])) for name in columns}
+    """The records of a table with a row for each chain."""
+    scale, masks, is_observed = _accessibility_scale(table, layout), masks_in(table, layout), layout.is_observed
+    blanks_are_loops = {name: not any(map(has_loop_sign, table.cells[name])) for name in layout.of_states}
 
     def cell(name: str) -> str:
         return table.cells[name][row].strip() if name in table else ""
@@ -177,7 +163,7 @@ def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layo
         predicted = rows.prediction("", layout.states, layout.outputs)
         if layout.role is None and predicted.reliability:
             _refuse_other_states(rows, layout, plain_states(predicted.states))
-        for name in filter(None, (layout.states, layout.eight_states)):
+        for name in layout.of_states:
             cells[name] = rows.letters(name).replace(" ", blank if name == layout.states else "L")
         names = [cell.strip().upper() for cell in rows.cells.get(layout.sequence, ())]
         if any(name in ONE_LETTER for name in names):
@@ -213,10 +199,6 @@ def _are_fractions(table: Columns, name: str) -> bool:
     return True
 
 
-def _is_observed(table: Columns, layout: Layout) -> bool:
-    return (layout.role or table.source.options.role) == "observed"
-
-
 def _words(cell: str) -> list[str]:
     """The items of a list, which may have decimal commas."""
     return cell.strip("[] ").replace(", ", " ").split()
@@ -228,7 +210,7 @@ def _accessibility_scale(table: Columns, layout: Layout) -> int:
     numbers = values.parse(list(islice((word for cell in cells for word in _words(cell)), _SAMPLE)))
     numbers = numbers[~np.isnan(numbers)]
     highest, are_whole = numbers.max(initial=0), not (numbers % 1).any()
-    in_area = _is_observed(table, layout) or layout.accessibility == "asa"
+    in_area = layout.is_observed or layout.accessibility == "asa"
     if in_area:
         unit, is_other = "areas in Å²", highest <= 100
     else:
@@ -240,26 +222,25 @@ def _accessibility_scale(table: Columns, layout: Layout) -> int:
 
 
 def _add_accessibility(record: Tracks, words: Sequence[str], scale: int, table: Columns, layout: Layout) -> None:
-    is_observed = _is_observed(table, layout)
-    if words[0].isalpha() and not is_observed:
+    if words[0].isalpha() and not layout.is_observed:
         record.burial = "".join(words).lower()
         return
     numbers = values.parse(words)
     for word in (words[at] for at in np.flatnonzero(~((numbers >= 0) & (numbers < 10_000))).tolist()):
-        if not (is_observed and word == "?"):
+        if not (layout.is_observed and word == "?"):
             cause = f"the column {layout.accessibility} has {quoted(word)} where an accessibility belongs."
             raise table.source.fault(record.line, cause, "Give one number for each residue, from 0 up.")
-    if is_observed:
+    if layout.is_observed:
         record.accessibility = ["?" if np.isnan(number) else f"{number:g}" for number in numbers.tolist()]
     elif layout.accessibility != "asa":
         record.accessibility = values.percentages(numbers * scale)
     elif len(record.sequence) == len(numbers):
-        record.accessibility = values.percentages(values.relative(numbers, record.sequence))
+        record.accessibility = values.percent_of_maximum(numbers, record.sequence)
 
 
 def _in_letters(table: Columns, layout: Layout) -> Columns:
     """The table, with letters for the numbers in its columns of states. A negative number becomes ?."""
-    numbered = [name for name in (layout.states, layout.eight_states) if name and _is_numbered(table, name)]
+    numbered = [name for name in layout.of_states if labels_in(next(filter(str.strip, table.cells[name]), ""))]
     if not numbered:
         return table
     if form_of(table.cells) == TAPE and numbered == list(_TAPE_ORDERS):
@@ -278,10 +259,6 @@ def _in_letters(table: Columns, layout: Layout) -> Columns:
             cells[name] = [""] * len(table.lines)
             table.source.options.notes.append(f"{table.source.file}: {name} is not read, as --states is not its order.")
     return Columns(table.source, table.lines, {**table.cells, **cells})
-
-
-def _is_numbered(table: Columns, name: str) -> bool:
-    return labels_in(next((cell for cell in table.cells[name] if cell.strip()), "")) is not None
 
 
 def _spelled(table: Columns, name: str, order: str) -> list[str]:

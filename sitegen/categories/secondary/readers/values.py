@@ -29,7 +29,7 @@ def unlisted(cell: str) -> str:
 
 
 def share_of_states(text: str) -> float:
-    """Of a protein's residues, about half have a state's letter."""
+    """The share of a text's letters that spell a state. In a protein's sequence it is about half."""
     letters = text.encode("ascii", "ignore")  # bytes are several times faster
     others = len(text) - len(letters) + len(letters.translate(None, _STATES))
     return 1 - others / max(len(text), 1)
@@ -48,7 +48,7 @@ def labels_in(cell: str) -> list[int] | None:
 
 
 def signs_in(cell: str) -> str:
-    """A mask's cell with one character to a residue."""
+    """A mask's cell, such as `[True, False]` or `1.0 0.0`, with one character for each residue."""
     text = unlisted(cell.lower()).replace(".0 ", " ").removeprefix("'")
     return "".join(_WORD.sub(lambda word: _WORDS.get(word[0], word[0][0]), text).split())
 
@@ -97,25 +97,18 @@ def are_probabilities(outputs: Numbers) -> bool:
     return bool(outputs.min() >= 0 and outputs.max() <= 1.01)
 
 
-def as_probabilities(outputs: Numbers) -> Numbers:
-    """Rows of outputs on 0 to 1, whether they were written so, in percent or as logits."""
+def from_outputs(outputs: Numbers, letters: str) -> tuple[str, str]:
+    """The likeliest states and their reliability, from a row for each letter: probabilities, percents or logits."""
     if are_probabilities(outputs):
-        return outputs
-    if outputs.min() >= 0 and (abs(outputs.sum(axis=0) - 100) < 10).all():
-        return outputs / 100
-    weights: Numbers = np.exp(outputs - outputs.max(axis=0))
-    weights /= weights.sum(axis=0)
-    return weights
-
-
-def in_three_states(probabilities: Numbers, letters: str) -> Numbers:
-    """The rows, one for each of the letters, summed into helix, strand and loop."""
+        probabilities = outputs
+    elif outputs.min() >= 0 and (abs(outputs.sum(axis=0) - 100) < 10).all():
+        probabilities = outputs / 100
+    else:
+        probabilities = np.exp(outputs - outputs.max(axis=0))
+        probabilities /= probabilities.sum(axis=0)
     kinds = np.array([EVA_REDUCTION[ord(letter)] for letter in letters])
-    return np.array([probabilities[kinds == kind].sum(axis=0) for kind in range(3)])
-
-
-def likeliest(outputs: Numbers, letters: str) -> str:
-    return "".join(letters[row] for row in outputs.argmax(axis=0).tolist())
+    in_three = np.array([probabilities[kinds == kind].sum(axis=0) for kind in range(3)])
+    return "".join(letters[row] for row in outputs.argmax(axis=0).tolist()), reliability_of(in_three)
 
 
 def percentages(values: Numbers) -> Sequence[str]:
@@ -123,7 +116,7 @@ def percentages(values: Numbers) -> Sequence[str]:
     return tuple(_TENTHS_OF_A_PERCENT[(values.clip(0, 100) * 10 + 1e-7).astype(int)])
 
 
-def relative(areas: Numbers, residues: Sequence[str]) -> Numbers:
-    """Å² as percent, by the maxima that observed areas are scored with."""
-    maxima: Numbers = np.array([MAXIMUM_AREA.get(residue.upper(), MAXIMUM_AREA["X"]) for residue in residues])
-    return 100 * areas / maxima
+def percent_of_maximum(areas: Numbers, sequence: str) -> Sequence[str]:
+    """Å² as `percentages`, by the maxima that observed areas are scored with."""
+    maxima = [MAXIMUM_AREA.get(residue, MAXIMUM_AREA["X"]) for residue in sequence.upper()]
+    return percentages(100 * areas / np.array(maxima))

@@ -155,7 +155,6 @@ def test_a_mask_is_known_by_its_content(tmp_path, heading, mask):
     ("observed", "name"),
     [
         (">a MASK=0011111\nCCHHHHC\n", "mask"),
-        (">a\nMKVDAWR\nCCHHHHC\n--+++++\n", "mask"),
         (">a\nMKVDAWR\nCCHHHHC\n0011111\n", "mask"),
         ("id,dssp,seen\n" + "".join(f"a,{state},{at > 1}\n" for at, state in enumerate("CCHHHHC")), "seen"),
     ],
@@ -166,6 +165,12 @@ def test_masks_in_other_layouts(tmp_path, observed, name):
         scored(tmp_path, *pair)
     found = [scored(tmp_path, *pair, **option).residues[0] for option in ({"mask": name}, {"mask_out": name})]
     assert [*found, scored(tmp_path, *pair, no_mask=True).residues[0]] == [5, 2, 7]
+
+
+@pytest.mark.parametrize("sequence", ["", "MKVDAWR\n"])
+def test_a_row_of_signs_below_the_states_is_refused(tmp_path, sequence):
+    with pytest.raises(InputError, match="line 1"):
+        scored(tmp_path, f">a\n{sequence}CCHHHHC\n--+++++\n", ">a\nCCHHHEE\n")
 
 
 @pytest.mark.parametrize(("first", "rest"), [("missing", "seen"), ("-1", "1"), ("absent", "")])
