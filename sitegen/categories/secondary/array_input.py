@@ -32,6 +32,8 @@ class _Side(NamedTuple):
 
 
 class BatchReader:
+    """Reads one accumulator's batches, and remembers on which axis their scores have the states."""
+
     def __init__(self, states: str | Sequence[str] | None, ignore_index: int | None) -> None:
         self.states, self.ignore_index = states, ignore_index
         self.order = "" if states is None else state_order(states)  # the letter of each label
@@ -105,11 +107,11 @@ class BatchReader:
         return bool(self._states_come_first)
 
     def _scored(self, truth: _Side, mask: Any) -> Flags:
-        scored: Flags = truth.values != UNOBSERVED if truth.are_letters else ~(truth.values < 0)
-        if not truth.are_letters:
-            for label in (self.ignore_index, *(at for at, letter in enumerate(self.order) if letter == "?")):
-                if label is not None and label >= 0:
-                    scored &= truth.values != label
+        scored: Flags = ~(truth.values < 0)
+        padding = [self.ignore_index, *(label for label, letter in enumerate(self.order) if letter == "?")]
+        for value in [UNOBSERVED] if truth.are_letters else padding:
+            if value is not None and value >= 0:
+                scored &= truth.values != value
         if mask is not None:
             scored &= _flags(mask, truth.lengths)
         return scored

@@ -82,6 +82,7 @@ def unobserved_where(states: str, marks: str, sign: str) -> str:
 
 
 def has_loop_sign(text: str) -> bool:
+    """Whether loop is written as anything but a blank."""
     return bool(_LOOP.search(text))
 
 

@@ -1,4 +1,4 @@
-"""The order of a table's residues, which a spreadsheet's sort may have changed."""
+"""Restoring the order of a table with a row for each residue, which a spreadsheet's sort may have changed."""
 
 import re
 from collections.abc import Iterator

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from sitegen.categories.secondary.readers.masks import masked, varying_masks, with_masks_joined
 from sitegen.categories.secondary.readers.method_rows import best_first, prediction_row, store_rows
 from sitegen.categories.secondary.readers.psipred import other_raptorx_outputs
+from sitegen.categories.secondary.readers.published_sets import in_split, name_test_set, paired_by_row
 from sitegen.categories.secondary.readers.registry import read_file
-from sitegen.categories.secondary.readers.test_sets import in_split, name_test_set, paired_by_row
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import has_eight, s_may_be_strand, state_order
 from sitegen.common.errors import InputError, Problem
@@ -49,7 +49,9 @@ class StatesReader(Reader[Tracks]):
             return
         options = self.options
         records = in_split(records, options)
-        _settle_s([record for record in records if record.role is None or record.row], options, is_predicted=False)
+        _read_s_as_strand(
+            [record for record in records if record.role is None or record.row], options, is_predicted=False
+        )
         records = masked(records, options)
         if own := sum(record.cells.get("states", record.states) != record.states for record in records):
             note = f"The files' own three states are used; they differ from EVA's in {counted(own, 'chain')}."
@@ -70,7 +72,9 @@ class StatesReader(Reader[Tracks]):
         if unused := ", ".join(varying_masks(records)):
             self.options.notes.append(f"{records[0].file}: {unused} is not used, as only observed files mask residues.")
         for method in dict.fromkeys(record.method for record in records):
-            _settle_s([record for record in records if record.method == method], self.options, is_predicted=True)
+            _read_s_as_strand(
+                [record for record in records if record.method == method], self.options, is_predicted=True
+            )
         return paired_by_row(records, targets)
 
     def place(self, record: Tracks, target: Target) -> dict[str, str]:
@@ -103,6 +107,7 @@ def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]
     """A file of sequences alone gives them to the records that have none."""
 
     def keys(record: Tracks) -> list[object]:
+        """The names under which a record and its sequence may meet, the most exact first."""
         return [(record.stem, record.id), *filter(None, [record.alias]), (record.id,), parse_id(record.id)]
 
     bare = [record for record in records if not (record.values or record.structure)]
@@ -134,8 +139,8 @@ def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]
     return kept
 
 
-def _settle_s(records: list[Tracks], options: Options, *, is_predicted: bool) -> None:
-    """Some programs write helix, strand and coil as H, S and C. In DSSP's letters S is a bend, and so loop."""
+def _read_s_as_strand(records: list[Tracks], options: Options, *, is_predicted: bool) -> None:
+    """Where it surely is: some programs write H, S and C, but DSSP's S is a bend. An unclear case is refused."""
     records = [record for record in records if not record.in_eight]
     letters = " ".join(record.states for record in records)
     if "S" not in letters or "E" in letters:

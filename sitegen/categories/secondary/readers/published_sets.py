@@ -52,18 +52,17 @@ def paired_by_row(records: list[Tracks], chains: Mapping[str, Target]) -> list[T
     files: dict[tuple[str, str], list[Tracks]] = {}
     for record in records:
         files.setdefault((record.file, record.method), []).append(record)
-    return [record for group in files.values() for record in _named(group, test_sets, chains)]
+    return [record for group in files.values() for record in _named(group, list(test_sets.values()), chains)]
 
 
-def _named(
-    records: list[Tracks], test_sets: dict[str, dict[int, Target]], chains: Mapping[str, Target]
-) -> list[Tracks]:
+def _named(records: list[Tracks], test_sets: list[dict[int, Target]], chains: Mapping[str, Target]) -> list[Tracks]:
+    """One file's records, under the ids of each test set that it repeats. A test set has its chains by row."""
     if not records[0].row or any(record.id in chains and not record.is_numbered for record in records):
         return records
     rows = {record.row: record for record in records}
     repeated = [
         test_set
-        for test_set in test_sets.values()
+        for test_set in test_sets
         if all(row in rows and _is_same(rows[row], chain) for row, chain in test_set.items())
         and (records[0].sequence or _lengths_tell(records[0], test_set))
     ]
@@ -86,6 +85,6 @@ def _is_same(record: Tracks, chain: Target) -> bool:
 
 
 def _lengths_tell(record: Tracks, test_set: dict[int, Target]) -> bool:
-    """Chains of one length would fit in any order; but files of one name were made to go together."""
+    """Whether equal lengths show the same order: if they vary, or if the two files have one name."""
     chain = next(iter(test_set.values()))
     return len({one.length for one in test_set.values()}) > 1 or chain.id.startswith(f"{record.stem}#")
