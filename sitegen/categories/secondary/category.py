@@ -41,7 +41,8 @@ class Secondary(Category):
         """Whether the chains are given in eight states, and which predictions the findings need details of."""
         in_headline = np.zeros(evaluation.shape, bool)
         for number in evaluation.headline_methods if evaluation.evaluations.detailed else ():
-            in_headline[np.ix_([number, *evaluation.runs_of(number)], evaluation.headline_chains)] = True
+            for row in (number, *evaluation.runs_of(number)):
+                in_headline[row, evaluation.headline_chains] = True
         in_eight = has_eight(evaluation.snapshot.chains.dssp.values.tobytes().decode())
         return {"in_eight": np.array(in_eight), "in_headline": in_headline}
 
