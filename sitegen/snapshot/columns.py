@@ -202,7 +202,8 @@ class PredictedAccessibility(Areas):
     unknown = ""
 
     def forms(self, cells: Sequence[str]) -> set[str]:
-        return {"letters" if start.isalpha() else "percent" for cell in cells if (start := cell.lstrip()[:1])}
+        starts = {cell.lstrip()[:1] for cell in cells}
+        return {"letters" if start.isalpha() else "percent" for start in starts if start}
 
     def parse(self, cells: Sequence[str], expected: Integers, fault: Callable[[int, str, str], None]) -> Track:
         if self.forms(cells) == {"letters"}:

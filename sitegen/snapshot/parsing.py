@@ -227,20 +227,21 @@ class _Parser:
 
     def _fact(self, name: str, fact: Fact) -> "pd.Series[Any]":
         """Each distinct cell is parsed once for each file, whose own dates tell whether 03/04 starts with the day."""
-        values: list[Any] = [] if name in self.texts else [None] * len(self.ids)
+        values: list[Any] = [None]
+        codes, start = np.zeros(len(self.ids), np.int64), 0
         for size in Counter(self.files).values() if name in self.texts else ():
-            cells, parsed, remedies = self.texts[name][len(values) : len(values) + size], {}, {}
-            options = {"day_first": day_comes_first(set(cells))} if fact is DATE else {}
-            for cell in set(cells):
+            in_file, distinct = pd.factorize(np.array(self.texts[name][start : start + size], object))
+            codes[start : start + size] = in_file + len(values)
+            options = {"day_first": day_comes_first(distinct)} if fact is DATE else {}
+            for code, cell in enumerate(distinct):
                 try:
-                    parsed[cell] = fact.value(cell, **options)
+                    values.append(fact.value(cell, **options))
                 except ValueError as error:
-                    remedies[cell] = str(error)
-            for row, cell in enumerate(cells, len(values)):
-                if cell in remedies:
-                    self.fault(row, f"{quoted(cell)} in the column {name}.", remedies[cell])
-            values += map(parsed.get, cells)
-        return pd.Series(values, dtype=fact.dtype)
+                    values.append(None)
+                    for row in np.flatnonzero(in_file == code).tolist():
+                        self.fault(start + row, f"{quoted(cell)} in the column {name}.", str(error))
+            start += size
+        return pd.Series(values, dtype=fact.dtype).take(codes).reset_index(drop=True)
 
 
 def parse_pairs(batches: Iterable[Rows], chains: Chains, report: OnProblem) -> dict[str, StoredPairs]:

@@ -263,3 +263,12 @@ def test_the_next_command_clears_what_a_killed_one_left(tmp_path):
     assert list(folder.glob(".sitegen-*"))
     sitegen.freeze(folder)
     assert not list(folder.glob(".sitegen-*"))
+
+
+def test_an_old_problem_does_not_hide_the_same_one_in_another_file(tmp_path):
+    folder = draft(tmp_path / "s", "source", "/home/jo/a.pdb")
+    write_files(tmp_path, {"p.csv": "id,ss\na,HH\n"})
+    with pytest.raises(InputError, match=r"snapshot\.toml.*a path on your own computer"):
+        sitegen.add(folder, tmp_path / "p.csv", method="n", description="Run in /home/jo/work.")
+    sitegen.add(folder, tmp_path / "p.csv", method="n")
+    assert [problem.file for problem in sitegen.check(folder)] == ["chains.tsv"]
