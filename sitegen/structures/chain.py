@@ -52,4 +52,4 @@ class ProteinChain:
 
 def breaks_between(places: Indices, bonded: Flags) -> tuple[int, ...]:
     """A chain's `breaks`, from its residues' positions. Elsewhere, the positions show the gap."""
-    return tuple(places[1:][~bonded & (np.diff(places) == 1)].tolist())
+    return tuple(int(places[at + 1]) for at in (~bonded).nonzero()[0].tolist() if places[at + 1] == places[at] + 1)

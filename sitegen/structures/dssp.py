@@ -6,8 +6,8 @@ import shutil
 import string
 import subprocess
 import tempfile
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -15,11 +15,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sitegen.common.arrays import Flags, Floats
 from sitegen.common.errors import SitegenError
 from sitegen.common.process import Failed, run_program
 from sitegen.common.sequences import BACKBONE
-from sitegen.structures.residues import PEPTIDE_BOND, Residues
-from sitegen.structures.sites import Indices
+from sitegen.structures.residues import Residues
+from sitegen.structures.sites import Labels, changes
 from sitegen.structures.splitting import Strand
 
 Dssp = Literal["embedded", "mkdssp"]
@@ -32,69 +33,13 @@ _PDB_HEADER = (
 )
 
 
-@dataclass(frozen=True)
-class Atoms:
-    """Those of one model's residues that have a whole backbone, since DSSP assigns no others."""
-
-    positions: NDArray[np.float64]
-    names: NDArray[np.bytes_]
-    owners: Indices  # each atom's residue
-    backbone: Indices  # each residue's N, CA, C and O
-    is_proline: NDArray[np.bool_]
-    chains: Indices
-    serials: Indices  # each residue's place among all those of its chain, whole or not
-
-    @cached_property
-    def starts_segment(self) -> NDArray[np.bool_]:
-        bonds = np.linalg.norm(self.positions[self.backbone[1:, 0]] - self.positions[self.backbone[:-1, 2]], axis=1)
-        return np.append(True, (bonds > PEPTIDE_BOND) | (np.diff(self.chains) != 0))
-
-    @cached_property
-    def _alpha_carbons(self) -> NDArray[np.float64]:
-        return self.positions[self.backbone[:, 1]]
-
-    def around(self, chain: int) -> "Atoms":
-        """A chain with the residues near it. Assigning these alone keeps the time linear in a ribosome or capsid."""
-        from scipy.spatial import KDTree
-
-        points = self._alpha_carbons
-        own = points[self.chains == chain]
-        box = np.flatnonzero(((points > own.min(0) - NEIGHBOURHOOD) & (points < own.max(0) + NEIGHBOURHOOD)).all(1))
-        distances, _ = KDTree(own).query(points[box], distance_upper_bound=NEIGHBOURHOOD)
-        near = np.zeros(len(self.chains), np.bool_)
-        near[box[np.isfinite(distances)]] = True
-        return self.only(near)
-
-    def only(self, residues: NDArray[np.bool_]) -> "Atoms":
-        atoms = residues[self.owners]
-        return Atoms(
-            self.positions[atoms],
-            self.names[atoms],
-            (np.cumsum(residues) - 1)[self.owners[atoms]],
-            (np.cumsum(atoms) - 1)[self.backbone[residues]],
-            self.is_proline[residues],
-            self.chains[residues],
-            self.serials[residues],
-        )
-
-
-def atoms_of(residues: Residues, strands: list[Strand]) -> Atoms:
-    members = np.concatenate([strand.residues for strand in strands])
-    atoms, owners = residues.atoms_of(members)
-    places = np.full(len(residues.owners) + 1, -1)  # the last stands for an atom that is missing
-    places[atoms] = np.arange(len(atoms))
-    backbone = places[residues.backbone[members]]
-    # As in DSSP, a modified proline counts as any other residue.
-    is_proline = np.isin(residues.labels["name"][members], [b"PRO", b"NPRO", b"CPRO"])
-    sizes = [len(strand.residues) for strand in strands]
-    chains, serials = np.repeat(np.arange(len(sizes)), sizes), np.concatenate([np.arange(size) for size in sizes])
-    every = Atoms(residues.xyz[atoms], residues.names[atoms], owners, backbone, is_proline, chains, serials)
-    return every.only(backbone.min(axis=1) >= 0)
-
-
 class Assignment(NamedTuple):
+    """For those of a chain's residues that have a whole backbone, since DSSP assigns no others."""
+
+    labels: Labels
     states: NDArray[np.str_]  # one of HGIEBTSPL, or ? where the program gave none
-    areas: NDArray[np.float64] | None
+    areas: Floats  # Å², or NaN
+    follows_break: Flags
 
 
 @cache
@@ -109,37 +54,55 @@ def assigned_by(dssp: Dssp) -> str:
     return f"mkdssp {number[0] if number else '(version unknown)'}"
 
 
-def assign(atoms: Atoms, dssp: Dssp, *, areas: bool) -> Assignment:
-    if dssp == "mkdssp":
-        return _by_mkdssp(atoms)
-    from sitegen.structures.surface import accessibility
+def assign(
+    residues: Residues, strands: list[Strand], wanted: Iterable[int], dssp: Dssp, *, areas: bool
+) -> Iterator[tuple[int, Assignment]]:
+    """Each wanted strand is assigned with only the residues near it, which keeps the time linear in a capsid."""
+    from scipy.spatial import KDTree
 
-    surface = accessibility(atoms.positions, atoms.backbone, atoms.owners) if areas else None
-    return Assignment(_states_by_mdtraj(atoms), surface)
+    whole = [strand.residues[residues.is_whole[strand.residues]] for strand in strands]
+    members, chains = np.concatenate(whole), np.repeat(np.arange(len(whole)), list(map(len, whole)))
+    points = residues.xyz[residues.backbone[members, 1]]
+    for chain in (chain for chain in wanted if len(whole[chain])):
+        own = points[chains == chain]
+        box = np.flatnonzero(((points > own.min(0) - NEIGHBOURHOOD) & (points < own.max(0) + NEIGHBOURHOOD)).all(1))
+        near = box[np.isfinite(KDTree(own).query(points[box], distance_upper_bound=NEIGHBOURHOOD)[0])]
+        model, follows_break = residues.take(members[near]), changes(chains[near])
+        follows_break[1:] |= ~residues.bonded(members[near])
+        found = _by_mkdssp(model, follows_break) if dssp == "mkdssp" else _by_mdtraj(model, follows_break, areas=areas)
+        yield chain, Assignment(*(column[chains[near] == chain] for column in (model.labels, *found, follows_break)))
 
 
-def _states_by_mdtraj(atoms: Atoms) -> NDArray[np.str_]:
+def _names(model: Residues) -> list[str]:
+    """One name serves for all residues but proline: DSSP tells no others apart, and may not know a modified one."""
+    return ["PRO" if name in (b"PRO", b"NPRO", b"CPRO") else "ALA" for name in model.labels["name"].tolist()]
+
+
+def _by_mdtraj(model: Residues, follows_break: Flags, *, areas: bool) -> tuple[NDArray[np.str_], Floats]:
     import mdtraj
 
+    from sitegen.structures.surface import accessibility
+
+    surface = accessibility(model.xyz, model.backbone, model.owners) if areas else np.full(len(model.labels), np.nan)
     topology = mdtraj.Topology()
     kinds = [(name, mdtraj.element.get_by_symbol(name[0])) for name in BACKBONE]
-    for is_proline, starts in zip(atoms.is_proline.tolist(), atoms.starts_segment.tolist(), strict=True):
+    for name, starts in zip(_names(model), follows_break.tolist(), strict=True):
         if starts:  # MDTraj sees breaks only between chains
             chain = topology.add_chain()
-        residue = topology.add_residue("PRO" if is_proline else "ALA", chain)
+        residue = topology.add_residue(name, chain)
         for atom, element in kinds:
             topology.add_atom(atom, element, residue)
-    nanometres = atoms.positions[atoms.backbone.ravel()] / 10
+    nanometres = model.xyz[model.backbone.ravel()] / 10
     states = mdtraj.compute_dssp(mdtraj.Trajectory(nanometres, topology), simplified=False)[0]
-    return np.where(states == " ", "L", states)
+    return np.where(states == " ", "L", states), surface
 
 
-def _by_mkdssp(atoms: Atoms) -> Assignment:
+def _by_mkdssp(model: Residues, follows_break: Flags) -> tuple[NDArray[np.str_], Floats]:
     """mkdssp refuses many files as they come, so it gets the atoms alone, numbered afresh."""
-    labels = _labels(atoms)
+    labels = _labels(follows_break)
     with tempfile.TemporaryDirectory(prefix="sitegen-") as name:
         scratch = Path(name)
-        (scratch / "in.pdb").write_text(_as_pdb(atoms, labels), "ascii", "replace")
+        (scratch / "in.pdb").write_text(_as_pdb(model, labels), "ascii", "replace")
         command = ["mkdssp", "--output-format", "dssp", "in.pdb"]
         try:
             output = run_program(command, cwd=scratch, scratch=scratch, stdin=Path(os.devnull), timeout=MKDSSP_SECONDS)
@@ -151,14 +114,14 @@ def _by_mkdssp(atoms: Atoms) -> Assignment:
         raise ValueError("mkdssp assigned no residue")
     states = [found[label][16].replace(" ", "L") if label in found else "?" for label in labels]
     areas = [float(found[label][34:38]) if label in found else np.nan for label in labels]
-    return Assignment(np.array(states), np.array(areas))
+    return np.array(states), np.array(areas)
 
 
-def _labels(atoms: Atoms) -> list[str]:
+def _labels(follows_break: Flags) -> list[str]:
     """A chain letter and a number for each residue, with a gap in the numbers at each break."""
     letters = iter(string.ascii_letters + string.digits)
     labels, letter, number = [], "", 9999
-    for length in np.diff(np.flatnonzero(atoms.starts_segment), append=len(atoms.chains)).tolist():
+    for length in np.diff(np.flatnonzero(follows_break), append=len(follows_break)).tolist():
         if number + length > 9999:
             letter, number = next(letters, ""), 1
         if not letter or length > 9998:
@@ -168,11 +131,10 @@ def _labels(atoms: Atoms) -> list[str]:
     return labels
 
 
-def _as_pdb(atoms: Atoms, labels: list[str]) -> str:
-    # One name serves for all residues but proline: DSSP tells no others apart, and may not know a modified one.
-    residues = ["PRO" if is_proline else "ALA" for is_proline in atoms.is_proline.tolist()]
-    positions = atoms.positions - atoms.positions.mean(axis=0).round()  # so that they fit their columns
-    columns = zip(atoms.names.tolist(), atoms.owners.tolist(), positions.tolist(), strict=True)
+def _as_pdb(model: Residues, labels: list[str]) -> str:
+    residues = _names(model)
+    positions = model.xyz - model.xyz.mean(axis=0).round()  # so that they fit their columns
+    columns = zip(model.names.tolist(), model.owners.tolist(), positions.tolist(), strict=True)
     lines = [
         f"ATOM  {serial % 99_999 + 1:5} {name.decode()[:4]:^4} {residues[owner]} {labels[owner]}    "
         f"{x:8.3f}{y:8.3f}{z:8.3f}  1.00  0.00          {name.decode()[:1]:>2}\n"

@@ -5,23 +5,22 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError
 from sitegen.common.pdb_ids import entry_id
 from sitegen.common.sequences import TO_THREE_STATES
 from sitegen.structures.chain import ProteinChain, breaks_between
-from sitegen.structures.dssp import Atoms, Dssp, assign, atoms_of
+from sitegen.structures.dssp import Assignment, Dssp, assign
 from sitegen.structures.read import arranged, first_sites, parse, protein_chain, refusing
-from sitegen.structures.residues import Residues
 from sitegen.structures.sites import EntryHeader, Indices, Sites
-from sitegen.structures.splitting import Sequenced, Strand, sequenced
+from sitegen.structures.splitting import sequenced
 from sitegen.structures.write import chain_file
 
 SHORTEST = 30  # residues
 
 ChainCells = dict[str, str]
+_StateByNumber = dict[tuple[int, bytes], str]  # three states, by residue number and insertion code
 
 
 class EntryRows(NamedTuple):
@@ -95,7 +94,7 @@ def read_observed(
             dssp = None
         residues, strands, left_out = arranged(first_sites(models), header)
         placed = [sequenced(strand, residues, header, fill_gaps=fill_gaps) for strand in strands]
-        counts = [np.count_nonzero(residues.backbone[strand.residues].min(axis=1) >= 0) for strand in strands]
+        counts = [np.count_nonzero(residues.is_whole[strand.residues]) for strand in strands]
         chosen: dict[int | str, int] = {}
         for chain in np.argsort(np.negative(counts), kind="stable").tolist():
             sequence, places = placed[chain]
@@ -109,9 +108,16 @@ def read_observed(
         for chain in sorted(chosen.values()):
             breaks = breaks_between(placed[chain].places, strands[chain].bonded)
             rows[chain] = {"sequence": placed[chain].sequence, "breaks": " ".join(map(str, breaks))} | header.facts
-        if dssp and (assignable := {chain: row for chain, row in rows.items() if counts[chain]}):
-            others = models if header.experiment in ("NMR", "") else ()
-            _assign(assignable, _StrandsOfModel(residues, strands), placed, others, header, dssp)
+        if dssp and rows:
+            states = {}
+            for chain, assigned in assign(residues, strands, rows, dssp, areas=True):
+                sequence, places = placed[chain]
+                rows[chain] |= _tracks(len(sequence), places[residues.is_whole[strands[chain].residues]], assigned)
+                states[strands[chain].name] = _by_number(assigned)
+            others = models if states and header.experiment in ("NMR", "") else ()
+            disagreements = _disagreements(states, others, header, dssp)
+            for chain, row in rows.items():
+                row |= disagreements.get(strands[chain].name, {})
         chains = []
         for at, row in rows.items():
             filled = sequenced(strands[at], residues, header) if also_with_gaps else placed[at]
@@ -120,71 +126,31 @@ def read_observed(
     return ObservedEntry(chains, left_out, header)
 
 
-class _States(NamedTuple):
-    residues: Indices  # of the strand: those with a whole backbone
-    states: NDArray[np.str_]
-    areas: NDArray[np.float64] | None
-    starts_segment: NDArray[np.bool_]
-
-
-class _StrandsOfModel:
-    def __init__(self, residues: Residues, strands: list[Strand]) -> None:
-        self.residues, self.strands = residues, strands
-        self.atoms: Atoms = atoms_of(residues, strands)
-
-    def states(self, chain: int, dssp: Dssp, *, areas: bool) -> _States:
-        near = self.atoms.around(chain)
-        own = near.chains == chain
-        states, surface = assign(near, dssp, areas=areas)
-        surface = None if surface is None else surface[own]
-        return _States(near.serials[own], states[own], surface, near.starts_segment[own])
-
-    def by_number(self, chain: int, assigned: _States) -> dict[tuple[int, bytes], str]:
-        """Three states by residue number and insertion code."""
-        labels = self.residues.labels[self.strands[chain].residues[assigned.residues]]
-        reduced = "".join(assigned.states.tolist()).translate(TO_THREE_STATES)
-        pairs = zip(labels[["number", "insertion"]].tolist(), reduced, strict=True)
-        return {number: state for number, state in pairs if state != "?"}
-
-
-def _assign(
-    rows: dict[int, ChainCells],
-    first: _StrandsOfModel,
-    placed: list[Sequenced],
-    others: Iterable[Sites],
-    header: EntryHeader,
-    dssp: Dssp,
-) -> None:
-    """`nmr_disagreement` is the percent of residues, over the other models, whose state is not that of the first."""
-    states = {}
-    for chain, row in rows.items():
-        assigned = first.states(chain, dssp, areas=True)
-        row |= _tracks(placed[chain], assigned)
-        states[first.strands[chain].name] = first.by_number(chain, assigned)
-    differing: dict[str, list[bool]] = {}
-    for sites in others:
-        residues, strands, _ = arranged(sites, header)
-        if not strands:
-            continue
-        model = _StrandsOfModel(residues, strands)
-        for chain in np.unique(model.atoms.chains).tolist():
-            if theirs := states.get(strands[chain].name):
-                own = model.by_number(chain, model.states(chain, dssp, areas=False))
-                compared = differing.setdefault(strands[chain].name, [])
-                compared += [own[number] != theirs[number] for number in own.keys() & theirs.keys()]
-    for chain, row in rows.items():
-        if compared := differing.get(first.strands[chain].name, []):
-            row["nmr_disagreement"] = f"{100 * np.mean(compared):.1f}"
-
-
-def _tracks(placed: Sequenced, assigned: _States) -> ChainCells:
-    places = placed.places[assigned.residues]
-    dssp = np.full(len(placed.sequence), "?")
-    dssp[places] = assigned.states
-    accessibility = np.full(len(placed.sequence), np.nan)
-    accessibility[places] = assigned.areas
+def _tracks(length: int, places: Indices, assigned: Assignment) -> ChainCells:
+    dssp, accessibility = np.full(length, "?"), np.full(length, np.nan)
+    dssp[places], accessibility[places] = assigned.states, assigned.areas
     return {
         "dssp": "".join(dssp.tolist()),
-        "breaks": " ".join(map(str, breaks_between(places, ~assigned.starts_segment[1:]))),
+        "breaks": " ".join(map(str, breaks_between(places, ~assigned.follows_break[1:]))),
         "accessibility": " ".join(f"{area:.0f}" for area in accessibility.tolist()).replace("nan", "?"),
     }
+
+
+def _by_number(assigned: Assignment) -> _StateByNumber:
+    reduced = "".join(assigned.states.tolist()).translate(TO_THREE_STATES)
+    pairs = zip(assigned.labels[["number", "insertion"]].tolist(), reduced, strict=True)
+    return {number: state for number, state in pairs if state != "?"}
+
+
+def _disagreements(
+    first: dict[str, _StateByNumber], others: Iterable[Sites], header: EntryHeader, dssp: Dssp
+) -> dict[str, ChainCells]:
+    """By chain, the percent of residues, over the other models, whose state is not that of the first."""
+    differing: dict[str, list[bool]] = {name: [] for name in first}
+    for sites in others:
+        residues, strands, _ = arranged(sites, header)
+        wanted = [chain for chain, strand in enumerate(strands) if strand.name in first]
+        for chain, assigned in assign(residues, strands, wanted, dssp, areas=False) if wanted else ():
+            name, own = strands[chain].name, _by_number(assigned)
+            differing[name] += [own[number] != first[name][number] for number in own.keys() & first[name].keys()]
+    return {name: {"nmr_disagreement": f"{100 * np.mean(flags):.1f}"} for name, flags in differing.items() if flags}

@@ -26,9 +26,9 @@ from sitegen.structures.sites import (
     Sites,
     UnreadableError,
     changes,
+    groups,
     header_of,
     licence_notices,
-    residue_names,
 )
 from sitegen.structures.symmetry import assemblies_in_mmcif
 
@@ -52,7 +52,6 @@ _HEADER_CATEGORIES = {
 }
 _OPENING_COMMENTS = re.compile(rb"(?:\s|#[^\n]*\n)*+")
 _LONGEST_CHROMOPHORE = 4  # residues
-_NULLS = (b".", b"?")
 
 
 def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
@@ -66,7 +65,7 @@ def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
     header.assemblies, header.notices = generators, notices
     if not len(models) and header.experiment != "integrative":  # which may have spheres instead
         raise UnreadableError("it has no atoms")
-    return Parsed(header, _by_model(sites, models))
+    return header, _by_model(sites, models)
 
 
 def first_model_of(block: cif.Block) -> Sites:
@@ -107,7 +106,7 @@ def _header(block: cif.Block, entity_ids: dict[bytes, bytes]) -> EntryHeader:
     for row in block.find("_pdbx_database_PDB_obs_spr.", ["id", "replace_pdb_id"]):
         if row.str(0).upper() == "SPRSDE":
             header.supersedes += row.str(1).lower().replace(",", " ").split()
-    sequences = {entity.name: residue_names(entity) for entity in structure.entities}
+    sequences = header.sequences
     for row in block.find("_entity_poly.", ["entity_id", "pdbx_seq_one_letter_code_can"]):
         if names := sequences.get(row.str(0)):
             sequences[row.str(0)] = _with_chromophores(names, "".join(row.str(1).split()))
@@ -137,7 +136,7 @@ def _texts(block: cif.Block, dtype: str, *tags: str, rows: Indices | None = None
     for tag in tags:
         if column := block.find_values(f"_atom_site.{tag}"):
             values = np.array(list(column) if rows is None else [column[row] for row in rows.tolist()], dtype)
-            is_null = (values == _NULLS[0]) | (values == _NULLS[1])
+            is_null = (values == b".") | (values == b"?")
             if not is_null.all():
                 values[is_null] = b""
                 return np.strings.strip(values, b"'\" ")
@@ -194,10 +193,8 @@ def _sites(block: cif.Block) -> tuple[Sites, NDArray[Any]]:
 
 
 def _by_model(sites: Sites, models: NDArray[Any]) -> Iterator[Sites]:
-    _, firsts, inverse = np.unique(models, return_index=True, return_inverse=True)
-    order = np.argsort(firsts[inverse], kind="stable")
-    for rows in np.split(order, np.flatnonzero(changes(models[order]))[1:]):
+    for rows in groups(models) or [np.arange(0)]:
         starts = changes(sites.owners[rows])
-        labels = sites.labels[sites.owners[rows][starts]]
-        atoms = sites.names[rows], sites.altlocs[rows], sites.xyz[rows], sites.b_factors[rows]
+        labels = sites.labels.take(sites.owners[rows][starts])
+        atoms = sites.names[rows], sites.altlocs[rows], sites.xyz.take(rows, axis=0), sites.b_factors[rows]
         yield Sites(labels, np.cumsum(starts) - 1, *atoms)

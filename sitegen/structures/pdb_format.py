@@ -5,7 +5,6 @@ which loses residues. So it gets the atoms' lines alone, and the columns that te
 """
 
 import re
-from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 import gemmi
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags
 from sitegen.common.limits import FARTHEST
+from sitegen.structures.residues import is_named
 from sitegen.structures.sites import (
     LABEL,
     MOST_ATOMS,
@@ -26,7 +26,6 @@ from sitegen.structures.sites import (
     changes,
     header_of,
     licence_notices,
-    residue_names,
     speaks_of_licence,
 )
 from sitegen.structures.symmetry import assemblies_in_pdb
@@ -58,26 +57,23 @@ def parse_pdb(content: bytes, *, assemblies: bool) -> Parsed:
         if count > max(_SMALL, len(content) // 20):  # each line will take 80 bytes
             raise UnreadableError("its lines are too short for a PDB file")
     texts = content.splitlines()
-    lines = np.maximum(np.array(texts, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH), _SPACE)
-    records = _column(lines, slice(0, 4)).view(np.uint32)
-    is_atom = _is(records, b"ATOM") | _is(records, b"HETA")
+    lines = np.array(texts, f"S{_WIDTH}").view(np.uint8).reshape(-1, _WIDTH)
+    np.maximum(lines, np.full_like(lines, _SPACE), out=lines)  # ten times as fast as with one number
+    records = _column(lines, slice(0, 4))
+    is_atom = is_named(records, b"ATOM") | is_named(records, b"HETA")
     if np.count_nonzero(is_atom) > MOST_ATOMS:
         raise UnreadableError(f"it has more than the limit of {MOST_ATOMS:,} atoms")
-    others = [texts[row] for row in np.flatnonzero(~is_atom & ~_is(records, b"ANIS")).tolist()]
+    others = [texts[row] for row in np.flatnonzero(~is_atom & ~is_named(records, b"ANIS")).tolist()]
     header = _header(others)
     if assemblies:
         header.assemblies = assemblies_in_pdb(others)
-    parts: Indices = np.cumsum(_is(records, b"TER ") | _is(records, b"END "), dtype=np.intp)
+    chain_ends = np.flatnonzero(is_named(records, b"TER ") | is_named(records, b"END "))
     models = _models(lines, records, is_atom, header)
-    return Parsed(header, (_sites(lines[rows], parts[rows], rows) for rows in models))
-
-
-def _is(records: NDArray[np.uint32], name: bytes) -> Flags:
-    return np.asarray(records == int.from_bytes(name, "little"))
+    return header, (_sites(lines.take(rows, axis=0), chain_ends.searchsorted(rows), rows) for rows in models)
 
 
 def _column(lines: Lines, columns: slice) -> NDArray[np.bytes_]:
-    return np.ascontiguousarray(lines[:, columns]).view(f"S{columns.stop - columns.start}").ravel()
+    return lines[:, columns].view(f"S{columns.stop - columns.start}")[:, 0].copy()
 
 
 def _header(lines: list[bytes]) -> EntryHeader:
@@ -89,7 +85,6 @@ def _header(lines: list[bytes]) -> EntryHeader:
     predicted = bool(re.search(rb"\nTITLE +ALPHAFOLD .*PREDICTION", text))
     header = header_of(structure, dates, "model" if predicted else "")
     header.supersedes = b" ".join(_SUPERSEDED.findall(text)).decode().lower().split()
-    header.sequences = {entity.name: residue_names(entity) for entity in structure.entities}
     for chain, number, insertion in _MISSING.findall(text):
         header.missing.setdefault(chain.strip().decode(), []).append((int(number.split()[-1]), insertion))
     if speaks_of_licence(text.decode("latin-1")):
@@ -101,33 +96,29 @@ def _header(lines: list[bytes]) -> EntryHeader:
     return header
 
 
-def _models(lines: Lines, records: NDArray[np.uint32], is_atom: Flags, header: EntryHeader) -> Iterator[Indices]:
+def _models(lines: Lines, records: NDArray[np.bytes_], is_atom: Flags, header: EntryHeader) -> list[Indices]:
     """Each model's rows. END parts both the frames of a trajectory and the chains of files that were joined."""
-    rows = np.flatnonzero(is_atom)
-    if not len(rows):
-        return
-    is_end = _is(records, b"END ")
-    ends, bounds = np.cumsum(is_end), np.cumsum(is_end | _is(records, b"MODE") | _is(records, b"ENDM"))
-    blocks = np.split(rows, np.flatnonzero(changes(bounds[rows]))[1:])
-    if header.target:  # in CASP's format, the authors' choice is MODEL 1, wherever it stands
-        starts = np.flatnonzero(_is(records, b"MODE"))
-        chosen = {bounds[row] for row in starts if lines[row].tobytes().split()[1:2] == [b"1"]}
-        blocks.sort(key=lambda block: bounds[block[0]] not in chosen)
-        yield from blocks
-        return
-    first, others = blocks[:1], []
-    known = _residues_in(lines[blocks[0]]) if ends[rows[0]] != ends[rows[-1]] else set()
-    for before, block in pairwise(blocks):
-        if ends[before[0]] == ends[block[0]]:
-            others.append(block)
-        elif 2 * len((own := _residues_in(lines[block])) & known) > len(own):
-            others.append(block)
+    bounds = np.flatnonzero(is_named(records, b"END ") | is_named(records, b"MODE") | is_named(records, b"ENDM"))
+    blocks, is_after_end = [], False
+    for start, stop in pairwise([0, *bounds.tolist(), len(lines)]):
+        opening = lines[start : start + 1].tobytes().split()
+        is_after_end |= opening[:1] == [b"END"]
+        if len(rows := start + np.flatnonzero(is_atom[start:stop])):
+            blocks.append((rows, is_after_end, opening[:2] == [b"MODEL", b"1"]))
+            is_after_end = False
+    if header.target or len(blocks) < 2:  # in CASP's format, the authors' choice is MODEL 1, wherever it stands
+        return [rows for rows, _, _ in sorted(blocks, key=lambda block: not block[2])]
+    first, others, known = [blocks[0][0]], [], _residues_in(lines[blocks[0][0]])
+    for rows, is_after_end, _ in blocks[1:]:
+        if not is_after_end:
+            others.append(rows)
+        elif 2 * len((own := _residues_in(lines[rows])) & known) > len(own):
+            others.append(rows)
             header.notes = ["residues that come again after END are taken for another frame, and left out"]
         else:
-            first.append(block)
+            first.append(rows)
             known |= own
-    yield np.concatenate(first)
-    yield from others
+    return [np.concatenate(first), *others]
 
 
 def _residues_in(lines: Lines) -> set[tuple[bytes, bytes]]:
@@ -137,7 +128,7 @@ def _residues_in(lines: Lines) -> set[tuple[bytes, bytes]]:
 def _sites(lines: Lines, parts: Indices, rows: Indices) -> Sites:
     long_ids = _take_out_long_ids(lines)
     starts = changes(_column(lines, _RESIDUE), parts, *long_ids)
-    owners = np.cumsum(starts) - 1
+    owners = starts.cumsum() - 1
     labels = _labels(lines[starts])
     for endings in long_ids:
         labels["chain"] = np.strings.add(labels["chain"], endings[starts])

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -21,8 +20,8 @@ from sitegen.structures.splitting import Sequenced, Strand, sequenced, strands_o
 from sitegen.structures.symmetry import Assemblies
 
 _MMCIF = re.compile(rb"(?:\s|#[^\n]*\n)*+data_", re.IGNORECASE)
-_WATERS = [b"HOH", b"DOD", b"WAT", b"SOL", b"TIP", b"TIP3"]
-_ATOM = r"(?:^|[\r\n])(?:(?:ATOM |HETATM).{24,25}[ 0-9-]{2}[ 0-9.-]{5}|[ \t]*_atom_site\.)"
+_WATERS = {b"HOH", b"DOD", b"WAT", b"SOL", b"TIP", b"TIP3"}
+_ATOM = re.compile(rb"(?:^|[\r\n])(?:(?:ATOM |HETATM).{24,25}[ 0-9-]{2}[ 0-9.-]{5}|[ \t]*_atom_site\.)")
 
 
 @dataclass(frozen=True)
@@ -39,10 +38,8 @@ class Coordinates:
     assemblies: Assemblies  # only on request; they name only `chains`
 
 
-def holds_coordinates(text: str | bytes) -> bool:
-    if isinstance(text, str):
-        return bool(re.search(_ATOM, text))
-    return bool(re.search(_ATOM.encode(), text))
+def holds_coordinates(content: bytes) -> bool:
+    return bool(_ATOM.search(content))
 
 
 def read_coordinates(content: bytes, file: str, *, assemblies: bool = False) -> Coordinates:
@@ -52,13 +49,12 @@ def read_coordinates(content: bytes, file: str, *, assemblies: bool = False) -> 
         sites = first_sites(models)
         residues, strands, left_out = arranged(sites, header)
         chains = [protein_chain(strand, residues, sequenced(strand, residues, header)) for strand in strands]
-    firsts = residues.labels[[strand.residues[0] for strand in strands]]
-    ids = {
-        chain.name: key.decode("ascii", "replace")
-        for chain, key in zip(chains, firsts[header.sequences_by], strict=True)
-    }
-    others = dict.fromkeys(sites.labels["chain"][~np.isin(sites.labels["name"], _WATERS)].tolist())
-    of_proteins = set(firsts["chain"].tolist())
+    firsts = residues.labels.take([strand.residues[0] for strand in strands])
+    keys = [key.decode("ascii", "replace") for key in firsts[header.sequences_by].tolist()]
+    ids = {chain.name: key for chain, key in zip(chains, keys, strict=True)}
+    of_proteins = {b"", *firsts["chain"].tolist()}
+    labelled = zip(sites.labels["chain"].tolist(), sites.labels["name"].tolist(), strict=True)
+    others = dict.fromkeys(chain for chain, name in labelled if chain not in of_proteins and name not in _WATERS)
     return Coordinates(
         chains,
         left_out,
@@ -66,7 +62,7 @@ def read_coordinates(content: bytes, file: str, *, assemblies: bool = False) -> 
         header.target,
         tuple(header.notices),
         ids if header.sequences_by == "segment" else {},
-        [name.decode("ascii", "replace") for name in others if name and name not in of_proteins],
+        [name.decode("ascii", "replace") for name in others],
         _with_chain_names(header.assemblies, ids),
     )
 
@@ -87,10 +83,10 @@ def _with_chain_names(assemblies: Assemblies, ids: dict[str, str]) -> Assemblies
 
 @contextmanager
 def refusing(file: str, remedy: str = "Replace it with a whole PDB or mmCIF file.") -> Iterator[None]:
-    """Turns the errors of gemmi, of gzip and of this package into one for the user."""
+    """Turns the errors of gemmi and of this package into one for the user."""
     try:
         yield
-    except (ValueError, RuntimeError, IndexError, OSError, EOFError, zlib.error) as error:
+    except (ValueError, RuntimeError, IndexError, OSError) as error:
         line = error.line if isinstance(error, UnreadableError) else None
         cause = f"the structure cannot be read ({str(error).removeprefix('string:').strip()[:300]})."
         raise InputError.at(file, line, cause, remedy) from None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import gemmi
@@ -78,18 +79,17 @@ class EntryHeader:
         return {"released": self.released, "experiment": self.experiment, "resolution": resolution}
 
 
-class Parsed(NamedTuple):
-    header: EntryHeader
-    models: Iterator[Sites]  # each is read when it is reached
+Parsed = tuple[EntryHeader, Iterator[Sites]]  # each model is read when it is reached
 
 
 def header_of(structure: gemmi.Structure, dates: list[str], experiment: str = "") -> EntryHeader:
-    """All but the sequences, which the two formats assign differently. `experiment` overrides the stated method."""
+    """Its sequences are by entity, which in a PDB file is a chain. `experiment` overrides the stated method."""
     days = []
     for text in dates:
         with suppress(ValueError):
             days.append(parse_date(text).isoformat())
     return EntryHeader(
+        sequences={one.name: list(map(gemmi.Entity.first_mon, one.full_sequence)) for one in structure.entities},
         parents={modified.res_id.name: modified.parent_comp_id for modified in structure.mod_residues},
         released=min(days, default=""),
         experiment=experiment or _experiment(dict(structure.info).get("_exptl.method", "")),
@@ -107,10 +107,6 @@ def licence_notices(paragraphs: Iterable[str]) -> list[str]:
     return ["".join(filter(str.isprintable, line)) for line in lines if speaks_of_licence(line)]
 
 
-def residue_names(entity: gemmi.Entity) -> list[str]:
-    return [gemmi.Entity.first_mon(names) for names in entity.full_sequence]
-
-
 def changes(*columns: NDArray[Any]) -> Flags:
     """True for the first row, and for each that differs from the one before in any column."""
     changed = np.zeros(len(columns[0]), np.bool_)
@@ -118,6 +114,13 @@ def changes(*columns: NDArray[Any]) -> Flags:
     for column in columns:
         changed[1:] |= column[1:] != column[:-1]
     return changed
+
+
+def groups(values: NDArray[Any]) -> list[Indices]:
+    """The rows of each distinct value, in the order in which the values first appear."""
+    order = values.argsort(kind="stable")
+    bounds = pairwise([*np.flatnonzero(changes(values[order])).tolist(), len(order)])
+    return sorted((order[start:stop] for start, stop in bounds), key=lambda rows: rows[0])
 
 
 def _experiment(methods: str) -> str:

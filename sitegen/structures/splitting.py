@@ -3,6 +3,7 @@
 A chain's id alone does not tell, and TER marks breaks as well as ends.
 """
 
+import math
 import string
 from collections.abc import Iterator
 from itertools import count, pairwise
@@ -15,7 +16,7 @@ from sitegen.common.arrays import Flags
 from sitegen.common.sequences import ONE_LETTER
 from sitegen.structures.alignment import Alignable, agree, align
 from sitegen.structures.residues import ALPHA_CARBON_STEP, Residues, described, is_named, letters_of
-from sitegen.structures.sites import EntryHeader, Indices, Labels, UnreadableError, changes
+from sitegen.structures.sites import EntryHeader, Indices, Labels, UnreadableError, changes, groups
 
 _LONGEST_GAP = 30  # in the numbers, between residues that nothing else shows to be of one chain
 _WIDEST_BREAK = 25.0  # Å, where the numbers do not allow more
@@ -36,12 +37,10 @@ class Strand(NamedTuple):
 
 def strands_of(residues: Residues, header: EntryHeader, left_out: list[str]) -> list[Strand]:
     """In the file's order. Residues that are in none are added to `left_out`, with the reason."""
-    ids = residues.labels["chain"]
-    order = np.argsort(ids, kind="stable")
-    is_last = np.zeros(len(ids), np.bool_)
+    is_last = np.zeros(len(residues.labels), np.bool_)
     is_last[residues.owners[is_named(residues.names, b"OXT")]] = True
     found = []
-    for group in np.split(order, np.flatnonzero(changes(ids[order])))[1:]:
+    for group in groups(residues.labels["chain"]):
         bonded = residues.bonded(group)
         if ligands := list(_ligands(residues, group, bonded)):
             left_out += [f"{described(residues.labels[ligand])} is bonded to no chain" for ligand in ligands]
@@ -56,17 +55,24 @@ def strands_of(residues: Residues, header: EntryHeader, left_out: list[str]) -> 
             else:
                 left_out.append(f"{described(residues.labels[group[start:stop]])} has no alpha carbon")
     found.sort(key=lambda strand: strand[0][0])
-    names = _names(residues.labels[[members[0] for members, _ in found]])
+    names = _names(residues.labels.take([members[0] for members, _ in found]))
     return [Strand(name, *strand) for name, strand in zip(names, found, strict=True)]
+
+
+def _after_breaks(bonded: Flags) -> list[int]:
+    return [at + 1 for at in (~bonded).nonzero()[0].tolist()]
 
 
 def _ligands(residues: Residues, group: Indices, bonded: Flags) -> Iterator[Indices]:
     """Free amino acids, and the likes of SAM, among the residues with one chain id."""
-    labels = residues.labels[group]
+    pieces = pairwise([0, *_after_breaks(bonded), len(group)])
+    if not (short := [(start, stop) for start, stop in pieces if stop - start <= _LARGEST_LIGAND]):
+        return
+    labels = residues.labels.take(group)
     is_foreign = labels["hetero"] | ~residues.is_known[group]
     is_all_foreign = is_foreign.all()
-    for start, stop in pairwise([0, *(np.flatnonzero(~bonded) + 1).tolist(), len(group)]):
-        if stop - start > _LARGEST_LIGAND or labels["position"][start] > 0:
+    for start, stop in short:
+        if labels["position"][start] > 0:
             continue
         sides = [labels[at - 1 : at + 1] for at in (start, stop) if 0 < at < len(group)]
         is_close = [0 < after["number"] - before["number"] <= _LONGEST_GAP for before, after in sides]
@@ -89,13 +95,13 @@ def _starts(residues: Residues, group: Indices, bonded: Flags, is_last: Flags, h
     starts = [0]
     if bonded.all():
         return starts
-    labels, points = residues.labels[group], residues.xyz[residues.backbone[group, :3].max(axis=1)]
+    labels, atoms = residues.labels.take(group), residues.backbone[group, :3].max(axis=1)
     numbers, parts, segments = (labels[field].tolist() for field in ("number", "part", "segment"))
     has_segments = _SHORTEST_SEGMENT * (np.count_nonzero(changes(labels["segment"])) - 1) <= len(labels)
     has_id = bool(labels["chain"][0] or header.target)
     fits_header = header.sequences_by == "chain" and len(labels) <= len(full_sequence(labels, header))
     used: set[int] = set()
-    for last, at in pairwise([0, *(np.flatnonzero(~bonded) + 1).tolist()]):
+    for last, at in pairwise([0, *_after_breaks(bonded)]):
         used.update(numbers[last:at])
         step = numbers[at] - numbers[at - 1]
         after_ter = parts[at] != parts[at - 1]
@@ -106,7 +112,7 @@ def _starts(residues: Residues, group: Indices, bonded: Flags, is_last: Flags, h
         elif restarts or in_new_segment:
             is_new = True
         else:
-            distance, reach = np.linalg.norm(points[at] - points[at - 1]), ALPHA_CARBON_STEP * abs(step)
+            distance, reach = math.dist(*residues.xyz[atoms[at - 1 : at + 1]].tolist()), ALPHA_CARBON_STEP * abs(step)
             if 1 < step <= _LONGEST_GAP and distance <= reach:  # the missing residues could bridge it
                 is_new = False
             elif has_id:
@@ -162,15 +168,15 @@ def sequenced(strand: Strand, residues: Residues, header: EntryHeader, *, fill_g
     Otherwise the sequence is that of the residues seen. To `fill_gaps` is to add an X for each number that a break
     skips, so that the difference of two positions is still their separation.
     """
-    labels = residues.labels[strand.residues]
+    labels = residues.labels.take(strand.residues)
     names = full_sequence(labels, header)
     if max(len(labels), len(names)) > LONGEST_CHAIN:
         raise UnreadableError(f"a chain is longer than the limit of {LONGEST_CHAIN:,} residues")
     seen = residues.letters[strand.residues].tobytes().decode()
     if len(names) >= len(seen):
         full = "".join(letter or "X" for letter in letters_of(names, header.parents))
-        breaks = (np.flatnonzero(~strand.bonded) + 1).tolist()
-        own = Alignable(Alignable.of(seen).letters, breaks, labels["number"], np.ones(len(seen), np.bool_))
+        own = Alignable.of(seen, _after_breaks(strand.bonded))
+        own.numbers[:], own.is_numbered[:] = labels["number"], True
         whole = Alignable.of(full)
         for places, allowed in _placements(labels, header, own, whole):
             is_in_order = places[0] >= 0 and places[-1] < len(full) and (places[1:] > places[:-1]).all()

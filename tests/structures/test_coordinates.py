@@ -191,7 +191,7 @@ def test_a_trace_from_a_threading_program():
     lines = as_pdb([residue.only("CA").but(chain="") for residue in FIRST[:10] + FIRST[14:]]).decode().splitlines()
     for tail in ("", "   17 ALA", "  0.93 1abcA     12  G{:<3}", "  1.00  0.00      1SG{:4}"):
         text = "   26   31.2  1 1abcA\n" + "".join(f"{line[:54]}{tail.format(n)}\n" for n, line in enumerate(lines))
-        assert holds_coordinates(text)
+        assert holds_coordinates(text.encode())
         assert shown(text.encode()) == {"A": ONE[:10] + "xxxx" + ONE[14:]}
 
 
