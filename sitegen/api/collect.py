@@ -34,7 +34,7 @@ def collect_snapshot(
     from sitegen.collect.run import run_collection
 
     day = clock.now().date() if date is None else as_date(date)
-    return run_collection(collection, day, jobs=jobs, scheduler=scheduler, notify=notify)
+    return run_collection(collection, day, jobs, scheduler, notify)
 
 
 def collect_prerelease(
@@ -51,7 +51,7 @@ def collect_prerelease(
     collection = _read(config, jobs)
     from sitegen.collect.prerelease import predict_announced
 
-    return predict_announced(collection, jobs=jobs, scheduler=scheduler, notify=notify)
+    return predict_announced(collection, jobs, scheduler, notify)
 
 
 def _read(config: str | PathLike[str], jobs: int | None) -> "Collection":

@@ -18,7 +18,6 @@ from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Destination, Match, Reader
 from sitegen.importing.records import Record, Target
 from sitegen.snapshot.editor import Cells, Editor
-from sitegen.snapshot.settings import Method
 
 BURIED_BELOW = "buried_below"  # travels in a row until it reaches the method's settings
 _CELLS = ("states", "states8", "reliability", "accessibility")  # nothing else of a program's reaches the snapshot
@@ -46,7 +45,7 @@ Outcome = Content | Failed
 
 
 def _named(sequences: Sequence[str]) -> dict[str, str]:
-    """Under numbers, since a chain's id would let a predictor look its structure up."""
+    """The queries go by numbers, since a chain's id would let a predictor look its structure up."""
     return {f"query{number}": sequence for number, sequence in enumerate(sequences, 1)}
 
 
@@ -58,14 +57,9 @@ def read_answers(output: Path, sequences: Sequence[str], predictor: Predictor) -
     """An outcome for each sequence, from a file or folder. Logs and the like matter only where nothing answers."""
     if output.is_dir() and not any(path.is_file() for path in output.rglob("*")):
         return [Failed("invalid", "It wrote no output.")] * len(sequences)
-    reader, report, queries = predictor.reader(), ImportReport(), _named(sequences)
+    report, queries = ImportReport(), _named(sequences)
     try:
-        records, files = _read(output, queries, reader, report)
-        contents = (
-            _only_files(records, files, report)
-            if predictor.needs_structures
-            else _rows(records, queries, predictor, report)
-        )
+        contents = _contents(output, queries, predictor, report)
     except SitegenError as error:
         return [_invalid([error, *report.skipped])] * len(sequences)
     return [contents.get(name) or _invalid(report.skipped) for name in queries]
@@ -76,41 +70,38 @@ def _invalid(faults: Sequence[object]) -> Failed:
     return Failed("invalid", _STATES_OPTION.sub(r'states = "\1"', message))
 
 
-def _read(
-    output: Path, queries: Mapping[str, str], reader: Reader[Any], report: ImportReport
-) -> tuple[dict[str, list[Record]], dict[int, Content]]:
-    """The records that answer each query and, by their `id()`, the files of those that must wait for a structure."""
-    files, records = Files([output]), []
-    kept: dict[int, Content] = {}
+def _contents(
+    output: Path, queries: Mapping[str, str], predictor: Predictor, report: ImportReport
+) -> dict[str, Content]:
+    """What is kept of the output, by query."""
+    reader, files = predictor.reader(), Files([output])
+    read: dict[str, tuple[bytes, list[Record]]] = {}  # by file
     for path, content in files.contents(reader.choose(files, report)):
         file = Path(path).relative_to(output.parent).as_posix()
         try:
             if isinstance(content, InputError):
                 raise content
-            records += (own := list(reader.read(file, content)))
+            read[file] = content, list(reader.read(file, content))
         except InputError as error:
             report.skip(error)
-            continue
-        if reader.kind.needs_structures:
-            packed = gzip.compress(content, 6, mtime=0)
-            kept |= {id(record): Content(file=file, packed=packed, record=at) for at, record in enumerate(own)}
     by_query: dict[str, list[Record]] = {}
     by_sequence = {sequence: name for name, sequence in queries.items()}
-    for record in reader.predictions(records, {}, report):
+    for record in reader.predictions([record for _, own in read.values() for record in own], {}, report):
         names = list(queries) if len(queries) == 1 else _QUERY.findall(f"{record.id} {record.file}")
         if (name := by_sequence.get(record.sequence) or next(iter(names), "")) in queries:
             by_query.setdefault(name, []).append(record)
-    return by_query, kept
-
-
-def _only_files(
-    records: Mapping[str, list[Record]], files: Mapping[int, Content], report: ImportReport
-) -> dict[str, Content]:
-    for some in records.values():
-        if len(some) > 1:
-            names = ", ".join(dict.fromkeys(record.file for record in some))
-            report.skip(some[0].fault(f"is one of {len(some)} predictions ({names}).", "Have the program write one."))
-    return {name: files[id(some[0])] for name, some in records.items() if len(some) == 1}
+    if not predictor.needs_structures:
+        return _rows(by_query, queries, predictor, report)
+    contents = {}
+    for name, (record, *rivals) in by_query.items():
+        if rivals:
+            cause = f"is one of {len(rivals) + 1} predictions; another is in {rivals[0].file}."
+            report.skip(record.fault(cause, "Have the program write one."))
+        else:
+            content, own = read[record.file]
+            number = list(map(id, own)).index(id(record))
+            contents[name] = Content(file=record.file, packed=gzip.compress(content, 6, mtime=0), record=number)
+    return contents
 
 
 def _rows(
@@ -147,7 +138,10 @@ def _store(
 
 
 def place_files(contents: Mapping[str, Content], draft: Editor, method: str, predictor: Predictor) -> dict[str, Failed]:
-    """Into the draft, by chain. Returns the failures of those that do not fit their chains."""
+    """Store the answers that are files, now that the chains' structures are there.
+
+    Returns the failures of those that do not fit their chains.
+    """
     reader, report, records = predictor.reader(), ImportReport(), {}
     for chain, content in contents.items():
         try:
@@ -158,9 +152,9 @@ def place_files(contents: Mapping[str, Content], draft: Editor, method: str, pre
             record.id, record.sequence = chain, record.sequence or draft.chains[chain]["sequence"]
             records[chain] = [record]
     stored = _store(records, draft, method, reader, report)
-    known = draft.settings.methods.get(method, Method()).notices
-    if notices := [notice for chain in sorted(stored) for notice in records[chain][0].notices]:
-        draft.describe({"notices": tuple(dict.fromkeys([*known, *notices]))}, method)
+    known = draft.settings.methods.get(method, predictor).notices
+    notices = [notice for chain in sorted(stored) for notice in records[chain][0].notices]
+    draft.describe({"notices": tuple(dict.fromkeys([*known, *notices]))}, method)
     return {
         chain: _invalid([problem for problem in report.skipped if problem.file.startswith(f"{chain}: ")])
         for chain in contents.keys() - stored

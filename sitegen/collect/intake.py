@@ -1,21 +1,15 @@
 """Brings a draft's chains up to date: new entries come in if they are fit targets, and obsolete ones leave."""
 
-import datetime
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
 from itertools import compress
 from typing import NamedTuple
 
-from sitegen.collect import left_out as reasons
-from sitegen.collect.downloads import is_web_address
-from sitegen.collect.left_out import LeftOut
+from sitegen.collect.entries import read_entries
+from sitegen.collect.left_out import COMPUTED, INTEGRATIVE, LOW_RESOLUTION, NO_PROTEIN, OBSOLETE, LeftOut
+from sitegen.collect.listing import Listing
 from sitegen.collect.novelty import ChainRow, precedence
 from sitegen.collect.settings import Collection
-from sitegen.collect.structures.entries import Reading, read_entries
-from sitegen.collect.structures.folder import list_folder
-from sitegen.collect.structures.listing import Listing, Period
-from sitegen.collect.structures.wwpdb import Archive, has_kept_up, stopped_archive
-from sitegen.common.errors import InputError, Problem
+from sitegen.common.errors import Problem
 from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence, extended
@@ -23,7 +17,7 @@ from sitegen.snapshot.editor import Cells, Editor
 from sitegen.structures.entry import EntryRows
 
 
-class _Packed(NamedTuple):
+class _FileInMemory(NamedTuple):
     name: str
     content: bytes
 
@@ -32,148 +26,103 @@ class _Packed(NamedTuple):
 
 
 def single_chains(draft: Editor) -> dict[str, ChainRow]:
-    """Targets of several chains, which `add` may have brought, are carried forward as they are."""
+    """The rows that a collection works on. Targets of several chains, from `add`, are carried forward as they are."""
     several = set(compress(draft.before.chains.ids, draft.before.chains.has_subunits))
     return {chain: row for chain, row in draft.chains.items() if chain not in several}
 
 
-@contextmanager
-def open_listing(collection: Collection, period: Period) -> Iterator[Listing]:
-    """Its offers can be fetched until the block ends."""
-    source = collection.settings.structures
-    if source is None:
-        yield Listing()
-    elif "://" not in source:
-        yield list_folder(collection.path(source), period)
-    elif is_web_address(source):
-        with closing(Archive(source)) as archive:
-            yield archive.listing(period)
-    else:
-        remedy = "Use the archive's https:// address, or a folder that mirrors it."
-        raise InputError.at(collection.file, None, "structures is not an http or https URL.", remedy)
-
-
 class Intake:
-    def __init__(
-        self,
-        draft: Editor,
-        collection: Collection,
-        listing: Listing,
-        workers: Workers,
-        notify: Notify,
-    ) -> None:
-        self.draft, self.collection, self.listing, self.workers = draft, collection, listing, workers
-        self.notify, self.date = notify, draft.settings.date
+    def __init__(self, draft: Editor, collection: Collection, listing: Listing, workers: Workers, notify: Notify):
+        self.draft, self.collection, self.listing = draft, collection, listing
+        self.workers, self.notify, self.date = workers, notify, draft.settings.date
         self.left_out = LeftOut(collection.records)
-        self.later = set(listing.later)  # entries that wait for a later snapshot
-        self.added: list[str] = []
-        self.removed: list[str] = []
-        self.skipped: list[Problem] = []
-        self._with_structures = any(method.needs_structures for method in collection.settings.methods.values())
+        self.excluded = set(map(extended, collection.settings.exclude))
+        self.skipped = list(listing.problems)
 
-    def run(self, period: Period) -> None:
-        for note in self.listing.notes:
-            self.notify(note)
-        excluded = set(map(extended, self.collection.settings.exclude))
-        self._remove(excluded)
-        done = excluded | set(map(entry_of_chain, self.draft.chains))
-        new = [entry for entry in self.listing.offers if entry not in done and not self._stays_out(entry)]
-        entries, problems = self._read(new)
-        if self.listing.is_undated:
-            self._refuse_old_news(entries, period)
-        self.skipped = list(self.listing.problems)
-        for entry, problem in problems.items():
-            if entry in self.listing.obsolete:
-                self.left_out.add(entry, reasons.OBSOLETE, self.date, {})
-            else:
-                self.skipped.append(problem)
-        self._take(entries)
-        for problem in self.skipped:
-            self.notify(f"Skipped {problem}")
-            self.collection.log(f"Skipped {problem}")
-
-    def _read(self, entries: Iterable[str]) -> tuple[dict[str, EntryRows], dict[str, Problem]]:
-        settings, since = self.collection.settings, str(self.listing.since or "")
-        reading = Reading(settings.dssp, since, settings.worst_resolution, self._with_structures)
-        offers = {entry: self.listing.offers[entry] for entry in entries}
-        return read_entries(offers, reading, self.collection.cache, self.workers, self.notify)
-
-    def _remove(self, excluded: set[str]) -> None:
-        obsolete: dict[str, dict[str, ChainRow]] = {}
+    def remove_chains(self) -> list[str]:
+        """Take out those of obsolete and excluded entries, and return them."""
+        by_entry: dict[str, dict[str, ChainRow]] = {entry: {} for entry in self.left_out.entries}
         for chain, row in self.draft.chains.items():
-            entry = entry_of_chain(chain)
-            if entry in self.listing.obsolete:
-                obsolete.setdefault(entry, {})[chain] = row
-            if entry in self.listing.obsolete or entry in excluded:
-                self.removed.append(chain)
-        for entry in obsolete.keys() | (self.listing.obsolete & self.left_out.entries.keys()):
-            self.left_out.add(entry, reasons.OBSOLETE, self.date, obsolete.get(entry, {}))
-        self.removed.sort()
-        self.draft.remove_chains(self.removed)
-        self._recheck_homologues_of(excluded & set(map(entry_of_chain, self.removed)))
+            by_entry.setdefault(entry_of_chain(chain), {})[chain] = row
+        for entry in by_entry.keys() & self.listing.obsolete:
+            self.left_out.add(entry, OBSOLETE, self.date, by_entry[entry])
+        leaving = by_entry.keys() & (self.listing.obsolete | self.excluded)
+        removed = sorted(chain for entry in leaving for chain in by_entry[entry])
+        self.draft.remove_chains(removed)
+        self._recheck_homologues_of(self.excluded & set(map(entry_of_chain, removed)))
+        return removed
 
-    def _stays_out(self, entry: str) -> bool:
-        """So that it is not downloaded again when the cache is lost."""
-        reason = self.left_out.reason(entry)
-        if reason == reasons.LOW_RESOLUTION:
-            return self.left_out.resolution(entry) > self.collection.settings.worst_resolution
-        return reason == reasons.OBSOLETE and entry in self.listing.obsolete
-
-    def _refuse_old_news(self, entries: Mapping[str, EntryRows], period: Period) -> None:
-        listed = (row for chain, row in self.draft.chains.items() if entry_of_chain(chain) in self.listing.offers)
-        newest = max([*(row["released"] for row in listed), *(one.released for one in entries.values()), ""])
-        if newest and not has_kept_up(day := datetime.date.fromisoformat(newest), period):
-            raise stopped_archive("data/status/latest/", day, period)
-
-    def _take(self, entries: Mapping[str, EntryRows]) -> None:
+    def add_chains(self) -> list[str]:
+        """Bring in the targets among the entries that are new, and return them."""
+        done = self.excluded | set(map(entry_of_chain, self.draft.chains))
+        new = {entry for entry in self.listing.files.keys() - done if not self._stays_out(entry)}
         targets: dict[str, Cells] = {}
-        arrivals: dict[str, Cells] = {}  # all that can be homologues
-        for name, entry in sorted(entries.items()):
-            released = entry.released or self.listing.offers[name].released
+        arrivals: dict[str, Cells] = {}  # the targets, and the chains that only count as homologues
+        for entry, rows in sorted(self._read(new).items()):
+            if isinstance(rows, Problem):
+                if entry in self.listing.obsolete:
+                    self.left_out.add(entry, OBSOLETE, self.date, {})
+                else:
+                    self.skipped.append(rows)
+                continue
+            released = rows.released or self.listing.files[entry].released
             if released > str(self.date):
-                self.later.add(name)
+                self.listing.later.add(entry)
                 continue
             if released and released < str(self.listing.since or ""):
                 continue
             facts = {"released": released} if released else {"collected": str(self.date)}
-            if entry.supersedes:
-                facts["supersedes"] = " ".join(entry.supersedes)
-            chains = {chain: row | facts for chain, row in entry.chains.items() if chain not in self.draft.chains}
-            reason = self._unfitness(name, entry)
-            if reason in (reasons.COMPUTED, reasons.INTEGRATIVE):
-                chains = {}
+            facts["supersedes"] = " ".join(rows.supersedes)
+            chains = {chain: row | facts for chain, row in rows.chains.items() if chain not in self.draft.chains}
+            reason = self._why_no_target(entry, rows)
             if not reason:
-                chains = {chain: row for chain, row in chains.items() if chain not in self.draft.settings.left_out}
-                self.left_out.entries.pop(name, None)
-                targets |= chains
+                self.left_out.entries.pop(entry, None)
+                targets |= {chain: row for chain, row in chains.items() if chain not in self.draft.settings.left_out}
+            elif reason in (COMPUTED, INTEGRATIVE):  # a model is no homologue either
+                self.left_out.add(entry, reason, self.date, {})
+            elif self.left_out.reason(entry) != reason:
+                self.left_out.add(entry, reason, self.date, chains)
                 arrivals |= chains
-            elif self.left_out.reason(name) != reason:
-                self.left_out.add(name, reason, self.date, chains)
-                arrivals |= chains
-            if reason == reasons.COMPUTED:
+            if reason == COMPUTED:
                 cause, remedy = "it is a computed model, not an observed structure.", "Remove it, or exclude it."
-                self.skipped.append(Problem(self.listing.offers[name].file, None, cause, remedy))
-        self._recheck_after(arrivals)
+                self.skipped.append(Problem(self.listing.files[entry].name, None, cause, remedy))
+        self._recheck_after(arrivals | targets)
         for chain, cells in targets.items():
             self.draft.chains[chain] = cells
-        self.added = sorted(targets)
+        for problem in self.skipped:
+            self.notify(f"Skipped {problem}")
+            self.collection.log(f"Skipped {problem}")
+        return sorted(targets)
 
-    def _unfitness(self, name: str, entry: EntryRows) -> str:
-        if entry.predicted:
-            return reasons.COMPUTED
-        if entry.experiment == "integrative":
-            return reasons.INTEGRATIVE
-        if name in self.listing.obsolete:
-            return reasons.OBSOLETE
-        if not entry.chains:
-            return reasons.NO_PROTEIN
-        resolution = max(float(row["resolution"] or 0) for row in entry.chains.values())
-        return reasons.LOW_RESOLUTION if resolution > self.collection.settings.worst_resolution else ""
+    def obsolete(self) -> set[str]:
+        on_record = {entry for entry in self.left_out.entries if self.left_out.reason(entry) == OBSOLETE}
+        return on_record | self.listing.obsolete
+
+    def _read(self, entries: set[str]) -> Mapping[str, EntryRows | Problem]:
+        return read_entries(entries, self.listing, self.collection, self.workers, self.notify)
+
+    def _stays_out(self, entry: str) -> bool:
+        """Whether it was left out for a reason that still holds, so that it need not be downloaded again."""
+        reason = self.left_out.reason(entry)
+        if reason == LOW_RESOLUTION:
+            return self.left_out.resolution(entry) > self.collection.settings.worst_resolution
+        return reason == OBSOLETE and entry in self.listing.obsolete
+
+    def _why_no_target(self, entry: str, rows: EntryRows) -> str:
+        if rows.predicted:
+            return COMPUTED
+        if rows.experiment == "integrative":
+            return INTEGRATIVE
+        if entry in self.listing.obsolete:
+            return OBSOLETE
+        if not rows.chains:
+            return NO_PROTEIN
+        resolution = max(float(row["resolution"] or 0) for row in rows.chains.values())
+        return LOW_RESOLUTION if resolution > self.collection.settings.worst_resolution else ""
 
     def _recheck_homologues_of(self, entries: set[str]) -> None:
-        if not entries:
-            return
-        for row in self.draft.chains.values():
+        """Empty `novel` where the recorded homologue is in one of these entries, so that it is decided again."""
+        for row in self.draft.chains.values() if entries else ():
             if row["homologue"] and entry_of_sequence(row["homologue"]) in entries:
                 row["novel"] = ""
 
@@ -189,21 +138,22 @@ class Intake:
                 if precedence(chain, row) > first and row["novel"] != "false":
                     row["novel"] = ""
 
-    def store_structures(self, chains: Sequence[str]) -> None:
-        """Of those that have none yet. The entries of earlier snapshots are read again."""
+    def store_structures(self, chains: set[str]) -> None:
+        """Give the draft these chains' atoms: from its private ones, or else by reading their entries again."""
+        draft = self.draft
         for chain in chains:
             # Where `add` found breaks, it may have numbered the atoms by another sequence than the row's.
-            if chain in self.draft.private_atoms and not self.draft.chains[chain]["breaks"]:
-                self.draft.structures.setdefault(chain, self.draft.private_atoms[chain])
-        lacking = [chain for chain in chains if chain not in self.draft.structures]
-        entries, _ = self._read(self.listing.offers.keys() & set(map(entry_of_chain, lacking)))
-        for entry in entries.values():
-            for chain in entry.structures.keys() & lacking:
-                if entry.chains[chain]["sequence"] == self.draft.chains[chain]["sequence"]:
-                    self.draft.structures[chain] = _Packed(*entry.structures[chain])
-        if missing := [chain for chain in lacking if chain not in self.draft.structures]:
+            if chain in draft.private_atoms and not draft.chains[chain]["breaks"]:
+                draft.structures.setdefault(chain, draft.private_atoms[chain])
+        lacking = chains.difference(draft.structures)
+        for rows in self._read(self.listing.files.keys() & set(map(entry_of_chain, lacking))).values():
+            if isinstance(rows, EntryRows):
+                for chain in rows.structures.keys() & lacking:
+                    if rows.chains[chain]["sequence"] == draft.chains[chain]["sequence"]:
+                        draft.structures[chain] = _FileInMemory(*rows.structures[chain])
+        if missing := lacking.difference(draft.structures):
             self.notify(
-                f"The structures of {len(missing):,} chains, such as {missing[0]}, are not to be had as they were "
+                f"The structures of {len(missing):,} chains, such as {min(missing)}, are not to be had as they were "
                 "collected, so their contacts and models are not asked for."
             )
 

@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping
 from pathlib import Path
 
 from sitegen.collect.novelty import ChainRow
-from sitegen.common.errors import InputError, Problem
+from sitegen.common.errors import refuse
 from sitegen.common.files import write_whole
 from sitegen.common.tables import read_table
 from sitegen.snapshot.editor import Cells
@@ -27,15 +27,11 @@ class LeftOut:
     def __init__(self, records: Path) -> None:
         self.path = records / "left-out.tsv"
         self.entries: dict[str, list[Cells]] = {}  # a row for each chain, or one with no chain
-        problems: list[Problem] = []
         if self.path.exists():
-            for batch in read_table(self.path, str(self.path), _COLUMNS, problems.append):
+            for batch in read_table(self.path, str(self.path), _COLUMNS, refuse):
                 for cells in zip(*(batch.columns[name] for name in _COLUMNS), strict=True):
                     row = dict(zip(_COLUMNS, map(str.strip, cells), strict=True))
                     self.entries.setdefault(row["entry"], []).append(row)
-        if problems:
-            raise InputError(problems)
-        self._saved = self._text()
 
     def reason(self, entry: str) -> str:
         return self.entries[entry][0]["reason"] if entry in self.entries else ""
@@ -48,11 +44,11 @@ class LeftOut:
             return 0
 
     def add(self, entry: str, reason: str, date: datetime.date, chains: Mapping[str, ChainRow]) -> None:
+        """Without `chains`, it keeps the rows that it has."""
         if self.reason(entry) == reason:
             return
-        rows = [
-            {"chain": chain} | {name: row.get(name, "") for name in _OF_A_CHAIN} for chain, row in chains.items()
-        ] or self.entries.get(entry, [dict.fromkeys(_COLUMNS, "")])
+        rows = [{"chain": chain} | {name: row.get(name, "") for name in _OF_A_CHAIN} for chain, row in chains.items()]
+        rows = rows or self.entries.get(entry, [dict.fromkeys(_COLUMNS, "")])
         self.entries[entry] = [row | {"entry": entry, "reason": reason, "snapshot": str(date)} for row in rows]
 
     def chains(self, targets: Container[str]) -> dict[str, ChainRow]:
@@ -65,11 +61,8 @@ class LeftOut:
         return Counter(rows[0]["reason"] for rows in self.entries.values() if rows[0]["snapshot"] == str(date))
 
     def save(self) -> None:
-        if (text := self._text()) != self._saved:
-            write_whole(self.path, text.encode())
-
-    def _text(self) -> str:
         writer = csv.DictWriter(text := io.StringIO(), _COLUMNS, delimiter="\t", lineterminator="\n")
         writer.writeheader()
         writer.writerows(row for _, rows in sorted(self.entries.items()) for row in rows)
-        return text.getvalue()
+        if self.entries or self.path.exists():
+            write_whole(self.path, text.getvalue().encode())

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sitegen.collect.alignment import Protocol, check_variants, prepare_protocol
-from sitegen.collect.downloads import is_web_address
 from sitegen.collect.settings import Collection, Predictor
 from sitegen.common.cache import fingerprint
 from sitegen.common.errors import SitegenError, quoted
@@ -19,8 +18,9 @@ _SCRIPTS = (".py", ".pl", ".sh", ".r", ".rb", ".jl", ".js", ".jar")
 
 @dataclass(frozen=True)
 class Runnable:
+    """One of the snapshot's methods: a predictor, with one variant of its alignment if it has any."""
+
     name: str
-    group: str  # its table in the settings, which the variants of a grid share
     predictor: Predictor
     about: Method
     protocol: Protocol | None
@@ -47,7 +47,7 @@ def prepare_methods(collection: Collection, *, on_this_machine: bool = True) -> 
                 how, protocol.key if protocol else None, *filter(None, [predictor.category, predictor.states])
             )
             about = predictor.about(variant, name.removeprefix(group).removeprefix("-"))
-            methods.append(Runnable(name, group, predictor, about, protocol, key))
+            methods.append(Runnable(name, predictor, about, protocol, key))
     return methods
 
 
@@ -61,8 +61,6 @@ def _problems(collection: Collection, on_this_machine: bool) -> Iterator[str]:
             yield f"[methods.{name}]: the environment variable that token_variable names holds no token. Set it."
         if predictor.training and not collection.path(predictor.training).is_file():
             yield f"[methods.{name}]: training names no file. Give its training sequences as FASTA."
-        if predictor.server and not is_web_address(predictor.server):
-            yield f"[methods.{name}]: server is not a valid URL. Write it as https://host/path."
 
 
 def _executable(predictor: Predictor, folder: Path) -> str | None:
@@ -71,6 +69,7 @@ def _executable(predictor: Predictor, folder: Path) -> str | None:
 
 
 def _program_files(predictor: Predictor, folder: Path) -> list[Path]:
+    """The command's program and the scripts among its words."""
     if not predictor.command:
         return []
     files = [folder / word for word in predictor.command[1:] if word.lower().endswith(_SCRIPTS)]

@@ -1,10 +1,8 @@
 """Which chains have no homologue among the structures that came before them."""
 
 from collections.abc import Container, Mapping, MutableMapping
-from functools import cached_property
 
-from sitegen.collect.downloads import is_web_address
-from sitegen.collect.settings import Collection
+from sitegen.collect.settings import Collection, is_web_address
 from sitegen.common.errors import InputError
 from sitegen.common.files import sha256_of
 from sitegen.common.messages import Notify
@@ -18,6 +16,8 @@ ChainRow = MutableMapping[str, str]
 
 
 class Known:
+    """The sequences of older structures, from the setting `known`, against which novelty is decided."""
+
     def __init__(self, collection: Collection) -> None:
         self.collection, self.settings = collection, collection.settings.novelty
         self.from_archive = is_web_address(collection.settings.structures or "")
@@ -33,11 +33,7 @@ class Known:
                 "To compare the chains only with each other, set known = false."
             )
             raise InputError.at(collection.file, None, cause, remedy)
-
-    @cached_property
-    def record(self) -> NoveltyRecord:
-        """What a snapshot says of how its novelty was decided."""
-        return NoveltyRecord(
+        self.record = NoveltyRecord(  # what a snapshot says of how its novelty was decided
             distance=self.settings.distance,
             evalue=self.settings.evalue,
             own_entries=self.settings.own_entries or "",

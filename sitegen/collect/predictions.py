@@ -1,29 +1,30 @@
 """Fills in the predictions that a draft lacks: from the answers given before the release, or else by asking now."""
 
-import datetime
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import msgspec
 
-from sitegen.collect.announcement import EarlyAnswers
 from sitegen.collect.answers import BURIED_BELOW, Answer, place_files
-from sitegen.collect.asking import Wanted, ask_methods, forget_answer
+from sitegen.collect.asking import ask_methods
 from sitegen.collect.clock import came_before
 from sitegen.collect.intake import single_chains
 from sitegen.collect.methods import Runnable
-from sitegen.collect.settings import Collection, Predictor
+from sitegen.collect.predictors import Question
+from sitegen.collect.prerelease import EarlyAnswers
+from sitegen.collect.settings import Collection
+from sitegen.common.cache import fingerprint
 from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
 from sitegen.common.process import Failed
 from sitegen.homology.nearest import training_matches
-from sitegen.snapshot.edited import EditedTable
-from sitegen.snapshot.editor import Editor
+from sitegen.snapshot.editor import Cells, EditedTable, Editor
+from sitegen.snapshot.kinds import KINDS
 from sitegen.snapshot.model import NOT_SEARCHED
 
-ANSWERED = "answered"  # the column that holds the time of an answer to an announcement
 SAME_PROTEIN = 95  # percent identity
 
 
@@ -37,54 +38,97 @@ class Filling:
     failures: Counter[str] = field(default_factory=Counter)  # chains, by method
     predicted: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # in this run, likewise
 
+    def drop_outdated(self, method: Runnable, *, has_changed: bool) -> None:
+        """Forget the predictions that no longer are what the method's name says.
+
+        Another version or other factors make another method. If it `has_changed` otherwise, as when its program has
+        moved, what earlier snapshots hold stands. An answer to an announcement always does: it cannot be made again.
+        """
+        name, table = method.name, self.draft.method(method.name)
+        before, outdated = self.draft.settings.methods.get(name, method.about), []
+        has_new_version = before.version != method.about.version and (before.version != "" or has_changed)
+        if table and (has_new_version or (method.protocol and dict(before.factors) != method.about.factors)):
+            self.notify(
+                f"{name} has another version or alignment, so it predicts every chain again. "
+                "Its answers to announcements stay; to rank the new one apart from them, give it a name of its own."
+            )
+            outdated = list(table)
+            if self.earlier:
+                self.earlier.predictions.pop(name, None)
+        elif table and has_changed:
+            self.notify(f"{name} has changed. Earlier snapshots' predictions stay; a new version would redo them.")
+            published = self._published(method)
+            outdated = [chain for chain in table if chain not in published or published[chain]["failure"]]
+        for chain in outdated:
+            if not table[chain]["answered"]:
+                for kind in KINDS:
+                    del self.draft.of(kind, name)[chain]
+
+    def drop_unfounded_blindness(self, method: Runnable) -> None:
+        """A row that says `true` with no evidence behind it must not decide the headline."""
+        if method.predictor.trained_until is None:
+            table = self.draft.method(method.name)
+            if rows := [row for row in table.values() if row["blind"] == "true" and not row["answered"]]:
+                self.notify(f"{len(rows):,} of {method.name}'s predictions are no longer blind: set trained_until.")
+            for row in rows:
+                row["blind"] = ""
+
     def lacking(self, method: Runnable) -> list[str]:
         """The chains that it is asked about, and has not predicted or has failed on."""
         table = self.draft.method(method.name)
         return [
             chain
-            for chain in sorted(single_chains(self.draft))
+            for chain, row in sorted(single_chains(self.draft).items())
             if (chain not in table or table[chain]["failure"])
-            and method.takes(self.draft.chains[chain])
-            and (method.predictor.fill_earlier or not self._passed_over(chain, method))
+            and method.takes(row)
+            and (method.predictor.fill_earlier or not self._came_first(chain, method))
         ]
 
+    def _published(self, method: Runnable) -> Mapping[str, Mapping[str, str]]:
+        return self.earlier.predictions.get(method.name, {}) if self.earlier else {}
+
+    def _came_first(self, chain: str, method: Runnable) -> bool:
+        """Whether the chain was published before the method was asked about it."""
+        return self.earlier is not None and chain in self.earlier.chains and chain not in self._published(method)
+
+    def _sequence(self, chain: str) -> str:
+        return self.draft.chains[chain]["sequence"]
+
     def fill(self, methods: Sequence[Runnable], lacking: Mapping[str, list[str]], workers: Workers) -> None:
-        early = EarlyAnswers(self.collection.records)
-        announced = {method.name: self._early_answers(method, lacking[method.name], early) for method in methods}
-        wanted: dict[str, Wanted] = {method.name: defaultdict(list) for method in methods}
-        for name, given in announced.items():
-            for chain in (chain for chain, answer in given.items() if not answer):
-                wanted[name][self.draft.chains[chain]["sequence"]].append(chain)
-        answers: dict[tuple[str, str], Answer | Failed] = {}
-
-        def receive(method: Runnable, sequence: str, answer: Answer | Failed) -> None:
-            answers[method.name, sequence] = answer
-
-        ask_methods(methods, wanted, self.collection, workers, receive, self.notify)
+        """Put a prediction or a failure into each method's row for each of the chains that it lacks."""
+        records = EarlyAnswers(self.collection.records)
+        early = {method.name: self._early_answers(method, lacking[method.name], records) for method in methods}
+        unanswered = [(name, chain) for name in early for chain, answer in early[name].items() if not answer]
+        questions = {(name, self._sequence(chain)): chain for name, chain in unanswered}
+        answers: dict[Question, Answer | Failed] = {}
+        ask_methods(methods, questions, self.collection, workers, answers.__setitem__, self.notify)
         for method in methods:
-            given = announced[method.name]
-            outcomes = {
-                chain: answer or answers[method.name, self.draft.chains[chain]["sequence"]]
-                for chain, answer in given.items()
-            }
+            name = method.name
+            outcomes = {chain: one or answers[name, self._sequence(chain)] for chain, one in early[name].items()}
             for chain, outcome in (outcomes | self._place(method, outcomes)).items():
-                self._put(method, chain, outcome, announced=bool(given[chain]))
+                self._put_row(method, chain, outcome, is_early=bool(early[name][chain]))
             self._describe(method)
         for name, count in self.failures.items():
             self.notify(f"{name} failed on {count:,} of the chains; see {self.collection.log_file}")
 
-    def _early_answers(self, method: Runnable, chains: list[str], early: EarlyAnswers) -> dict[str, Answer | None]:
+    def _early_answers(self, method: Runnable, chains: list[str], records: EarlyAnswers) -> dict[str, Answer | None]:
         """For each of the chains that can be scored, the method's answer to its announcement, if there is one."""
         if method.predictor.needs_structures:
             chains = [chain for chain in chains if chain in self.draft.structures]
-        found = {}
-        for chain in chains:
-            matches = early.matches(entry_of_chain(chain), self.draft.chains[chain]["sequence"])
-            found[chain] = next(filter(None, (early.answer(method.name, *match) for match in matches)), None)
-        unanswered = sum(not answer and not self._passed_over(chain, method) for chain, answer in found.items())
-        if unanswered and early.weeks:
+        found = {chain: records.answer(method.name, entry_of_chain(chain), self._sequence(chain)) for chain in chains}
+        unanswered = sum(not answer and not self._came_first(chain, method) for chain, answer in found.items())
+        if unanswered and records.weeks:
             self.notify(f"{method.name} has no answer from an announcement for {unanswered:,} of the new chains.")
         return found
+
+    def _describe(self, method: Runnable) -> None:
+        """As its settings do, but with the threshold and the notices that came with its answers."""
+        before = self.draft.settings.methods.get(method.name, method.about)
+        about = msgspec.structs.asdict(method.about)
+        threshold = method.about.buried_below or before.buried_below
+        about["buried_below"] = _settle_accessibility(self.draft.method(method.name), threshold)
+        about["notices"] = tuple(dict.fromkeys([*method.about.notices, *before.notices]))
+        self.draft.describe(about, method.name)
 
     def _place(self, method: Runnable, outcomes: Mapping[str, Answer | Failed]) -> dict[str, Failed]:
         """Store the answers that waited for their structures. Returns the failures of those that do not fit."""
@@ -92,40 +136,56 @@ class Filling:
         failures = place_files(files, self.draft, method.name, method.predictor)
         for chain, failure in sorted(failures.items()):
             self.collection.log(f"{method.name}, {chain}: {failure.kind}: {failure.message}")
-            forget_answer(self.collection, method, self.draft.chains[chain]["sequence"])
+            self.collection.answer_cache.forget(fingerprint(method.key, self._sequence(chain)))  # to be asked again
         return failures
 
-    def _passed_over(self, chain: str, method: Runnable) -> bool:
-        """Whether the chain was published before the method was asked about it."""
-        earlier = self.earlier
-        return earlier is not None and chain in earlier.chains and chain not in earlier.predictions.get(method.name, {})
-
-    def _put(self, method: Runnable, chain: str, answer: Answer | Failed, *, announced: bool) -> None:
+    def _put_row(self, method: Runnable, chain: str, answer: Answer | Failed, *, is_early: bool) -> None:
         table = self.draft.method(method.name)
-        added_later = self._passed_over(chain, method) or (chain in table and table[chain]["blind"] == "false")
-        answered = answer.came if announced and isinstance(answer, Answer) else None
-        blind = blind_value(
-            self.draft.chains[chain], method.predictor, answered, self.obsolete, added_later=added_later
-        )
         if isinstance(answer, Failed):
             self.failures[method.name] += 1
+            blind = self._blind(method, chain, None)
             table[chain] = {"failure": answer.kind, "blind": blind if blind == "false" else ""}
             return
+        blind = self._blind(method, chain, answer if is_early else None)
         table[chain] = answer.content.cells | {"predicted": str(answer.came.date()), "blind": blind}
-        if answered:
-            table[chain].update({ANSWERED: f"{answered:%Y-%m-%dT%H:%M:%SZ}", "version": answer.version})
+        if is_early:
+            table[chain].update(answered=f"{answer.came:%Y-%m-%dT%H:%M:%SZ}", version=answer.version)
         self.predicted[method.name].add(chain)
 
+    def _blind(self, method: Runnable, chain: str, early: Answer | None) -> str:
+        """The cell `blind`, which is empty where nothing is known. `early` is the answer to an announcement."""
+        row, table = self.draft.chains[chain], self.draft.method(method.name)
+        is_same_protein = float(row["identity"] or 0) >= SAME_PROTEIN
+        if row["supersedes"] or (is_same_protein and entry_of_sequence(row["homologue"]) in self.obsolete):
+            return "false"  # the structure was public long before, under another id
+        if early and came_before(early.came, row["released"]):
+            return "true"
+        if self._came_first(chain, method) or (chain in table and table[chain]["blind"] == "false"):
+            return "false"
+        if row["released"] and (trained_until := method.predictor.trained_until):
+            return "true" if str(trained_until) < row["released"] else "false"
+        return ""
+
     def look_up_training(self, methods: Sequence[Runnable], changed: Container[str]) -> None:
-        """For the new predictions, or for all those of a method whose training set has `changed`."""
-        draft, wanted = self.draft, defaultdict[str, dict[str, set[str]]](dict)  # chains, by file and method
+        """Search each method's training set for its new chains, or for all if that set has `changed`."""
+
+        @cache  # for the variants of a grid
+        def search(file: str, chains: frozenset[str]) -> dict[str, Cells]:
+            return training_matches({chain: self._sequence(chain) for chain in chains}, self.collection.path(file))
+
+        draft = self.draft
         for method in methods:
             name, chains = method.name, self.predicted[method.name]
-            if method.predictor.training:
+            if file := method.predictor.training:
                 if name in changed or name not in draft.trainings:
                     chains = {chain for chain, row in draft.method(name).items() if not row["failure"]}
-                waiting = {chain for chain, row in draft.training(name).items() if row["match"] == NOT_SEARCHED}
-                wanted[method.predictor.training][name] = chains | waiting
+                table = draft.training(name)
+                chains = chains | {chain for chain, row in table.items() if row["match"] == NOT_SEARCHED}
+                matches = search(file, frozenset(chains)) if chains else {}
+                for chain, match in matches.items():
+                    table[chain] = match
+                for chain in chains - matches.keys():
+                    del table[chain]
             elif name in draft.trainings and (new := chains.difference(draft.training(name))):
                 for chain in new:
                     draft.training(name)[chain] = {"match": NOT_SEARCHED}
@@ -133,22 +193,6 @@ class Filling:
                     f"{name}'s training set is not at hand, so {len(new):,} new chains count as neither seen nor "
                     'unseen. Set training = "FILE.fasta" among its settings.'
                 )
-        for file, by_method in wanted.items():
-            sequences = {chain: draft.chains[chain]["sequence"] for chains in by_method.values() for chain in chains}
-            matches = training_matches(sequences, self.collection.path(file)) if sequences else {}
-            for name, chains in by_method.items():
-                for chain in chains & matches.keys():
-                    draft.training(name)[chain] = matches[chain]
-                for chain in chains - matches.keys():
-                    del draft.training(name)[chain]
-
-    def _describe(self, method: Runnable) -> None:
-        described = self.draft.settings.methods
-        threshold = method.about.buried_below or described.get(method.name, method.about).buried_below
-        threshold = _settle_accessibility(self.draft.method(method.name), threshold)
-        notices = tuple(dict.fromkeys([*method.about.notices, *described.get(method.name, method.about).notices]))
-        about = msgspec.structs.replace(method.about, buried_below=threshold, notices=notices)
-        self.draft.describe({"methods": {**described, method.name: about}})
 
 
 def _settle_accessibility(table: EditedTable, threshold: float | None) -> float | None:
@@ -165,32 +209,3 @@ def _settle_accessibility(table: EditedTable, threshold: float | None) -> float 
             else:
                 in_letters = letters
     return threshold
-
-
-def blind_value(
-    chain: Mapping[str, str],
-    predictor: Predictor,
-    answered: datetime.datetime | None,
-    obsolete: Container[str],
-    *,
-    added_later: bool,
-) -> str:
-    """Empty where nothing is known. `answered` is the time of an answer to an announcement."""
-    released = chain.get("released", "")
-    if _replaces_a_structure(chain, obsolete):
-        return "false"
-    if answered and came_before(answered, released):
-        return "true"
-    if added_later:
-        return "false"
-    if released and predictor.trained_until:
-        return "true" if predictor.trained_until.isoformat() < released else "false"
-    return ""
-
-
-def _replaces_a_structure(chain: Mapping[str, str], obsolete: Container[str]) -> bool:
-    """Then the answer was public long before, under another id."""
-    if chain.get("supersedes"):
-        return True
-    is_same = float(chain.get("identity") or 0) >= SAME_PROTEIN
-    return is_same and entry_of_sequence(chain.get("homologue", "")) in obsolete

@@ -3,16 +3,17 @@
 import datetime
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import httpx
 from msgspec import Meta, field
 
 from sitegen.categories import INPUT_FORMATS, categories, default_category, reader_of
 from sitegen.collect import clock
 from sitegen.collect.alignment.settings import AlignmentSettings, Variant
 from sitegen.common import limits
+from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.importing.options import Choices, Options
 from sitegen.importing.readers import Reader
@@ -25,6 +26,14 @@ from sitegen.structures.dssp import Dssp
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
 NonEmpty = Annotated[str, Meta(pattern=r"^[^\x00]+$")]
 Argument = Annotated[str, Meta(pattern=r"^[^\x00]*$")]
+
+
+def is_web_address(text: str) -> bool:
+    try:
+        url = httpx.URL(text)
+        return url.scheme in ("http", "https") and bool(url.host.encode("idna")) and 0 <= (url.port or 0) < 65536
+    except (httpx.InvalidURL, ValueError):
+        return False
 
 
 class Predictor(Method, frozen=True, kw_only=True):
@@ -120,35 +129,22 @@ class CollectionSettings(Section, frozen=True, kw_only=True):
         return {key: value for key in keys if (value := getattr(self, key)) is not None}
 
 
-@dataclass(frozen=True)
 class Collection:
-    file: Path
-    settings: CollectionSettings
-    variants: Mapping[str, Mapping[str, Variant | None]]  # for each of `methods`, the snapshot's methods that it makes
+    """The settings, and the folders that they name."""
 
-    @property
-    def folder(self) -> Path:
-        return self.file.absolute().parent
+    def __init__(self, file: Path, settings: CollectionSettings) -> None:
+        self.file, self.settings, self.folder = file, settings, file.absolute().parent
+        self.snapshots, self.cache = self.path(settings.snapshots), self.path(settings.cache)
+        self.records = self.snapshots / "records"  # what cannot be made again, and does not go into a snapshot
+        self.answer_cache = Cache(self.cache / "predictions", expires=False)
+        self.log_file = self.cache / "collect.log"
+        self.variants: dict[str, Mapping[str, Variant | None]] = {  # for each of `methods`, the methods that it makes
+            name: method.alignment.variants(name, self.folder) if method.alignment else {name: None}
+            for name, method in settings.methods.items()
+        }
 
     def path(self, setting: str) -> Path:
         return self.folder / os.path.expanduser(setting)  # noqa: PTH111 (Path raises for an unknown user)
-
-    @property
-    def cache(self) -> Path:
-        return self.path(self.settings.cache)
-
-    @property
-    def snapshots(self) -> Path:
-        return self.path(self.settings.snapshots)
-
-    @property
-    def records(self) -> Path:
-        """What a collection must remember, cannot make again, and does not put into a snapshot."""
-        return self.snapshots / "records"
-
-    @property
-    def log_file(self) -> Path:
-        return self.cache / "collect.log"
 
     def log(self, message: str) -> None:
         """Programs' messages may hold paths and secrets, so only their owner can read the log."""
@@ -169,13 +165,9 @@ def read_collection(path: Path) -> Collection:
     settings = checker.convert(values, CollectionSettings, "")
     if problems or not settings:
         raise InputError(problems)
-    folder = path.absolute().parent
-    variants: dict[str, Mapping[str, Variant | None]] = {
-        name: method.alignment.variants(name, folder) if method.alignment else {name: None}
-        for name, method in settings.methods.items()
-    }
-    _check_names([name for names in variants.values() for name in names], path)
-    return Collection(path, settings, variants)
+    collection = Collection(path, settings)
+    _check_names([name for names in collection.variants.values() for name in names], path)
+    return collection
 
 
 def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
@@ -194,7 +186,9 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
         if takes_family != bool(method.alignment):
             remedy = f"Use {{profile}} or {{alignment}} in the command together with [{section}.alignment], or neither."
             checker.fault("command", section, "the command and the alignment settings do not match.", remedy)
-        if method.category and method.category not in (known := _collected_categories()):
+        # Only the sequence of one chain is sent, so models of several chains cannot be collected.
+        known = [name for name in categories() if (reader := reader_of(name)) and reader.kind is not ASSEMBLIES]
+        if method.category and method.category not in known:
             cause = f"the category {quoted(method.category)} is unknown."
             if method.category in categories():
                 cause = f"predictions for {method.category} cannot be collected."
@@ -202,14 +196,11 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
         elif method.format is not None and not method.needs_structures and method.format not in INPUT_FORMATS:
             cause = f"the format {quoted(method.format)} is unknown."
             checker.fault("format", section, cause, f"Use one of: {', '.join(INPUT_FORMATS)}.")
+        if method.server and not is_web_address(method.server):
+            checker.fault("server", section, "server is not a valid URL.", "Write it as https://host/path.")
         if method.batch > 1 and (method.server or takes_family or "{sequence}" in "".join(method.command)):
             checker.fault("batch", section, "only a command that reads FASTA can take batches.", "Remove batch.")
     return method
-
-
-def _collected_categories() -> list[str]:
-    """Those whose files can be read, and whose targets are single chains."""
-    return [name for name in categories() if (reader := reader_of(name)) and reader.kind is not ASSEMBLIES]
 
 
 def _check_names(names: list[str], path: Path) -> None:

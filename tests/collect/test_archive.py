@@ -136,16 +136,15 @@ def test_years_of_entries_are_not_fetched_unasked(lab, wwpdb):
         lab.collect()
 
 
-def test_the_new_layout_with_only_the_latest_list(lab, wwpdb):
+def test_the_new_layout_with_weekly_lists(lab, wwpdb):
     wwpdb.data = wwpdb.folder / "pub/wwpdb/pdb/data"
-    wwpdb.week("latest", {"pdb_00001aaa": entry(1, "2024-01-03"), "2aaa": None})
+    wwpdb.week("20240105", {"pdb_00001aaa": entry(1, "2024-01-03"), "2aaa": None})
     wwpdb.put("pdb_00002aaa", entry(2, "2024-01-10"))
     lab.add("1aaa", sequence(1))
     lab.collect()
     with wwpdb.served() as url:
         lab.configure(method(), url)
         assert list(lab.collect("2024-01-10").chains) == ["1aaa_A", "2aaa_A"]
-        assert any("only its latest week" in note for note in lab.notes)
         with pytest.raises(SitegenError, match="newest release is that of 2024-01-10"):
             lab.collect("2024-01-17")
 

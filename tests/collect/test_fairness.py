@@ -97,3 +97,21 @@ def test_one_protein_in_several_entries_is_ranked_once_and_from_its_first_week(l
     snapshot = sitegen.load(lab.result.snapshot)
     for category, ranked in (("secondary", "5abc_A"), ("modelling", "6abc_A")):
         assert [snapshot.chains.ids[number] for number in evaluated(snapshot, category).headline.targets] == [ranked]
+
+
+def test_a_correction_of_an_older_week_is_not_undone_in_silence(lab):
+    lab.add("1abc", sequence(1))
+    lab.collect()
+    first = lab.result.snapshot
+    lab.collect("2024-01-10")
+    second = lab.result.snapshot
+    sitegen.new(f"{first}_r2", first, reason="A state was wrong.")
+    file = "predictions/toy/2024-01-03.tsv"
+    corrected = (first / file).read_text().replace("\tHH", "\tLH")
+    (first.with_name(f"{first.name}_r2") / file).write_text(corrected)
+    lab.collect("2024-01-17")
+    assert f"2024_01_03_r2 corrected {file}, but this snapshot lacks that. Correct it too." in lab.notes
+    shutil.rmtree(lab.result.snapshot)
+    (second / file).write_text(corrected)
+    assert lab.collect("2024-01-17").predictions["toy"]["1abc_A"]["states"][:2] == "LH"
+    assert not any("_r2" in note for note in lab.notes)

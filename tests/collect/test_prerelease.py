@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from collect.lab import as_mmcif, method, relative, sequence, structure
 from sitegen.cli import main
-from sitegen.collect.announcement import parse_announcement
+from sitegen.collect.prerelease import parse_announcement
 from sitegen.common.errors import InputError, SitegenError
 
 SATURDAY, WEDNESDAY = "2023-12-30T04:00:00", "2024-01-03T00:00:00"

@@ -1,12 +1,15 @@
-"""Predictors that are local commands. These functions run on the workers."""
+"""The two ways to run a predictor: as a command, on the workers, or behind HTTP."""
 
+import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import httpx
 import msgspec
 
 from sitegen.collect.alignment import Protocol
@@ -14,11 +17,14 @@ from sitegen.collect.alignment.programs import time_limit
 from sitegen.collect.answers import Outcome, as_fasta, read_answers
 from sitegen.collect.settings import Predictor
 from sitegen.common.errors import SitegenError
-from sitegen.common.process import Failed, last_words, run_program
+from sitegen.common.process import OUTPUT_SIZE, Failed, last_words, run_program
+from sitegen.common.web import LONGEST_PAUSE, Unreachable, WebClient, refusal
 
+FIRST_POLL = 0.5  # seconds
+UNREACHABLE_IN_A_ROW = 3  # after so many sequences, the rest wait for the next run
 _PLACEHOLDER = re.compile(r"\{(fasta|sequence|output|profile|alignment)\}")
 
-Outcomes = dict[tuple[str, str], Outcome]  # by method and sequence
+Question = tuple[str, str]  # a method's name and a sequence
 
 
 class Job(NamedTuple):
@@ -30,8 +36,8 @@ class Job(NamedTuple):
     protocols: Mapping[str, Protocol | None]  # by method
 
 
-def run_job(job: Job) -> Outcomes:
-    outcomes: Outcomes = {}
+def run_job(job: Job) -> dict[Question, Outcome]:
+    outcomes: dict[Question, Outcome] = {}
     by_family: dict[tuple[Path, Path], Outcome] = {}  # variants often arrive at the same family
     for method, protocol in job.protocols.items():
         if protocol is None:
@@ -53,7 +59,7 @@ def run_job(job: Job) -> Outcomes:
     return outcomes
 
 
-def lost_job(job: Job) -> Outcomes:
+def lost_job(job: Job) -> dict[Question, Outcome]:
     failure = Failed("crash", "The worker that ran it died, perhaps for lack of memory.")
     return {(method, sequence): failure for method in job.protocols for sequence in job.sequences}
 
@@ -88,3 +94,56 @@ def _run(job: Job, sequences: Sequence[str], family: Mapping[str, Path]) -> list
             Failed(answer.kind, f"{answer.message}\n{last_words(scratch)}") if isinstance(answer, Failed) else answer
             for answer in read_answers(output, sequences, job.predictor)
         ]
+
+
+class Server(WebClient):
+    """Posts a sequence, and gets the result or an address to poll."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        super().__init__(interval=60 / predictor.requests_per_minute, retries=predictor.retries, size=OUTPUT_SIZE)
+        self.predictor, self.url = predictor, httpx.URL(predictor.server)
+        if predictor.token_variable:
+            self.client.headers["Authorization"] = f"Bearer {os.environ[predictor.token_variable].strip()}"
+        self.unreachable = 0
+
+    def predict(self, sequence: str) -> Outcome:
+        if self.unreachable >= UNREACHABLE_IN_A_ROW:
+            return Failed("crash", "Not sent: the server was not available for the sequences before this one.")
+        try:
+            body = self._result(sequence)
+        except Failed as failure:
+            self.unreachable = self.unreachable + 1 if isinstance(failure, Unreachable) else 0
+            return failure
+        self.unreachable = 0
+        with tempfile.TemporaryDirectory(prefix="sitegen-") as scratch:
+            file = Path(scratch, "answer")
+            file.write_bytes(body)
+            return read_answers(file, [sequence], self.predictor)[0]
+
+    def _result(self, sequence: str) -> bytes:
+        self.wait_for_turn(self.predictor.timeout)
+        deadline = time.monotonic() + self.predictor.timeout
+        address, pause = self.url, FIRST_POLL
+        reply = self.request(address, deadline, as_fasta([sequence]).encode(), {"Content-Type": "text/plain"})
+        while reply.status != 200:
+            if reply.status not in (201, 202, 302, 303):
+                raise refusal(reply)
+            if "location" in reply.headers:
+                address = self._on_this_server(address, reply.headers["location"])
+            elif address is self.url:
+                raise Failed("invalid", f"The server answered with status {reply.status} but no Location to poll.")
+            self.pause(pause if reply.retry_after is None else reply.retry_after, deadline)
+            pause = min(pause * 1.5, LONGEST_PAUSE)
+            self.wait_for_turn(deadline - time.monotonic())
+            reply = self.request(address, deadline)
+        return reply.body
+
+    def _on_this_server(self, base: httpx.URL, location: str) -> httpx.URL:
+        """A server may not send sitegen, or its token, to any other address."""
+        try:
+            address = base.join(location)
+        except (httpx.InvalidURL, ValueError):
+            raise Failed("invalid", "The address to poll is not a URL.") from None
+        if (address.scheme, address.netloc) != (self.url.scheme, self.url.netloc):
+            raise Failed("invalid", f"The address to poll is on another server: {address.netloc.decode()}.")
+        return address

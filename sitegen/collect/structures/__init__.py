@@ -1,1 +1,0 @@
-"""Where a collection's new structures come from: a folder, or a wwPDB archive."""
