@@ -80,7 +80,7 @@ class BatchReader:
     def _outputs(self, outputs: Any, lengths: Integers) -> _Side:
         """Predicted labels or scores. A padded array is cut to the observed chains, if those are not padded."""
         rows, is_array = _rows(outputs), not isinstance(outputs, Sequence) and getattr(outputs, "dtype", "") != "O"
-        if is_array and len(lengths) == 1 and len(rows) > 1 and rows[0].ndim == 1:
+        if is_array and len(lengths) == 1 and np.ndim(rows) == 2 and np.shape(rows) != (1, lengths[0]):
             rows = [np.array(rows)]  # one chain's scores, given with no axis for chains
         _check_count(len(lengths), len(rows))
         are_scores = any(row.ndim == 2 for row in rows)
@@ -182,7 +182,7 @@ def _unspaced(text: str) -> str:
 def _without_layout(observed: Sequence[str], predicted: Sequence[str]) -> tuple[list[str], list[str]]:
     """A blank is DSSP's loop, unless it follows every letter or its string has another sign for loop.
 
-    Such blanks only lay a string out, and are dropped if both sides then have the same length.
+    Such blanks only lay a string out, and are dropped if the lengths then agree, or if both sides have them alike.
     """
     _check_count(len(observed), len(predicted))
     seen, called = list(observed), list(predicted)
@@ -191,6 +191,8 @@ def _without_layout(observed: Sequence[str], predicted: Sequence[str]) -> tuple[
             first, second = (text.replace(" ", "") if has_loop_sign(text) else _unspaced(text) for text in pair)
             if len(first) == len(second):
                 seen[row], called[row] = first, second
+            elif [letter == " " for letter in pair[0]] == [letter == " " for letter in pair[1]]:
+                seen[row], called[row] = (text.replace(" ", "") for text in pair)
     return seen, called
 
 

@@ -140,6 +140,7 @@ def test_a_chain_that_comes_twice_counts_once():
         ("H H H C E E", "H H H C H H", None),
         ("H H H E E E", "HHHEHH", None),
         ("HHH CEE", "HHH CHH", None),
+        ("HHH EEE", "HHH ECC", None),
         ([[3, 3, 3, 1, 2, 2, 0, 0]], [[3, 3, 3, 1, 3, 3, 0, 0]], "-CEH"),
         ([[3, 3, 3, 1, 2, 2, 0]], [[3, 3, 3, 1, 3, 3, 1]], ["<pad>", "coil", "strand", "helix"]),
         ([[3, 3, 3, 1, 2, 2]], np.eye(4)[[[3, 3, 3, 1, 3, 3]]] + [9, 0, 0, 0], "-CEH"),

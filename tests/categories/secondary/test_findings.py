@@ -223,3 +223,19 @@ def test_accessibility_is_ranked_only_among_methods_with_one_threshold(tmp_path)
         (16, ["p", "q"]),
         (25, ["r"]),
     ]
+
+
+def test_the_findings_give_a_method_the_mean_of_its_runs(tmp_path):
+    chains = "chain|sequence|dssp\na|AAAAAA|HHGGEE\n"
+    calls = {"one": "HHHHEE|999999", "two": "HHLLLL|990000"}
+    tables = {name: f"chain|states|reliability\na|{cells}\n" for name, cells in calls.items()}
+    settings = "".join(f'[methods.{name}]\nruns_of = "net"\n' for name in calls)
+    write_snapshot(tmp_path, chains, tables)
+    (tmp_path / "snapshot.toml").write_text(f"format = 2\ndate = 2001-02-22\n{settings}")
+    evaluation = evaluated(sitegen.load(tmp_path), detailed=True)
+    lenient = open_problems.lenient_reduction(evaluation).set_index("method").loc["net"]
+    assert (lenient["q3"], lenient["q3_lenient"]) == pytest.approx((400 / 6, 400 / 6))
+    segments = open_problems.segment_errors(evaluation).query("method == 'net'")
+    assert segments["predicted_segments"].tolist() == [1, 0.5]
+    assert reliability_curves(evaluation).query("method == 'net' and reliability == 9")["residues"].item() == 4
+    assert classes.class_tables(evaluation)[1].set_index("method").loc["net", "excess_e"] == pytest.approx(-100 / 6)
