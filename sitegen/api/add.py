@@ -3,27 +3,18 @@
 import dataclasses
 import datetime
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from sitegen.api.reading import (
-    ONLY_FOR_MODELS,
-    Paths,
-    StrPath,
-    Training,
-    as_paths,
-    checked_options,
-    declare_confidence,
-    observed_reader,
-    reader_for,
-    record_training,
-)
+from sitegen.api import reading
+from sitegen.api.reading import Paths, StrPath, Training, as_paths, reader_for
 from sitegen.categories import category_named
 from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import counted
 from sitegen.common.package import require_extra
 from sitegen.importing.import_report import ImportReport
-from sitegen.importing.importer import Importer, Input, RecordsByMethod
+from sitegen.importing.importer import Importer, RecordsByMethod
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options, checked_choices
 from sitegen.snapshot.editor import Editor
@@ -90,15 +81,14 @@ def add(
     if run is not None and (method is None or not str(run).strip()):
         raise SitegenError("--run names one run of a method, as in --method mine --run 1.")
     stored = method if run is None else f"{method}-{run}"
-    for name in (method, stored):
-        if name is not None:
-            check_method_name(name)
-    inputs = [] if not files and method and (about or training) else [Files(as_paths(files))]
+    for name in (name for name in (method, stored) if name is not None):
+        check_method_name(name)
+    only_describes = method and (about or training) and not files and blind is None and not (buried_below or confidence)
+    inputs = [] if only_describes else [Files(as_paths(files))]
     are_predictions = bool(method) or (not observed and _name_their_methods(inputs[0], category))
     told, reader = reader_for(category, inputs if are_predictions else [])
-    if confidence and not (are_predictions and reader.kind.in_files):
-        raise SitegenError(ONLY_FOR_MODELS)
-    options = checked_options(
+    reading.check_confidence([confidence], reader if are_predictions else reader_for(None)[1])
+    options = reading.checked_options(
         reader,
         columns,
         sequences,
@@ -113,53 +103,38 @@ def add(
         buried_below=buried_below,
     )
     if not category and not are_predictions:
-        options = _for_any_category(options)
+        # Observed coordinates give their states, if they can, and their atoms are kept until a prediction needs them.
+        options = dataclasses.replace(options, needs=("structures",), private_atoms=True)
+        with suppress(SitegenError):
+            require_extra("collect", "Assigning states")
+            options = dataclasses.replace(options, needs=("states", "structures"))
     folder, report = Path(snapshot), ImportReport(noun=category_named(told).target)
     with editing(folder, release_named(folder)[0] or datetime.date.today()) as editor:
-
-        def name_methods(groups: RecordsByMethod) -> RecordsByMethod:
-            named = _picked(stored or "", groups)
-            for name in named:
-                _check_run(name, "" if run is None else method or "", editor)
-                declare_confidence(confidence, name, name, editor)
-            return named
-
         if inputs:
             importer = Importer(editor, options, report)
-            importer.read(
-                reader(options) if are_predictions else observed_reader(reader, options),
-                [Input(inputs[0], name_methods)],
-            )
+            files_reader = reader(options) if are_predictions else reading.observed_reader(reader, options)
+            for name, records in _picked(stored or "", importer.read(files_reader, inputs[0])).items():
+                _check_run(name, "" if run is None else method or "", editor)
+                importer.store(files_reader, name, records, confidence)
             importer.finish()
             report.notes += _about_structures(importer)
             if (about or run is not None) and stored not in report.methods:
-                raise SitegenError(
-                    f"These files hold {', '.join(report.methods)}. To describe one, name it with --method."
-                )
+                raise SitegenError(f"These files hold {', '.join(report.methods)}. Name one with --method.")
             if run is not None:
                 editor.describe({"runs_of": method}, stored)
         elif stored not in {*editor.predictions, *(one.runs_of for one in editor.settings.methods.values())}:
             raise SitegenError(f"The snapshot has no method {stored}. Give its files too.")
         if isinstance(training, Mapping) and method and stored:
             training = {stored if name == method else name: file for name, file in training.items()}
-        record_training(training, report.methods or [stored or ""], editor, report)
+        reading.record_training(training, report.methods or [stored or ""], editor, report)
         editor.describe(about, method)
     return report
 
 
 def _name_their_methods(files: Files, category: str | None) -> bool:
     """Whether the files' names tell whose predictions they are, as in CASP's downloads."""
-    sources = reader_for(category, [files])[1]().choose(files, ImportReport())
+    sources = reader_for(category, [files])[1](Options(role="predicted")).choose(files, ImportReport())
     return bool(sources) and all(source.method for source in sources.values())
-
-
-def _for_any_category(options: Options) -> Options:
-    """Observed coordinates give their states, and their atoms are kept until a prediction needs them."""
-    try:
-        require_extra("collect", "Assigning states")
-    except SitegenError:
-        return dataclasses.replace(options, needs=("structures",), private_atoms=True)
-    return dataclasses.replace(options, needs=("states", "structures"), private_atoms=True)
 
 
 def _picked(name: str, groups: RecordsByMethod) -> RecordsByMethod:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from sitegen.categories import COLUMN_ROLES, categories, category_named, default_category, reader_of
 from sitegen.common.errors import SitegenError, quoted
@@ -15,15 +15,14 @@ from sitegen.importing.options import Options, Sequences
 from sitegen.importing.readers import Reader
 from sitegen.importing.records import Target
 from sitegen.snapshot.editor import Editor
-from sitegen.snapshot.kinds import ASSEMBLIES
+from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES
 
 StrPath = str | PathLike[str]
 Paths = StrPath | Iterable[StrPath]
-Confidence = str | Mapping[str, str] | None  # for all the methods that are read, or by method
 Training = StrPath | Mapping[str, StrPath] | None  # FASTA for all the methods that are read, or by method
 ReaderClass = type[Reader[Any]]
+Value = TypeVar("Value", bound=StrPath)
 
-ONLY_FOR_MODELS = "--confidence describes a method's 3D models. Give it with those."
 _FILES_TO_TELL = 5
 
 
@@ -92,17 +91,23 @@ def checked_options(
     return options
 
 
-def declare_confidence(confidence: Confidence, method: str, given_as: str, editor: Editor) -> None:
-    """Before its models are stored, so that their reader can hold them against it."""
-    if kind := confidence.get(method) or confidence.get(given_as) if isinstance(confidence, Mapping) else confidence:
+def by_method(given: Value | Mapping[str, Value] | None, methods: Iterable[str]) -> dict[str, Value]:
+    """A value that has no name, or the empty one, is for those of the `methods` that are not named."""
+    named = dict(given) if isinstance(given, Mapping) else {"": given} if given else {}
+    return dict.fromkeys(methods, named.pop("")) | named if "" in named else named
+
+
+def check_confidence(kinds: Iterable[str | None], reader: ReaderClass) -> None:
+    for kind in filter(None, kinds):
+        if reader.kind is not COORDINATES:
+            raise SitegenError("--confidence describes a method's 3D models of single chains. Give it with those.")
         if kind not in ("plddt", "angstrom"):
             raise SitegenError(f"The confidence {quoted(kind)} is unknown. Use plddt or angstrom.")
-        editor.describe({"confidence": kind}, method)
 
 
 def record_training(training: Training, given: Collection[str], editor: Editor, report: ImportReport) -> None:
     """Record which targets each method's training set holds. A file that names no method is for those `given`."""
-    files = _files_by_method(training, given, editor)
+    files = _for_each_run(by_method(training, given), editor)
     for method in editor.trainings.keys() & report.methods.keys() - files.keys():
         if _has_new_targets(editor, method):
             raise SitegenError(
@@ -118,16 +123,12 @@ def record_training(training: Training, given: Collection[str], editor: Editor, 
                 del table[name]
             for name in seen:
                 table[name] = matches[name]
-            report.notes.append(
-                f"{method} has seen {len(seen):,} of its {counted(len(targets), report.noun)}, by {file}."
-            )
+            noun = "target" if any(editor.chains[name]["subunits"] for name in targets) else report.noun
+            report.notes.append(f"{method} has seen {len(seen):,} of its {counted(len(targets), noun)}, by {file}.")
 
 
-def _files_by_method(training: Training, given: Collection[str], editor: Editor) -> dict[str, StrPath]:
+def _for_each_run(named: Mapping[str, StrPath], editor: Editor) -> dict[str, StrPath]:
     """A method that has runs stands for all of them."""
-    named = dict(training) if isinstance(training, Mapping) else {"": training} if training else {}
-    if "" in named:
-        named = dict.fromkeys(given, named.pop("")) | named
     files: dict[str, StrPath] = {}
     for name, file in named.items():
         runs = [run for run, about in editor.settings.methods.items() if about.runs_of == name]

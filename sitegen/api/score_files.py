@@ -4,32 +4,20 @@ import datetime
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
+from sitegen.api import reading
 from sitegen.api.ranking import FileScores as FileScores
 from sitegen.api.ranking import evaluation_of_files, file_scores
-from sitegen.api.reading import (
-    ONLY_FOR_MODELS,
-    Confidence,
-    Paths,
-    StrPath,
-    Training,
-    as_paths,
-    checked_options,
-    declare_confidence,
-    observed_reader,
-    reader_for,
-    record_training,
-)
+from sitegen.api.reading import Paths, StrPath, Training, as_paths, reader_for
 from sitegen.categories import categories, category_named
 from sitegen.common import limits
 from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.importing.import_report import ImportReport
-from sitegen.importing.importer import Importer, Input, RecordsByMethod, Sample
+from sitegen.importing.importer import Importer, RecordsByMethod, Sample
 from sitegen.importing.inputs import Files, stem_of
 from sitegen.importing.options import checked_choices
 from sitegen.ranking.rankings import Ranking
@@ -81,7 +69,7 @@ def score_files(
     predicted: StrPath | Iterable[StrPath] | Mapping[str, Paths],
     *,
     category: str | None = None,
-    confidence: Confidence = None,
+    confidence: str | Mapping[str, str] | None = None,
     training: Training = None,
     sequences: Paths | None = None,
     input_format: str | None = None,
@@ -100,7 +88,7 @@ def score_files(
     """Score each predicted file, folder or archive as one method, named after it or by its key in a mapping.
 
     `observed` may be a snapshot, whose own methods then join in. `input_format` is that of the predictions.
-    `training` is the FASTA on which these methods were trained, or one for each method by name.
+    `training` and `confidence` hold for all these methods, or are mappings by a method's name.
     With `every_model`, `per_chain` has a row for each of a method's samples, and nothing is ranked.
     The other options are those of `add`.
     """
@@ -110,13 +98,13 @@ def score_files(
         raise SitegenError(f"The limit is {limits.METHODS} methods. Give each method's folder, not its files.")
     methods = {name: Files(as_paths(paths)) for name, paths in predicted.items()}
     told, reader = reader_for(category, list(methods.values()))
-    if confidence and not reader.kind.in_files:
-        raise SitegenError(ONLY_FOR_MODELS)
-    if isinstance(confidence, Mapping) and (unknown := confidence.keys() - methods.keys()):
+    kinds = reading.by_method(confidence, methods)
+    reading.check_confidence(kinds.values(), reader)
+    if unknown := kinds.keys() - methods.keys():
         raise SitegenError(f"--confidence names {quoted(min(unknown))}. The methods are: {', '.join(methods)}.")
     if every_model and (training or not reader.kind.in_files):
         raise SitegenError("--every-model lists the samples of 3D models, and ranks nothing. It takes no --training.")
-    options = checked_options(
+    options = reading.checked_options(
         reader,
         columns,
         sequences,
@@ -137,17 +125,14 @@ def score_files(
     importer = Importer(editor, options, report)
     if not in_snapshot:
         observed_options = replace(options, role="observed", format=observed_format)
-        importer.read(observed_reader(reader, observed_options), [Input(Files(observed))])
-
-    def name_groups(given: str, groups: RecordsByMethod) -> RecordsByMethod:
-        named = _kept_apart(given, methods, editor.predictions, groups)
-        for name in named:
-            declare_confidence(confidence, name, given, editor)
-        return named
-
-    importer.read(reader(options), [Input(files, partial(name_groups, name)) for name, files in methods.items()])
+        importer.read(reading.observed_reader(reader, observed_options), Files(observed))
+    predictions = reader(options)
+    for given, files in methods.items():
+        groups = importer.read(predictions, files, len(methods))
+        for name, records in _kept_apart(given, methods, editor.predictions, groups).items():
+            importer.store(predictions, name, records, kinds.get(given))
     importer.finish()
-    record_training(training, report.methods, editor, report)
+    reading.record_training(training, report.methods, editor, report)
     if importer.has_split_entries:
         report.notes += [one.suggestion for one in categories().values() if one.suggestion]
     snapshot = editor.snapshot()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from sitegen.cli import Commands
 from sitegen.cli.printing import warn
-from sitegen.cli.reading import add_reading_options, reading_arguments
+from sitegen.cli.reading import add_reading_options, arguments_for
 
 
 def register(commands: Commands) -> None:
@@ -34,23 +34,8 @@ def register(commands: Commands) -> None:
 def run(options: Namespace) -> None:
     from sitegen.api.add import add
 
-    report = add(
-        options.snapshot,
-        options.files,
-        observed=options.observed,
-        method=options.method,
-        run=options.run_name,
-        label=options.label,
-        description=options.description,
-        citation=options.citation,
-        url=options.url,
-        version=options.version,
-        blind=options.blind,
-        buried_below=options.buried_below,
-        confidence=options.confidence,
-        replace=options.replace,
-        **reading_arguments(options),
-    )
-    print(*report.counts(), sep="\n", flush=True)
+    report = add(**arguments_for(add, options, run=options.run_name))
+    for line in report.counts():
+        print(line, flush=True)
     for line in report.omissions(everything=options.verbose):
         warn(line)

@@ -3,7 +3,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from sitegen.cli import Commands
-from sitegen.cli.reading import add_reading_options, reading_arguments
+from sitegen.cli.reading import add_reading_options, arguments_for, by_name, split_name
 from sitegen.cli.startup import start_quickly
 from sitegen.common.errors import SitegenError
 
@@ -23,11 +23,7 @@ def register(commands: Commands) -> None:
     reading = add_reading_options(parser, "the predictions")
     reading.add_argument("--observed-format", metavar="NAME", help="the same for OBSERVED")
     reading.add_argument(
-        "--confidence",
-        action="append",
-        default=[],
-        metavar="[NAME=]KIND",
-        help="what the B-factor column of all models holds, or of one method's: plddt or angstrom",
+        "--confidence", action="append", metavar="[NAME=]KIND", help="what models' B-factors hold: plddt or angstrom"
     )
     parser.set_defaults(run=run)
 
@@ -39,15 +35,8 @@ def run(options: Namespace) -> None:
     from sitegen.common.csv_text import DECIMALS, to_csv
     from sitegen.common.messages import aligned_table
 
-    methods = _methods(options.predicted)
-    scores = score_files(
-        options.observed,
-        methods,
-        every_model=options.every_model,
-        confidence=_confidences(options.confidence, methods),
-        observed_format=options.observed_format,
-        **reading_arguments(options),
-    )
+    methods, kinds = _methods(options.predicted), by_name(options.confidence, "--confidence")
+    scores = score_files(**arguments_for(score_files, options, predicted=methods, confidence=kinds))
     print(*scores.report.counts(), *scores.report.omissions(everything=options.verbose), sep="\n", file=sys.stderr)
     category, shown = scores.evaluation.category, []
     if options.per_interface:
@@ -79,16 +68,10 @@ def run(options: Namespace) -> None:
 def _methods(arguments: list[str]) -> dict[str, Path]:
     from sitegen.api.score_files import name_methods
 
-    named = [argument.split("=", 1) for argument in arguments if "=" in argument[1:] and not Path(argument).exists()]
-    methods = name_methods([Path(argument) for argument in arguments if argument.split("=", 1) not in named])
-    for name, path in named:
+    pairs = [(name, Path(path)) for name, path in map(split_name, arguments)]
+    methods = name_methods([path for name, path in pairs if not name])
+    for name, path in (pair for pair in pairs if pair[0]):
         if name in methods:
             raise SitegenError(f"Two methods are called {name}. Give one another name.")
-        methods[name] = Path(path)
+        methods[name] = path
     return methods
-
-
-def _confidences(arguments: list[str], methods: dict[str, Path]) -> dict[str, str]:
-    """One that names its method holds over one that names none."""
-    kinds = {name: kind for name, _, kind in (argument.rpartition("=") for argument in arguments)}
-    return (dict.fromkeys(methods, kinds.pop("")) if "" in kinds else {}) | kinds

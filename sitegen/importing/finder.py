@@ -27,6 +27,14 @@ class Evidence(IntEnum):
 class Finder:
     def __init__(self, targets: Mapping[str, Target]) -> None:
         self.targets = targets
+        self._entries: dict[str, dict[str, list[str]]] = {}  # by entry and chain
+        self._files: dict[str, list[str]] = {}  # by a file's name that is more than an entry's, such as 1abc_clean
+        self._sequences: dict[str, list[str]] = {}
+        for name, target in targets.items():
+            entry, letter = parse_id(name)
+            self._entries.setdefault(entry, {}).setdefault(letter, []).append(name)
+            self._files.setdefault(name.rpartition("_")[0], []).append(name)
+            self._sequences.setdefault(target.sequence, []).append(name)
 
     def by_name(self, record: Record) -> Iterator[tuple[Evidence, list[str]]]:
         texts = list(dict.fromkeys(filter(None, (record.id, record.alias))))
@@ -52,7 +60,7 @@ class Finder:
 
     def by_sequence(self, sequence: str) -> list[str]:
         """Targets of this very sequence, or else those that share a stretch with it and are half its length or more."""
-        if sequence in self._sequences:
+        if sequence in self._sequences and sequence.strip("X"):
             return self._sequences[sequence]
         names, index = self._anchors
         return self._long_enough(sorted(names[number] for number in index.sharing(sequence)), sequence)
@@ -71,30 +79,6 @@ class Finder:
             if entry and not target.subunits and original.sequence.strip("X"):
                 groups.setdefault((entry, original.sequence), []).append(name)
         return {name: group for group in groups.values() if len(group) > 1 for name in group}
-
-    @cached_property
-    def _entries(self) -> dict[str, dict[str, list[str]]]:
-        entries: dict[str, dict[str, list[str]]] = {}
-        for name in self.targets:
-            entry, letter = parse_id(name)
-            entries.setdefault(entry, {}).setdefault(letter, []).append(name)
-        return entries
-
-    @cached_property
-    def _files(self) -> dict[str, list[str]]:
-        """The chains of a structure's file, such as 1abc_clean_A, whose name is more than an entry's."""
-        files: dict[str, list[str]] = {}
-        for name in self.targets:
-            files.setdefault(name.rpartition("_")[0], []).append(name)
-        return files
-
-    @cached_property
-    def _sequences(self) -> dict[str, list[str]]:
-        sequences: dict[str, list[str]] = {}
-        for name, target in self.targets.items():
-            if target.sequence.strip("X"):
-                sequences.setdefault(target.sequence, []).append(name)
-        return sequences
 
     @cached_property
     def _anchors(self) -> tuple[list[str], WordIndex]:

@@ -1,15 +1,15 @@
 """Outside files into a snapshot's editor, for `add` and `score` alike."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
 
-from sitegen.common.errors import InputError, SitegenError
+from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill
-from sitegen.importing.file_stream import ReadFile, read_files
+from sitegen.importing.file_stream import read_files
 from sitegen.importing.ids import entry_of, identity
 from sitegen.importing.import_report import LISTED, ImportReport
 from sitegen.importing.inputs import Files
@@ -24,13 +24,6 @@ from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES
 from sitegen.snapshot.settings import Method
 
 RecordsByMethod = dict[str, list[Record]]  # those whose files name no method are under the empty name
-
-
-class Input(NamedTuple):
-    """The files that the user gave for the observations, or for one method."""
-
-    files: Files
-    name_methods: Callable[[RecordsByMethod], RecordsByMethod] = dict
 
 
 class Sample(NamedTuple):
@@ -52,22 +45,20 @@ class Importer:
         self._matcher: Matcher | None = None
         self._spill = Spill()
 
-    def read(self, reader: Reader[Any], inputs: Sequence[Input]) -> None:
-        """In the role that the reader's options give."""
-        role = reader.options.role
-        for given, records in zip(inputs, self._records(reader, [given.files for given in inputs]), strict=True):
-            if role is None:
-                _refuse_unlabelled(records)
-            if role != "predicted":
-                self._spell_ids([record for record in records if record.role != "predicted"])
-                self.observations.add(reader.targets(records, self.report))
-                self._matcher = None
-            if role != "observed" and any((record.role or role) == "predicted" for record in records):
-                groups: RecordsByMethod = {}
-                for record in reader.predictions(records, self._matching(reader).targets, self.report):
-                    groups.setdefault(record.method, []).append(record)
-                for method, group in given.name_methods(groups).items():
-                    self._store(reader, method, group)
+    def read(self, reader: Reader[Any], files: Files, inputs: int = 1) -> RecordsByMethod:
+        """Takes in the observations, and returns the predictions for `store`. The files are one of so many `inputs`."""
+        role, records = reader.options.role, self._records(reader, files, inputs)
+        if role is None:
+            _refuse_unlabelled(records)
+        if role != "predicted":
+            self._spell_ids([record for record in records if record.role != "predicted"])
+            self.observations.add(reader.targets(records, self.report))
+            self._matcher = None
+        groups: RecordsByMethod = {}
+        if any((record.role or role) == "predicted" for record in records):
+            for record in reader.predictions(records, self._matching(reader).targets, self.report):
+                groups.setdefault(record.method, []).append(record)
+        return groups
 
     def finish(self) -> None:
         """Raises InputError for whatever was found that must stop the import."""
@@ -77,54 +68,36 @@ class Importer:
         self.report.refuse_nothing(each_method=self.options.only_scoring)
         if self.into.clashes:
             raise InputError(self.into.clashes)
-        self._matcher = None
+        self._matcher = None  # its memory is needed for scoring
 
-    def _records(self, reader: Reader[Any], inputs: Sequence[Files]) -> Iterator[list[Record]]:
-        """Those of each input. Faults go to the report, but an input with nothing to read raises InputError."""
-        chosen = []
-        for files in inputs:
-            faults = len(self.report.skipped)
-            chosen.append(sources := reader.choose(files, self.report))
-            if not sources:
-                raise self._nothing_in(files, faults)
-        read = read_files(list(zip(inputs, chosen, strict=True)), reader)
-        by_input = groupby(read, lambda file: file.input)
-        for number, files in enumerate(inputs):
-            faults, (next_number, group) = len(self.report.skipped), next(by_input, (None, iter(())))
-            records = [record for file in group for record in self._records_in(file, reader, chosen[number])]
-            if next_number != number or not records:
-                raise self._nothing_in(files, faults)
-            yield records
-
-    def _nothing_in(self, files: Files, earlier_faults: int) -> InputError:
-        if faults := self.report.skipped[earlier_faults:]:
-            return InputError(faults)
-        file, content = next(files.peek(files.names, 1), (files.on_disk[0], b""))
-        what = f"this is {what}, and " if (what := what_it_is(file, content)) else ""
-        return InputError.at(file, None, f"{what}there is nothing here to read.", "Check the path, and --category.")
-
-    def _records_in(self, file: ReadFile, reader: Reader[Any], sources: Mapping[str, Source]) -> list[Record]:
-        source, records = sources.get(file.name, Source()), []
-        try:
-            for record in file.records:
-                record.method, record.rank = source.method or record.method, source.rank or None
-                if source.target and record.id == record.stem:
-                    record.id = source.target
-                if reader.kind.in_files:  # such a file holds one target, whatever it calls it inside
-                    record.alias = source.target or record.stem
-                if record.structure:
-                    record.structure = record.structure.kept_in(self._spill)
-                if record.content is not None and reader.options.role == "predicted":
-                    self._matching(reader).place_now(record)
-                records.append(record)
-        except InputError as error:
-            self.report.skip(error)
-            self.report.refuse_faults(self.options.skip_bad, early=True)
-            return []
-        if len({record.id for record in records}) == 1:
-            for record in records:
-                record.alias = record.stem
+    def _records(self, reader: Reader[Any], files: Files, inputs: int) -> list[Record]:
+        """Faults go to the report. Raises InputError if no file can be read."""
+        earlier_faults, records = len(self.report.skipped), []
+        sources = reader.choose(files, self.report)
+        for file, found in read_files(files, sources, reader, inputs):
+            if isinstance(found, InputError):
+                self.report.skip(found)
+                self.report.refuse_faults(self.options.skip_bad, early=True)
+            else:
+                self._take(found, sources.get(file, Source()), reader)
+                records += found
+        if not records:
+            raise InputError(self.report.skipped[earlier_faults:] or [_nothing_in(files)])
         return records
+
+    def _take(self, records: list[Record], source: Source, reader: Reader[Any]) -> None:
+        """Give one file's records what its name tells, and set aside what is too large to hold."""
+        is_one_target = len({record.id for record in records}) == 1
+        for record in records:
+            record.method, record.rank = source.method or record.method, source.rank or None
+            if source.target and record.id == record.stem:
+                record.id = source.target
+            if is_one_target:
+                record.alias = record.alias or source.target or record.stem
+            if record.structure:
+                record.structure = record.structure.kept_in(self._spill)
+            if record.content is not None and reader.options.role == "predicted":
+                self._matching(reader).place_now(record)
 
     def _spell_ids(self, records: list[Record]) -> None:
         """As the snapshot spells them, or else as they are first seen."""
@@ -146,21 +119,23 @@ class Importer:
             if not targets:
                 self.report.refuse_faults(self.options.skip_bad)
                 reasons = dict.fromkeys([*self.report.notes, *self.options.notes, *map(str, self.report.skipped)])
-                remedy = "Check --category." if self.options.only_scoring else "Add them first, with --observed."
+                has_others = every or self.options.only_scoring
+                remedy = "Check --category." if has_others else "Add them first, with --observed."
                 cause = f"There are no observed {plural(2, self.report.noun)}. {remedy}"
                 raise SitegenError("\n".join([cause, *list(reasons)[:LISTED]]))
             self._matcher = Matcher(targets, reader)
         return self._matcher
 
-    def _store(self, reader: Reader[Any], method: str, records: list[Record]) -> None:
+    def store(self, reader: Reader[Any], method: str, records: list[Record], confidence: str | None) -> None:
+        if confidence:  # first, so that the reader can hold the models against it
+            self.editor.describe({"confidence": confidence}, method)
         matcher = self._matching(reader)
-        matches, matched = matcher.match(records, self.report)
-        self.report.methods[method] = matched
+        matches, self.report.methods[method] = matcher.match(records, self.report)
         if self.options.every_model:
             stored = self._store_samples(reader, method, matches)
         else:
             stored = set(reader.store(method, matches, self.into) if matches else ())
-        matched.count(stored, matcher.targets)
+        self.report.methods[method].count(stored, matcher.targets)
         if reader.kind is COORDINATES:
             entries = [entry for name in stored if (entry := entry_of(name, matcher.targets[name].chain))]
             self.has_split_entries |= len(set(entries)) < len(entries)
@@ -188,6 +163,12 @@ class Importer:
 
     def _about(self, method: str) -> Method:
         return self.editor.settings.methods.get(method, Method())
+
+
+def _nothing_in(files: Files) -> Problem:
+    file, content = next(files.peek(files.names, 1), (files.on_disk[0], b""))
+    what = f"this is {what}, and " if (what := what_it_is(file, content)) else ""
+    return Problem(file, None, f"{what}there is nothing here to read.", "Check the path, and --category.")
 
 
 def _refuse_unlabelled(records: Sequence[Record]) -> None:

@@ -16,6 +16,8 @@ from sitegen.importing.records import Record, Target
 
 MOST_CANDIDATES = 1_000
 
+Matches = dict[str, list[Match]]  # by target
+
 
 class _Unmatched(InputError):
     """A prediction for a target that is not there, which is no fault in the file."""
@@ -23,7 +25,7 @@ class _Unmatched(InputError):
 
 class _Found(NamedTuple):
     evidence: Evidence
-    placed: dict[str, Any]  # the prediction on each target that gets it
+    placed: dict[str, Any]  # the prediction on each target that gets it; None where it is known to be a duplicate
     content: Spilled[bytes] | None = None  # the record's, pickled, if a copy may come to need it
 
 
@@ -31,6 +33,7 @@ class Matcher:
     def __init__(self, targets: Mapping[str, Target], reader: Reader[Any]) -> None:
         self.targets, self.finder, self.reader = targets, Finder(targets), reader
         self._spill = Spill()
+        self._alike: dict[object, list[list[str]]] = {}  # for models of the same sequences, the targets that each got
 
     def place_now(self, record: Record) -> None:
         """Put the outcome in place of the record's content, so that this need not be held until all files are read."""
@@ -44,8 +47,9 @@ class Matcher:
             found = found._replace(content=self._spill.keep(content, len(content)))
         record.content = found
 
-    def match(self, records: Iterable[Record], report: ImportReport) -> tuple[dict[str, list[Match]], Matched]:
+    def match(self, records: Iterable[Record], report: ImportReport) -> tuple[Matches, Matched]:
         """One method's best matches for each target, and an account of the others."""
+        self._alike.clear()
         matched, found = Matched(), []
         for record in records:
             try:
@@ -56,21 +60,25 @@ class Matcher:
                 matched.unmatched += error.problems
             except InputError as error:
                 report.skip(error)
-        matches: dict[str, list[Match]] = {}
+        matches: Matches = {}
         best: dict[str, Evidence] = {}
         for record, (evidence, placed, _) in sorted(found, key=lambda pair: pair[1].evidence):
             served = [name for name in placed if best.setdefault(name, evidence) == evidence]
-            for name in served:
-                matches.setdefault(name, []).append(Match(record, placed[name]))
             if not served:
                 cause = f"fits only {max(placed)}, which has a prediction under its own id."
                 matched.unmatched += record.fault(cause, "Add its observed structure.").problems
+            elif placed[served[0]] is None:
+                cause = f"is a duplicate: its name leads to no structure, and other files fit {served[0]} as well."
+                report.skip(record.fault(cause, "Name each file for its structure, or pass --every-model to score."))
+                continue
             elif len(served) > 1 and record.content is None:
                 report.notes.append(f"{record.file}: {record.id} is used for each of {', '.join(served)}.")
+            for name in served:
+                matches.setdefault(name, []).append(Match(record, placed[name]))
         matched.found_by_sequence = {name for name, evidence in best.items() if evidence == Evidence.SEQUENCE}
         return matches | self._for_copies(matches, report), matched
 
-    def _for_copies(self, matches: Mapping[str, list[Match]], report: ImportReport) -> dict[str, list[Match]]:
+    def _for_copies(self, matches: Matches, report: ImportReport) -> Matches:
         """A chain that has no prediction of its own takes that of a copy in its entry, if it fits."""
         shared = {}
         for name, copies in self.finder.copies.items():
@@ -96,7 +104,7 @@ class Matcher:
             if near_miss and evidence < Evidence.ENTRY:
                 raise near_miss
             is_fault = not parse_id(record.id).chain  # 1abc_B may simply be absent; 1abc should fit one of its chains
-        placed, miss = self._fitting(record, self.reader.candidates(record, self.finder))
+        placed, miss = self._by_sequence(record)
         if placed:
             return _Found(Evidence.SEQUENCE, placed)
         near_miss = near_miss or miss
@@ -105,6 +113,17 @@ class Matcher:
         cause = f"matches no observed {record.noun} by {'id or sequence' if record.sequence else 'id'}."
         remedy = f"Give it its {record.noun}'s id, or add that {record.noun}."
         raise _Unmatched((near_miss or record.fault(cause, remedy)).problems)
+
+    def _by_sequence(self, record: Record) -> tuple[dict[str, Any], InputError | None]:
+        """Two models of the same sequences show which targets they contest, so any more are not placed."""
+        earlier: list[list[str]] = []
+        if self.reader.kind.in_files and not self.reader.options.every_model:
+            earlier = self._alike.setdefault((record.method, *(chain.sequence for chain in record.content)), [])
+        if len(earlier) > 1 and earlier[0] and earlier[0] == earlier[1]:
+            return dict.fromkeys(earlier[0]), None
+        placed, miss = self._fitting(record, self.reader.candidates(record, self.finder))
+        earlier.append(list(placed))
+        return placed, miss
 
     def _fitting(self, record: Record, names: list[str]) -> tuple[dict[str, Any], InputError | None]:
         """The record on each of those targets that it fits, and why it does not fit the nearest of the others."""

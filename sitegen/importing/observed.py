@@ -16,7 +16,6 @@ from sitegen.importing.records import Record, Target
 from sitegen.importing.structure_records import (
     ASSIGNED_BY,
     PREDICTED_FILLERS,
-    atoms_of,
     breaks_in,
     gap_places,
     moved_onto,
@@ -149,15 +148,13 @@ class Observations:
 
         name = record.id
         if name in self.editor.structures:
-            opened = replace(record, structure=gaps_opened(record.structure))
-            if places := gap_places(record.sequence, atoms := atoms_of(opened)):
-                cells = record.cells | with_gaps_opened(record.cells, atoms.sequence, places)
-                return replace(opened, sequence=cells.pop("sequence"), cells=cells, numbers={})
-        elif not self.options.private_atoms:
+            record = replace(record, structure=gaps_opened(record.structure))
+            return _opened(record, record.atoms())
+        if not self.options.private_atoms:
             if self.options.replace:
                 del self.editor.private_atoms[name]
             self.publish([name])
-            self._open_gaps(name, atoms_of(record))
+            self._open_gaps(name, record.atoms())
         return record
 
     def _put_row(self, record: Record) -> bool:
@@ -288,15 +285,25 @@ def _with_structure(versions: list[Record]) -> Record:
     for other in others:
         if not _have_same_trace(first, other):
             raise other.fault(f"is a duplicate: it differs from {first.id} in {first.file}.", "Leave one of them out.")
+    if first.sequence != best.sequence and "subunits" not in first.cells:
+        best = _opened(best, first.atoms())
     if not (moved := moved_onto(first, best.sequence, breaks_in(best.cells))):
         raise first.fault(f"has another sequence than in {best.file}.", "Leave one of the files out.")
     return replace(best, structure=moved.structure)
 
 
+def _opened(record: Record, atoms: "ProteinChain") -> Record:
+    """With an X for each residue of a gap, where the atoms have them."""
+    if not (places := gap_places(record.sequence, atoms)):
+        return record
+    cells = record.cells | with_gaps_opened(record.cells, atoms.sequence, places)
+    return replace(record, sequence=cells.pop("sequence"), cells=cells, numbers={})
+
+
 def _have_same_trace(one: Record, other: Record) -> bool:
-    if one.structure and other.structure and "subunits" in one.cells:
+    if "subunits" in one.cells:
         return is_same_file(one.structure, other.structure)
-    first, second = atoms_of(one), atoms_of(other)
+    first, second = one.atoms(), other.atoms()
     return np.array_equal(first.atom("CA")[first.observed], second.atom("CA")[second.observed])
 
 

@@ -11,7 +11,6 @@ from sitegen.common import limits
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.inputs import stem_of
-from sitegen.snapshot.kinds import ChainFile
 from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
@@ -22,35 +21,44 @@ Role = Literal["observed", "predicted"]
 
 
 @dataclass(slots=True, kw_only=True)
-class Record:
+class _Protein:
+    id: str = ""
+    chain: str = ""  # its letter in the structure's file, if that was just read
+    sequence: str = ""
+    structure: Any = None  # observed: a `ChainFile`; a record's has `kept_in(spill)`, the same in little memory
+    numbers: dict[int, int] = field(default_factory=dict)  # the structure's, by position from 0, at breaks and ends
+
+    @property
+    def length(self) -> int:
+        return len(self.sequence)
+
+    def atoms(self) -> "ProteinChain":
+        """The structure, if it is of one chain. Raises InputError if its stored file is faulty."""
+        from sitegen.structures.write import chain_in
+
+        return chain_in(self.structure, self.sequence)
+
+
+@dataclass(slots=True, kw_only=True)
+class Record(_Protein):
     """One observation or prediction, as its file gives it. A kind of prediction may add fields in a subclass."""
 
     noun: ClassVar[str] = "chain"  # what messages call its target
 
-    id: str = ""  # empty where the file names no target; `named` then takes the file's name
-    chain: str = ""  # the chain's letter in a structure, which `named` joins to the id
     role: Role | None = None  # None where the format may hold either
-    sequence: str = ""
     cells: dict[str, str] = field(default_factory=dict)  # of its row in a snapshot
     file: str = ""
     line: int | None = None
     stem: str = ""  # the file's name without extensions
     alias: str = ""  # that name, if the file holds no other target
-    # Of an observation:
-    structure: Any = None  # a `ChainFile` with a method `kept_in(spill)`, which gives the same in little memory
-    numbers: dict[int, int] = field(default_factory=dict)  # the structure's, by position from 0, at breaks and ends
     # Of a prediction:
     method: str = ""  # only where the files hold several
     rank: int | None = 1  # among the method's samples of this target, if its program tells
     content: Any = None  # what is too large to hold until all files are read, in its reader's own form
     notices: tuple[str, ...] = ()  # what the file says of its licence
 
-    @property
-    def length(self) -> int:
-        return len(self.sequence)
-
     def named(self, file: str) -> Self:
-        """This record, with its file and its full id. Raises InputError if the id cannot be used."""
+        """With its full id: its own or else the file's name, then its chain. Raises InputError if that is unfit."""
         self.file, self.stem = file, stem_of(file)
         self.id = self.id.strip() or self.stem
         if self.chain:
@@ -65,16 +73,11 @@ class Record:
 
 
 @dataclass(kw_only=True)
-class Target:
+class Target(_Protein):
     """A row of chains.tsv, with as much as it takes to place a prediction on it."""
 
-    id: str
-    sequence: str
-    chain: str = ""  # its letter in the structure, if that was just read
     states: str = ""  # DSSP's, with ? for a residue that was not observed; empty if none were assigned
     breaks: Sequence[int] = ()  # positions, from 1, after which residues are missing
-    numbers: Mapping[int, int] = field(default_factory=dict)  # as a record's
-    structure: ChainFile | None = None
     subunits: Mapping[str, str] = field(default_factory=dict)  # sequences by name; empty for one chain
     interfaces: Sequence[tuple[str, str]] = ()  # the pairs of subunits that count, if not all
     copy_of: str = ""
@@ -94,10 +97,6 @@ class Target:
             copy_of=row["copy_of"] if editor.chains.declares("copy_of") else "",
         )
 
-    @property
-    def length(self) -> int:
-        return len(self.sequence)
-
     @cached_property
     def observed(self) -> Flags:
         """For each position, whether its residue was observed. With neither states nor atoms, all were."""
@@ -107,10 +106,3 @@ class Target:
         if self.structure and not self.subunits:
             return self.atoms().observed
         return np.ones(self.length, np.bool_)
-
-    def atoms(self) -> "ProteinChain":
-        """The structure of a target of one chain. Raises InputError if its stored file is faulty."""
-        from sitegen.structures.write import chain_in
-
-        assert self.structure
-        return chain_in(self.structure, self.sequence)

@@ -67,13 +67,6 @@ def breaks_in(cells: Mapping[str, str]) -> list[int]:
     return [int(word) for word in cells.get("breaks", "").split()]
 
 
-def atoms_of(record: Record) -> "ProteinChain":
-    from sitegen.structures.write import chain_in
-
-    assert record.structure
-    return chain_in(record.structure, record.sequence)
-
-
 def moved_onto(record: Record, sequence: str, breaks: Sequence[int] = ()) -> Record | None:
     """A record that has a structure, on another sequence. None unless each of its residues has one place there."""
     if record.sequence == sequence:
@@ -84,7 +77,7 @@ def moved_onto(record: Record, sequence: str, breaks: Sequence[int] = ()) -> Rec
     from sitegen.structures.placing import on_sequence, place
     from sitegen.structures.write import ChainInMemory
 
-    chain = atoms_of(record)
+    chain = record.atoms()
     placement = place(chain, Alignable.of(sequence, breaks))
     old = np.flatnonzero(chain.observed).tolist()
     new = placement.places[old].tolist()

@@ -174,3 +174,40 @@ def test_targets_of_several_chains_join_a_set_and_are_suggested_for_split_entrie
     assert not sitegen.score_files("natives", "natives").report.notes
     with pytest.raises(sitegen.SitegenError, match=r"(?s)no observed complexes.*1abc.pdb"):
         sitegen.score_files("natives", "dimers", category="complexes")
+
+
+def test_a_casp_download_of_complexes_names_its_methods_too():
+    dimer = [RIGHT, [residue.moved(4).but(chain="B") for residue in residues(sequence(1, 50))]]
+    write({"dimers/H1100.pdb": dimer, "casp/H1100TS007_1": dimer, "casp/H1100TS123_1": dimer})
+    sitegen.add("snap", "dimers", observed=True, category="complexes")
+    assert list(sitegen.add("snap", "casp", category="complexes").methods) == ["TS007", "TS123"]
+    with pytest.raises(sitegen.SitegenError, match=r"no observed chains\. Check --category"):
+        sitegen.add("snap", "dimers", method="mine")
+    with pytest.raises(sitegen.SitegenError, match="of single chains"):
+        sitegen.add("snap", "dimers", method="mine", category="complexes", confidence="plddt")
+    with pytest.raises(sitegen.SitegenError, match="No files were given"):
+        sitegen.add("snap", method="TS007", label="Seven", blind=True)
+
+
+def test_many_models_that_only_one_sequence_leads_to_are_refused_without_placing_each(monkeypatch):
+    write(
+        {"natives/2xyz.pdb": [bent(9)]} | {f"mine/decoy{letter}x.pdb": [bent(at)] for at, letter in enumerate("abcde")}
+    )
+    placed, place = [], ModelReader.place
+    monkeypatch.setattr(ModelReader, "place", lambda *both: placed.append(both[-1].id) or place(*both))
+    with pytest.raises(sitegen.InputError, match=r"decoyex is a duplicate: its name leads to no structure"):
+        sitegen.score_files("natives", "mine")
+    assert placed == ["1abc_A", "2xyz_A"] * 2
+    assert len(sitegen.score_files("natives", "mine", every_model=True).per_chain) == 10
+    write({"mine/1abc.pdb": [RIGHT], "mine/2xyz.pdb": [bent(9)]})
+    scores = sitegen.score_files("natives", "mine")
+    assert (scores.per_chain["lddt"].tolist(), len(scores.report.methods["mine"].unmatched)) == ([100, 100], 5)
+
+
+def test_states_beside_a_structure_do_not_close_its_gap():
+    seen = TEXT[:16] + TEXT[20:]
+    write({"both/1abc.pdb": [RIGHT[:16] + RIGHT[20:]]})
+    write_files(Path("both"), {"states.fa": f">1abc_A\n{seen}\n{'H' * 46}\n"})
+    sitegen.add("snap", "both", observed=True, category="contacts")
+    row = rows_of(Path("snap")).chains["1abc_A"]
+    assert (row["sequence"], row["dssp"]) == (TEXT[:16] + "XXXX" + TEXT[20:], "H" * 16 + "????" + "H" * 30)
