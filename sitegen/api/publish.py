@@ -7,13 +7,11 @@ from tempfile import TemporaryDirectory
 
 from sitegen.common.cells import is_url
 from sitegen.common.errors import SitegenError
-from sitegen.common.files import SUMS_FILE
 from sitegen.common.messages import Notify, ignore
 from sitegen.release.building import saved_theme
 from sitegen.release.hosts import open_host
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.hosts.web import MOST_BYTES, WebSite
-from sitegen.release.inventory import sums_in
 from sitegen.release.release_files import ReleaseFiles
 from sitegen.release.transfer import SourceSite, Transfer, copy_release, transfer
 from sitegen.release.verification import Verification, verify_source
@@ -67,8 +65,8 @@ def mirror(
     """
     url = fspath(url)
     source = Folder(Path(url)) if not is_url(url) and Path(url).is_dir() else WebSite(url, max_bytes)
-    if ENTRY_FILE in dict(sums_in(source.read(SUMS_FILE))):
-        return copy_release(ReleaseFiles(source), Path(folder))
+    if ENTRY_FILE in (release := ReleaseFiles(source)).own:
+        return copy_release(release, Path(folder))
     origin = SourceSite(source)
     with Folder(Path(folder), notify).locked() as copy:
         return transfer(origin, copy, Theme())

@@ -50,7 +50,6 @@ def _verify(options: Namespace) -> int:
         return 1
     for name, digest in result.digests.items():
         print(f"{name} has the digest {digest}")
-    print(f"The {result.kind} is whole: {result.files:,} files match their checksums.")
     if result.recomputed:
         print(f"Computed again from the raw data, and found the same: {_by_kind(result.recomputed)}.")
     for reason in dict.fromkeys(result.unchecked.values()):
@@ -60,14 +59,23 @@ def _verify(options: Namespace) -> int:
             print(f"  {path if path.isprintable() else ascii(path)}")
         if len(paths) > PATHS_SHOWN and not options.all:
             print(f"  ...and {len(paths) - PATHS_SHOWN:,} more; --all shows them.")
+    if result.unchecked:
+        print(
+            f"The {result.kind}'s {result.files:,} files match their checksums, but {_by_kind(list(result.unchecked))} "
+            "could not be computed again: an edit to those, with new checksums, would go unseen."
+        )
+    else:
+        print(f"The {result.kind} is whole: {result.files:,} files match their checksums.")
     return 0
 
 
 def _by_kind(paths: list[str]) -> str:
+    from sitegen.site.words import listed
+
     tables = sum(path.endswith((".csv", ".csv.gz", ".tex", "seal.json")) for path in paths)
     pages = sum(path.endswith(".html") for path in paths)
     counts = {"table": tables, "page": pages, "other file": len(paths) - tables - pages}
-    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return listed([counted(count, noun) for noun, count in counts.items() if count])
 
 
 def _publish(options: Namespace) -> None:

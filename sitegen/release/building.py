@@ -7,26 +7,25 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from sitegen.categories import categories, evaluate, reports
 from sitegen.common.cache import Cache, key_of
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, format_sums
 from sitegen.common.messages import tracked
 from sitegen.release.citing import read_doi
-from sitegen.release.hosts.base import STATE
+from sitegen.release.hosts.base import STAGING, STATE
 from sitegen.release.hosts.folder import Folder, KnownChecksums
-from sitegen.release.inventory import BuiltRelease, Inventory, stored_files
+from sitegen.release.inventory import BuiltRelease, Inventory
+from sitegen.release.release_files import ReleaseFiles
 from sitegen.release.sealed_results import other_results, refuse_other_results
 from sitegen.release.site_change import SiteChange
 from sitegen.site.citation import title_of
-from sitegen.site.entry import ENTRY_FILE, Entry, Index
+from sitegen.site.entry import Index
 from sitegen.site.outputs import Output
 from sitegen.site.release import Release, installed_versions, recipe_of
 from sitegen.site.render import raw_outputs, render_release
 from sitegen.site.site_index import newest_first, render_top, top_assets
-from sitegen.site.store import STORED_FILE, Layout, in_store, store_path, store_paths
+from sitegen.site.store import STORED_FILE, Layout, in_store, store_path
 from sitegen.site.theme import Theme
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.model import Snapshot
@@ -151,7 +150,7 @@ class _Build:
         if digest_of(checksums) != entry.digest:
             return False
         seal = read_seal(folder, checksums)
-        files = built.paths() | store_paths(stored_files(self.site, f"{entry.name}/", built.sums) or {})
+        files = built.paths() | (built.stored() or {})
         damaged = [path for path, checksum in files.items() if self._checksum(path) != checksum]
         if not entry.frozen:
             title = self.theme.title or _name_and_title(folder)[1]
@@ -179,9 +178,9 @@ class _Build:
         outputs = chain(raw_outputs(snapshot, layout), self._rendered(snapshot, layout))
         staged = self.site.stage(self._in_release(name, outputs), frozen)
         sums = {path.partition("/")[2]: checksum for path, checksum in staged.items()}
-        [checksum] = self.site.stage([Output(f"{name}/{SUMS_FILE}", format_sums(sums.items()))], frozen).values()
-        entry = msgspec.json.decode((self.site.staging / name / ENTRY_FILE).read_bytes(), type=Entry)
-        return BuiltRelease(entry, checksum, sums, store_paths(layout.stored))
+        self.site.stage([Output(f"{name}/{SUMS_FILE}", format_sums(sums.items()))], frozen)
+        files = ReleaseFiles(self.site, f"{STAGING}/{name}/")
+        return BuiltRelease(files.checked_entry(), files.checksum, files)
 
     def _rendered(self, snapshot: Snapshot, layout: Layout) -> Iterator[Output]:
         """A generator, so that the snapshot is scored while its raw data are being written."""
@@ -204,7 +203,7 @@ class _Build:
             if is_frozen(folder):
                 entries[name] = entries[name].with_doi(read_doi(folder, entries[name].digest))
         index = Index(title=self.theme.title, mirrors=self.mirrors, releases=newest_first(entries.values()))
-        uses_store = any(STORED_FILE in (built.sums or ()) for built in releases.values())
+        uses_store = any(STORED_FILE in built.files.own for built in releases.values())
         top = [*top_assets(self.theme, uses_store=uses_store), *render_top(index, self.theme, categories().values())]
         SiteChange(self.inventory, self.arriving, top, self.new_in_store).apply()
         frozen = [name for name, built in self.inventory.releases.items() if built.entry.frozen]

@@ -13,8 +13,7 @@ from msgspec import Meta, Struct
 from sitegen.common.errors import InputError, SitegenError, quoted
 from sitegen.common.files import scratch_folder, write_whole
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.inventory import decoded
-from sitegen.release.release_files import ReleaseFiles
+from sitegen.release.release_files import ReleaseFiles, decoded
 from sitegen.site.citation import DOI, FORMATS
 from sitegen.site.entry import as_json
 from sitegen.site.outputs import Checked

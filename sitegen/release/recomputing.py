@@ -8,10 +8,10 @@ import base64
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -33,28 +33,20 @@ from sitegen.site.render import raw_outputs, render_release
 from sitegen.site.site_index import TRENDS, render_top, top_assets
 from sitegen.site.store import PARTS_INDEX, RAW, STORED_FILE, Layout, is_in_store
 from sitegen.site.theme import Theme
-from sitegen.snapshot.seal import SEAL_FILE, read_sealed
+from sitegen.snapshot.seal import SEAL_FILE, SEAL_FILES, read_sealed
 
 _LAST_DIGIT = 1.1 * 10**-DECIMALS  # a value that lies on a half may be rounded either way
 _TABLES = (".csv", ".csv.gz")
+_SEAL = f"{RAW}/{SEAL_FILE}"
+NOT_LISTED, _NOT_MADE = "it is not listed", "the raw data give no such file"
 
 
-@dataclass
-class Comparison:
+class Comparison(NamedTuple):
     """Of a release's files, or of those above the releases, with the same files made again."""
 
-    why_unchecked: str
-    same: list[str] = field(default_factory=list)
-    faults: dict[str, str] = field(default_factory=dict)  # how each differs, in words
-    unchecked: list[str] = field(default_factory=list)  # these differ too, but may have been made so
-
-    def add(self, path: str, difference: str, *, must_agree: bool) -> None:
-        if not difference:
-            self.same.append(path)
-        elif must_agree:
-            self.faults[path] = difference
-        else:
-            self.unchecked.append(path)
+    differences: dict[str, str]  # by path, in words; empty for a file that came out the same
+    must_agree: set[str]
+    excuse: str  # why the others may differ
 
 
 class Recomputer:
@@ -69,68 +61,62 @@ class Recomputer:
     def release(self, files: ReleaseFiles, entry: Entry) -> Comparison:
         """Raises InputError if the raw data cannot be read."""
         exact = entry.recipe == self._recipe
-        result = Comparison("it has assets of its own" if exact else _other_recipe(entry))
-        published = {path for path in files.sums if not path.startswith(f"{RAW}/")} - {ENTRY_FILE, STORED_FILE}
-        if not exact and not entry.frozen:  # even its ranks may differ: a draft is ranked by today's rules
-            result.unchecked = sorted(published)
-            return result
+        raw = {f"{RAW}/{file}" for file in (*files.data(entry.name), *SEAL_FILES)}
+        published = {path: checksum for path, checksum in files.sums.items() if path not in raw and path != STORED_FILE}
+        if not exact and _SEAL not in files.sums:  # even its ranks may differ: a draft is ranked by today's rules
+            return Comparison(dict.fromkeys(published, _NOT_MADE), set(), _other_recipe(entry))
         snapshot = read_sealed(self._raw.of(files))
         evaluations = evaluate(snapshot, detailed=True, cache=self._cache)
-        if differences := other_results(evaluations):
-            result.faults[f"{RAW}/{SEAL_FILE}"] = differences.partition(": ")[2]
 
         def was_compared(path: str, checksum: str) -> bool:
-            return (path, checksum, files.sums.get(path), exact) in self._known
+            return (path, checksum, published.get(path), exact) in self._known
 
         layout = Layout(snapshot, self._cache, was_compared, published_at=files.address)
         release = Release(evaluations, reports(), Theme(entry.title), layout)
         archive = (output for output in raw_outputs(snapshot, layout) if output.path == layout.archive)
         made = (one for one in chain(archive, render_release(release)) if one.path not in (ENTRY_FILE, STORED_FILE))
-        chief, own_assets = _chief_tables(release), entry.theme != self._theme.fingerprint
-        for path, difference in self._differences(made, files.sums, files.read, exact):
-            published.discard(path)
-            if path.startswith("assets/") and own_assets:
-                result.add(path, difference, must_agree=False)
-            elif exact or path in files.sums:
-                result.add(path, difference, must_agree=exact or bool(chief.fullmatch(path)))
-        for path in sorted(published):
-            may_be_own = own_assets and path.startswith("assets/")
-            result.add(path, "the raw data give no such file", must_agree=exact and not may_be_own)
-        if (summary := release.main.csv("summary")) not in files.sums:
-            result.faults[summary] = "it is not listed"
-        _compare_entries(entry, entry_of(release), result, exact)
-        return result
+        found = self._differences(made, published, files.read, exact)
+        if exact:
+            own_assets = entry.theme != self._theme.fingerprint
+            must_agree = {path for path in found if not (own_assets and path.startswith("assets/"))}
+        else:
+            in_both = (path for path, difference in found.items() if difference not in (NOT_LISTED, _NOT_MADE))
+            must_agree = {release.main.csv("summary"), *filter(_chief_tables(release).fullmatch, in_both)}
+        ours = msgspec.structs.replace(entry_of(release), theme=entry.theme)
+        found[ENTRY_FILE] = "" if as_json(entry) == as_json(ours) else "the raw data give another"
+        sealed, figures = other_results(evaluations).partition(": ")[2], _other_cells(_figures(entry), _figures(ours))
+        wrong = {path: difference for path, difference in ((_SEAL, sealed), (ENTRY_FILE, figures)) if difference}
+        excuse = "it has assets of its own" if exact else _other_recipe(entry)
+        return Comparison(found | wrong, must_agree | wrong.keys(), excuse)
 
     def top(self, index: Index, sums: Sums, read: Callable[[str], bytes]) -> Comparison:
         """The files above the releases, which `sums` lists. They follow from the index alone."""
         exact = index.recipe == self._recipe
-        result = Comparison("the site has assets of its own" if exact else "another sitegen or other templates made it")
-        assets = list(top_assets(self._theme, uses_store=any(map(is_in_store, sums))))
-        made = [*assets, *render_top(index, self._theme, categories().values())]
-        for path, difference in self._differences(made, sums, read, exact):
-            if path in sums:
-                result.add(path, difference, must_agree=(exact and not path.startswith("assets/")) or path == TRENDS)
-        result.unchecked += sorted(sums.keys() - {output.path for output in made})
-        return result
+        assets = top_assets(self._theme, uses_store=any(map(is_in_store, sums)))
+        found = self._differences([*assets, *render_top(index, self._theme, categories().values())], sums, read, exact)
+        if not exact:
+            return Comparison(found, {TRENDS}, "another sitegen or other templates made the top page")
+        pages = {path for path in found if not path.startswith("assets/") and not is_in_store(path)}
+        return Comparison(found, pages, "the site has assets of its own")
 
     def _differences(
         self, made: Iterable[Output], sums: Sums, read: Callable[[str], bytes], exact: bool
-    ) -> Iterable[tuple[str, str]]:
-        """Each file's path, and how the published one differs, in words; empty if it does not."""
+    ) -> dict[str, str]:
+        """For each file that is made or published, how the two differ, in words; empty if they do not."""
 
         def compare(ours: Output) -> tuple[str, str]:
             ours = with_checksum(ours)
             path, checksum = ours.path, ours.sha256
             if (key := (path, checksum, sums.get(path), exact)) not in self._known:
                 if path not in sums:
-                    self._known[key] = "it is not listed"
+                    self._known[key] = NOT_LISTED
                 elif checksum == sums[path]:
                     self._known[key] = ""
                 else:
                     self._known[key] = _difference(path, read(path), b"".join(ours.chunks()), exact)
             return path, self._known[key]
 
-        return in_threads(compare, made)
+        return dict.fromkeys(sums, _NOT_MADE) | dict(in_threads(compare, made))
 
 
 def _other_recipe(entry: Entry) -> str:
@@ -150,16 +136,10 @@ def _chief_tables(release: Release) -> re.Pattern[str]:
     return re.compile("|".join(patterns))
 
 
-def _compare_entries(published: Entry, ours: Entry, result: Comparison, exact: bool) -> None:
-    def figures(entry: Entry) -> bytes:
-        sizes = {"release": entry.name, "all_chains": entry.chains, "chains": entry.headline_chains}
-        return to_csv(pd.DataFrame([row | sizes for row in entry.headline] or [sizes]))
-
-    if difference := _other_cells(figures(published), figures(ours)):
-        result.faults[ENTRY_FILE] = difference
-    else:
-        is_same = as_json(published) == as_json(msgspec.structs.replace(ours, theme=published.theme))
-        result.add(ENTRY_FILE, "" if is_same else "the raw data give another", must_agree=exact)
+def _figures(entry: Entry) -> bytes:
+    """What no version may give otherwise in a release's entry, as a table."""
+    facts = {"release": entry.name, "frozen": entry.frozen, "all_chains": entry.chains, "chains": entry.headline_chains}
+    return to_csv(pd.DataFrame([row | facts for row in entry.headline] or [facts]))
 
 
 def _difference(path: str, published: bytes, ours: bytes, exact: bool) -> str:

@@ -3,42 +3,103 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 from urllib.parse import quote
 
-from sitegen.common.files import SUMS_FILE, Sums, format_sums, sha256
+import msgspec
+
+from sitegen.common.files import SUMS_FILE, Sums, format_sums, parse_sums, sha256
 from sitegen.release.hosts.base import ReadableSite
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.inventory import decoded, stored_files, sums_in
 from sitegen.site.entry import ENTRY_FILE, Entry
-from sitegen.site.outputs import Checked, Output, write_each, write_output
-from sitegen.site.store import PARTS_INDEX, RAW, STORE_PATH, STORED_FILE, store_path
+from sitegen.site.outputs import Checked, Output, with_checksum, write_each, write_output
+from sitegen.site.store import PARTS_INDEX, RAW, STORE_PATH, STORED_FILE, store_path, store_paths
 from sitegen.snapshot.layout import is_snapshot
 from sitegen.snapshot.seal import SEAL_FILES, digest_of
 
 _LINK_TO_THE_STORE = re.compile(rf"\.\./({STORE_PATH})".encode())
+Model = TypeVar("Model")
 
 
-def raw_digest(files: Sums, name: str) -> str:
-    """The digest that a release's raw data come to."""
-    raw = {path.removeprefix(f"{RAW}/"): checksum for path, checksum in files.items() if path.startswith(f"{RAW}/")}
-    return digest_of({file: checksum for file, checksum in raw.items() if file not in (*SEAL_FILES, f"{name}.tar.gz")})
+def sums_in(content: bytes | None) -> list[tuple[str, str]]:
+    """The (path, checksum) pairs of a list; none if it is missing or malformed."""
+    with suppress(ValueError):
+        return parse_sums(content or b"")
+    return []
+
+
+def decoded(content: bytes | None, model: type[Model]) -> Model | None:
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(content or b"", type=model)
+    return None
 
 
 class ReleaseFiles:
-    """`start` leads to the release: its name and a slash in a site, or nothing if `source` is the release itself."""
+    """A release as its own lists describe it. Nothing is read until it is needed, since reading from afar is slow.
+
+    `start` leads to the release: its name and a slash in a site, or nothing if `source` is the release itself.
+    """
 
     def __init__(self, source: ReadableSite, start: str = "") -> None:
         self.source, self.start = source, start
-        self.own = dict(sums_in(source.read(start + SUMS_FILE)))
-        stored = stored_files(source, start, self.own)
-        if not self.own or stored is None:
-            raise source.not_whole(f"{start}{STORED_FILE if self.own else SUMS_FILE} is missing or was changed")
-        self.sums = {**stored, **self.own}
+
+    @cached_property
+    def listed(self) -> bytes | None:
+        """Its SHA256SUMS."""
+        return self.source.read(self.start + SUMS_FILE)
+
+    @cached_property
+    def checksum(self) -> str:
+        return sha256(self.listed or b"")
+
+    @cached_property
+    def own(self) -> Sums:
+        """The files in its folder."""
+        return dict(sums_in(self.listed))
+
+    @cached_property
+    def entry(self) -> Entry | None:
+        return decoded(self._if_unchanged(ENTRY_FILE), Entry)
+
+    def read_stored(self) -> Sums | None:
+        """What it keeps in the store, by its own paths. None if a list is missing or was changed."""
+        if self.own and STORED_FILE not in self.own:
+            return {}
+        return dict(sums_in(self._if_unchanged(STORED_FILE))) or None
+
+    def _if_unchanged(self, path: str) -> bytes | None:
+        content = self.source.read(self.start + path) if path in self.own else None
+        return content if content and sha256(content) == self.own[path] else None
+
+    @cached_property
+    def sums(self) -> Sums:
+        """All its files."""
+        if (stored := self.read_stored()) is None:
+            damaged = STORED_FILE if self.own else SUMS_FILE
+            raise self.source.not_whole(f"{self.start}{damaged} is missing or was changed")
+        return stored | self.own
+
+    def in_store(self) -> Sums:
+        """From the site's root."""
+        return store_paths({path: checksum for path, checksum in self.sums.items() if path not in self.own})
+
+    def data(self, name: str) -> Sums:
+        """The raw files that the digest covers, by their paths in the snapshot."""
+        raw = {path.removeprefix(f"{RAW}/"): sha for path, sha in self.sums.items() if path.startswith(f"{RAW}/")}
+        return {file: checksum for file, checksum in raw.items() if file not in (*SEAL_FILES, f"{name}.tar.gz")}
+
+    def checked_entry(self) -> Entry:
+        if not self.entry:
+            raise self.source.not_whole(f"{self.start}{ENTRY_FILE} is missing or was changed")
+        if digest_of(self.data(self.entry.name)) != self.entry.digest:
+            raise self.source.not_whole(f"the raw data of {self.entry.name} do not come to its digest")
+        return self.entry
 
     def address(self, path: str) -> str:
         """Where a file is, from the release's folder."""
@@ -51,12 +112,6 @@ class ReleaseFiles:
     def read(self, path: str) -> bytes:
         return b"".join(Checked(self.output(path)))
 
-    def entry(self) -> Entry:
-        entry = decoded(self.read(ENTRY_FILE), Entry) if ENTRY_FILE in self.own else None
-        if not entry or raw_digest(self.sums, entry.name) != entry.digest:
-            raise self.source.not_whole(f"{self.start}{ENTRY_FILE} is missing or was changed")
-        return entry
-
     def standalone(self) -> list[Output]:
         """The release as a folder that needs nothing else. Its pages then link to its own files."""
         inside = {store_path(path, self.sums[path]): path for path in sorted(self.sums.keys() - self.own.keys())}
@@ -68,8 +123,7 @@ class ReleaseFiles:
         outputs = []
         for path in sorted(self.sums.keys() - {STORED_FILE}):
             if inside and path in self.own and path.endswith((".html", ".js", PARTS_INDEX)):
-                content = _LINK_TO_THE_STORE.sub(relinked, self.read(path))
-                outputs.append(Output(path, content, sha256(content)))
+                outputs.append(with_checksum(Output(path, _LINK_TO_THE_STORE.sub(relinked, self.read(path)))))
             else:
                 outputs.append(self.output(path))
         listed = format_sums((output.path, output.sha256 or "") for output in outputs)

@@ -49,24 +49,19 @@ class SiteChange:
 
     def _still_needed(self, stored: set[str], staying: Collection[str]) -> set[str]:
         """Those of these files of the store that a release needs, or may need."""
-        unneeded = stored.difference(*(built.stored for built in self.arriving.values()))
-        for name in sorted(staying, reverse=True):
-            if not unneeded:
-                break
-            needed = self.inventory.stored_by(name) if name in self.inventory.releases else None
-            unneeded = set() if needed is None else unneeded - needed.keys()
+        unneeded = stored
+        for built in (*self.arriving.values(), *map(self.inventory.releases.get, sorted(staying, reverse=True))):
+            if unneeded:
+                needed = built.stored() if built else None
+                unneeded = set() if needed is None else unneeded - needed.keys()
         return stored - unneeded
 
     def _replaced(self) -> Iterator[tuple[str, str]]:
         """The files of the releases that leave or are replaced, with their checksums."""
         for name in {*self.leaving, *self.arriving} & self.inventory.releases.keys():
-            yield from (self.inventory.stored_by(name) or {}).items()
-        for name in self.leaving:
-            yield from self.inventory.releases[name].paths().items()
-        for name in self.arriving.keys() & self.inventory.releases.keys():
             built = self.inventory.releases[name]
-            yield from built.paths().items()
-            if built.sums is None:  # with its list lost, whatever has the name of a release's file is taken for one
+            yield from (built.paths() | (built.stored() or {})).items()
+            if name in self.arriving and not built.has_list:  # whatever has the name of its files is taken for them
                 yield from self.arriving[name].paths().items()
 
     def _present(self, paths: set[str]) -> set[str]:
@@ -89,9 +84,8 @@ class SiteChange:
 
     @property
     def is_empty(self) -> bool:
-        return (
-            not (self.new or self.leaving or self.pages or self.inventory.pending) and self.sums == self.inventory.sums
-        )
+        has_work = self.new or self.leaving or self.pages or self.inventory.pending
+        return not has_work and self.sums == self.inventory.sums
 
     def apply(self) -> None:
         """Make the change. The arriving releases and the new files of the store must have been staged."""

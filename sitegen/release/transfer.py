@@ -1,7 +1,7 @@
 """Copying a site to a host. Publishing does that from a folder, and mirroring from a web server."""
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -12,20 +12,13 @@ from sitegen.common.files import SUMS_FILE, Sums, scratch_folder
 from sitegen.common.messages import tracked
 from sitegen.release.hosts.base import ReadableSite, WritableSite, release_of
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.inventory import (
-    PENDING_FILE,
-    BuiltRelease,
-    Inventory,
-    Manifest,
-    read_release,
-    stored_files,
-)
-from sitegen.release.release_files import ReleaseFiles, raw_digest, write_all
+from sitegen.release.inventory import PENDING_FILE, BuiltRelease, Inventory, Manifest
+from sitegen.release.release_files import ReleaseFiles, write_all
 from sitegen.release.site_change import SiteChange
 from sitegen.site.entry import Entry, Index
 from sitegen.site.outputs import Output
 from sitegen.site.site_index import newest_first, render_top
-from sitegen.site.store import STORE, STORED_FILE, store_path, store_paths
+from sitegen.site.store import STORE, store_path
 from sitegen.site.theme import Theme
 
 MOST_FILES = 5_000_000  # in one release, or above the releases
@@ -70,17 +63,13 @@ class SourceSite(Manifest):
                 raise source.not_whole(f"its {SUMS_FILE} lists a file of the store that is not named by its content")
 
     def release(self, listed: Entry) -> BuiltRelease:
-        checksum, sums, entry = read_release(self.source, listed.name)
-        if checksum != self.sums[f"{listed.name}/{SUMS_FILE}"] or not entry or entry.with_doi(listed.doi) != listed:
+        files = ReleaseFiles(self.source, f"{listed.name}/")
+        built = BuiltRelease(listed, self.sums[files.start + SUMS_FILE], files)
+        if not built.has_list or files.checked_entry().with_doi(listed.doi) != listed:
             raise self.source.not_whole(f"{listed.name} is not as its index and checksums describe it")
-        stored = stored_files(self.source, f"{listed.name}/", sums)
-        if stored is None:
-            raise self.source.not_whole(f"{listed.name}/{STORED_FILE} is missing or was changed")
-        if len(sums) + len(stored) > MOST_FILES or SUMS_FILE in sums:
+        if len(files.sums) > MOST_FILES or SUMS_FILE in files.sums:
             raise self.source.not_whole(f"{listed.name} lists more than {MOST_FILES:,} files, or its own list")
-        if raw_digest(stored | sums, entry.name) != entry.digest:
-            raise self.source.not_whole(f"the raw data of {listed.name} do not come to its digest")
-        return BuiltRelease(listed, checksum, sums, store_paths(stored))
+        return built
 
     def outputs(self, sums: Sums) -> list[Output]:
         return [self.source.output(path, checksum) for path, checksum in sums.items()]
@@ -128,7 +117,7 @@ def transfer(
 
 def copy_release(release: ReleaseFiles, folder: Path) -> Transfer:
     """One release alone, into a folder that is new or empty, or holds it already."""
-    name, outputs, copy = release.entry().name, release.standalone(), Folder(folder)
+    name, outputs, copy = release.checked_entry().name, release.standalone(), Folder(folder)
     if folder.is_file() or copy.names():
         if copy.damaged(outputs, SUMS_FILE):
             raise SitegenError(f"{folder} holds something else than the release {name}.\nName a new folder.")
@@ -152,38 +141,38 @@ class _Needs:
         for entry in releases:
             there = inventory.releases.get(entry.name)
             if there and there.checksum == origin.sums[f"{entry.name}/{SUMS_FILE}"]:
-                stored = inventory.stored_by(entry.name) if there.sums else None  # from whichever side is at hand
-                self._check_same_build(origin.release(entry) if stored is None else replace(there, stored=stored))
+                self._check_same_build(entry, there)
             elif there and there.entry.frozen:
                 self._check_other_build(there)
             else:
                 self.arriving[entry.name] = origin.release(entry)
-                self._check_store(self.arriving[entry.name])
+                self._check_store(entry.name, self.arriving[entry.name].files.in_store())
 
-    def _damaged(self, files: Sums, name: str) -> list[str]:
+    def _damaged(self, name: str, files: Sums) -> list[str]:
         return self.host.damaged(self.origin.outputs(files), f"{name}/{SUMS_FILE}")
 
-    def _check_store(self, built: BuiltRelease) -> list[str]:
-        new = {path: built.stored[path] for path in sorted(built.stored.keys() - self._seen)}
+    def _check_store(self, name: str, stored: Sums) -> list[str]:
+        new = sorted(stored.keys() - self._seen)
         self._seen.update(new)
-        there = {path: checksum for path, checksum in new.items() if path in self.inventory.in_store}
-        lacking = [*sorted(new.keys() - there.keys()), *self._damaged(there, built.entry.name)]
-        self.stored |= {path: new[path] for path in lacking}
+        there = {path: stored[path] for path in new if path in self.inventory.in_store}
+        lacking = [*(path for path in new if path not in there), *self._damaged(name, there)]
+        self.stored |= {path: stored[path] for path in lacking}
         return lacking
 
-    def _check_same_build(self, built: BuiltRelease) -> None:
-        damaged = self._damaged(built.paths(), built.entry.name)
-        self.mended += [*damaged, *self._check_store(built)]
-        if damaged or (self.inventory.pending and not built.entry.frozen):  # another draft may have half replaced it
-            self.arriving[built.entry.name] = built
+    def _check_same_build(self, entry: Entry, built: BuiltRelease) -> None:
+        stored = built.stored() if self.host.is_local else None  # both have the same lists, so read the nearer ones
+        if stored is None:
+            built = self.origin.release(entry)
+            stored = built.files.in_store()
+        damaged = self._damaged(entry.name, built.paths())
+        self.mended += [*damaged, *self._check_store(entry.name, stored)]
+        if damaged or (self.inventory.pending and not entry.frozen):  # another draft may have half replaced it
+            self.arriving[entry.name] = built
 
     def _check_other_build(self, there: BuiltRelease) -> None:
-        name = there.entry.name
-        checksum, sums, _ = read_release(self.host, name)
-        paths = replace(there, sums=sums if checksum == there.checksum else None).paths()
-        paths |= self.inventory.stored_by(name) or {}
+        name, paths = there.entry.name, there.paths() | (there.stored() or {})
         if self.host.is_local:
-            damaged = self._damaged(paths, name)
+            damaged = self._damaged(name, paths)
         else:  # with no copy to compare with, only fetching it all could show a change
             damaged = sorted(paths.keys() - self.host.files(name) - self.inventory.in_store)
         if damaged:

@@ -13,19 +13,20 @@ from sitegen.common.parallel import in_threads
 from sitegen.release.citing import DOI_FILE
 from sitegen.release.hosts.base import STORE_ATTRIBUTES, ReadableSite, release_of
 from sitegen.release.hosts.folder import Folder
-from sitegen.release.inventory import PENDING_FILE, Manifest, decoded, stored_files, sums_in
-from sitegen.release.recomputing import Comparison, Recomputer
-from sitegen.release.release_files import ReleaseFiles, raw_digest
+from sitegen.release.inventory import PENDING_FILE, Manifest
+from sitegen.release.recomputing import NOT_LISTED, Comparison, Recomputer
+from sitegen.release.release_files import ReleaseFiles, decoded, sums_in
 from sitegen.release.sealed_results import other_results
 from sitegen.site.entry import ENTRY_FILE, INDEX_FILE, Entry
-from sitegen.site.store import RAW, STORE, is_in_store, store_paths
+from sitegen.site.store import RAW, STORE, STORED_FILE, is_in_store, store_paths
 from sitegen.snapshot.layout import is_snapshot
 from sitegen.snapshot.model import Seal
-from sitegen.snapshot.seal import GIT_ATTRIBUTES, SEAL_FILE, SEAL_FILES, format_files, read_sealed
+from sitegen.snapshot.seal import GIT_ATTRIBUTES, SEAL_FILE, SEAL_FILES, digest_of, format_files, read_sealed
 from sitegen.snapshot.settings import SETTINGS_FILE
 
-_OF_THE_HOSTS = (GIT_ATTRIBUTES, STORE_ATTRIBUTES, ".nojekyll", ".git", "CNAME")
-_BESIDE_A_SITE = {SUMS_FILE, PENDING_FILE, *_OF_THE_HOSTS}
+_BESIDE_A_SITE = {SUMS_FILE, PENDING_FILE, GIT_ATTRIBUTES, STORE_ATTRIBUTES, ".nojekyll", ".git", "CNAME"}
+_UNFINISHED = "a build or publication has not finished"
+_Allowed = Mapping[str, Collection[str]]  # the checksums that an unfinished change allows too, by path
 
 
 class Fault(NamedTuple):
@@ -74,7 +75,6 @@ class _Verifier:
         self.source, self.result = source, Verification(kind)
         self.known: set[str] = set()  # the files that some list names
         self.recomputer = Recomputer(scratch)
-        self.pending: Mapping[str, Collection[str]] = {}  # the checksums that an unfinished change allows too
 
     def snapshot(self, listed: bytes | None) -> Verification:
         sealed = self.source.read(SEAL_FILE)
@@ -85,7 +85,7 @@ class _Verifier:
             self._fault(SUMS_FILE, listed)
         else:
             self.result.digests[self.source.label] = seal.digest
-        self._compare(dict(sums_in(listed)))
+        self._compare(dict(sums_in(listed)), {})
         if isinstance(self.source, Folder) and is_snapshot(self.source.root):
             self._snapshot_folder(self.source.root, has_list=bool(sums_in(listed)))
         else:
@@ -103,81 +103,83 @@ class _Verifier:
         self.result.recomputed += [SEAL_FILE] if self.result.ok else []
 
     def lone_release(self) -> Verification:
-        self._release("", None)
+        self._release("", None, {})
         return self._with_extras({SUMS_FILE})
 
     def site(self) -> Verification:
         manifest = Manifest(self.source)
         if not manifest.sums:
             raise SitegenError(f"The first build or publication of {self.source.label} did not finish.\nRun it again.")
-        if manifest.pending:
-            self.pending = dict(manifest.allowed)
+        pending = dict(manifest.allowed) if manifest.pending else {}
+        if pending:
             self.result.notes.append("A build or publication is under way or was cut short. Run it again to finish.")
-        self._compare(manifest.sums)
+        self._compare(manifest.sums, pending)
         listed = {entry.name: entry for entry in manifest.index.releases}
         for name in tracked(sorted({*filter(None, map(release_of, manifest.sums)), *listed}), "Verifying"):
-            self._release(f"{name}/", listed.get(name))
-        if self.result.ok and listed and not self.pending:
-            top = {path: checksum for path, checksum in manifest.sums.items() if not release_of(path)}
+            self._release(f"{name}/", None if pending else listed.get(name), pending)
+        top = {path: checksum for path, checksum in manifest.sums.items() if not release_of(path)}
+        if pending or not listed:
+            self.result.unchecked |= dict.fromkeys(top, _UNFINISHED)
+        elif self.result.ok:
             self._record("", self.recomputer.top(manifest.index, top, lambda path: self.source.read(path) or b""))
-        return self._with_extras({*_BESIDE_A_SITE, *self.pending})
+        return self._with_extras({*_BESIDE_A_SITE, *pending})
 
-    def _release(self, start: str, listed: Entry | None) -> None:
-        content = self.source.read(start + SUMS_FILE)
-        sums = dict(sums_in(content))
-        if not sums:
-            self._fault(start + SUMS_FILE, content)
+    def _release(self, start: str, listed: Entry | None, pending: _Allowed) -> None:
+        files = ReleaseFiles(self.source, start)
+        if not files.own:
+            self._fault(start + SUMS_FILE, files.listed)
             self.known |= set(self.source.files(start.rstrip("/")) or ())  # with no list, none can be called extra
             return
-        self._compare({start + path: checksum for path, checksum in sums.items()})
-        stored = stored_files(self.source, start, sums)
+        entry, stored = files.entry, files.read_stored()
+        if entry and entry.frozen:
+            pending = {}  # only a draft is ever replaced
+        own = {start + path: checksum for path, checksum in files.own.items()}
         in_store = {("" if start else "../") + path: checksum for path, checksum in store_paths(stored or {}).items()}
-        self._compare({path: checksum for path, checksum in in_store.items() if path not in self.known})
-        described = self.source.read(start + ENTRY_FILE)
-        if stored is None or sha256(described or b"") != sums.get(ENTRY_FILE):
-            return  # which is reported, or allowed while a draft is being replaced
-        entry = decoded(described, Entry)
-        if not entry or (listed and listed != entry.with_doi(listed.doi) and not self.pending):
-            self._fault(start + ENTRY_FILE, described)
-            return
-        if entry.frozen:
-            self._raw_data(start, entry, stored | sums)
-        is_sound = not any(path.startswith(start) or path in in_store for _, path in self.result.faults)
-        if is_sound and (entry.frozen or not self.pending):  # a draft may be half replaced
-            self._recompute(start, entry)
+        self._compare(own | {path: checksum for path, checksum in in_store.items() if path not in self.known}, pending)
+        if pending:
+            self.result.unchecked |= dict.fromkeys(own, _UNFINISHED)
+        elif not entry or (listed and listed != entry.with_doi(listed.doi)):
+            self._fault(start + ENTRY_FILE, self.source.read(start + ENTRY_FILE))
+        elif stored is None:
+            self._fault(start + STORED_FILE, self.source.read(start + STORED_FILE))
+        else:
+            self._raw_data(files, entry)
+            if not any(path.startswith(start) or path in in_store for _, path in self.result.faults):
+                self._recompute(files, entry)
 
-    def _recompute(self, start: str, entry: Entry) -> None:
-        files = ReleaseFiles(self.source, start)
-        if raw_digest(files.sums, entry.name) != entry.digest:
-            self._fault(start + SUMS_FILE, files)
-            return
+    def _raw_data(self, files: ReleaseFiles, entry: Entry) -> None:
+        """Lists can be made anew to suit edited data, but then they no longer come to the cited digest."""
+        data, folder = files.data(entry.name), f"{files.start}{RAW}/"
+        if not entry.frozen:
+            if digest_of(data) != entry.digest:
+                self._fault(files.start + SUMS_FILE, files.listed)
+        elif sha256((sealed := self.source.read(folder + SUMS_FILE)) or b"") != entry.digest:
+            self._fault(folder + SUMS_FILE, sealed)
+        else:
+            self.result.digests[entry.name] = entry.digest
+            for file, _ in data.items() ^ set(sums_in(sealed)):
+                self._fault(folder + file, data.get(file))
+
+    def _recompute(self, files: ReleaseFiles, entry: Entry) -> None:
         try:
-            self._record(start, self.recomputer.release(files, entry))
+            comparison = self.recomputer.release(files, entry)
         except InputError as error:
-            self._record(start, Comparison("", faults={RAW: error.problems[0].cause.rstrip(".")}))
+            comparison = Comparison({RAW: error.problems[0].cause.rstrip(".")}, {RAW}, "")
+        self._record(files.start, comparison)
 
     def _record(self, start: str, comparison: Comparison) -> None:
-        self.result.recomputed += [start + path for path in comparison.same]
-        self.result.unchecked |= {start + path: comparison.why_unchecked for path in comparison.unchecked}
-        for path, difference in comparison.faults.items():
-            self._fault(start + path, difference)
-            self.result.notes.append(f"{start}{path}: {difference}.")
+        for path, difference in comparison.differences.items():
+            if not difference:
+                self.result.recomputed.append(start + path)
+            elif path in comparison.must_agree:
+                self._fault(start + path, difference)
+                self.result.notes.append(f"{start}{path}: {difference}.")
+            elif difference != NOT_LISTED:
+                self.result.unchecked[start + path] = comparison.excuse
 
-    def _raw_data(self, start: str, entry: Entry, sums: Sums) -> None:
-        """Lists can be made anew to suit edited data, but then they no longer come to the cited digest."""
-        path = f"{start}{RAW}/{SUMS_FILE}"
-        content = self.source.read(path)
-        if sha256(content or b"") != entry.digest:
-            self._fault(path, content)
-            return
-        self.result.digests[entry.name] = entry.digest
-        for file, checksum in sums_in(content):
-            if sums.get(f"{RAW}/{file}") != checksum:
-                self._fault(f"{start}{RAW}/{file}", sums.get(f"{RAW}/{file}"))
-
-    def _compare(self, sums: Sums) -> None:
+    def _compare(self, sums: Sums, pending: _Allowed) -> None:
         for path, found in zip(sums, in_threads(self.source.checksum, sums, self.source.readers), strict=True):
-            if found != sums[path] and found not in self.pending.get(path, ()):
+            if found != sums[path] and found not in pending.get(path, ()):
                 self._fault(path, found)
         self.known |= sums.keys()
         self.result.files += len(sums)

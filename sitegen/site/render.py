@@ -68,10 +68,9 @@ def render_release(release: Release) -> Iterator[Output]:
 
 
 def _rendered(report: Report, pages: Iterable[Page]) -> Iterator[Output]:
-    release, navigation = report.release, report.menu
-    shared = {"release": release, "report": report, "tables": report.tables, "sections": navigation, "words": words}
+    release = report.release
+    shared = {"release": release, "report": report, "tables": report.tables, "words": words}
     for page in pages:
-        section = next((section for section in navigation if section.holds(page.path)), navigation[0])
         dataset = cite.dataset_json(release) if page.path in ("index.html", "cite.html") else ""
-        own = {"page": page, "root": page.root, "section": section, "dataset": dataset, **page.context}
+        own = {"page": page, "root": page.root, "dataset": dataset, **page.context}
         yield Output(page.path, release.theme.render(page.template, **shared, **own))

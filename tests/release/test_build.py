@@ -161,9 +161,9 @@ def test_what_has_not_changed_is_not_read_or_built_again(tmp_path, light, monkey
 def test_identical_files_share_space_but_never_between_a_frozen_release_and_anything_else(made, tmp_path, light):
     site = tmp_path / "site"
     build(made / "snapshots" / FIRST, site=site, templates=light)
-    build(made / "snapshots", *(week(tmp_path, n, frozen=False) for n in (2, 3)), site=site, templates=light)
-    first, second, third, fourth = sorted(site.glob("2*/assets/site.css"))
-    assert first.samefile(second) and third.samefile(fourth)
+    build(made / "snapshots", week(tmp_path, 2, frozen=False), site=site, templates=light)
+    first, second, third = sorted(site.glob("2*/assets/site.css"))
+    assert first.samefile(second) and not first.samefile(third)
     assert not first.stat().st_mode & 0o222
     for path in (third, site / "assets" / "site.css"):
         with path.open("a") as stream:

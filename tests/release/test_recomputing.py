@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 import sitegen
-from release.making import FIRST, edit, relist, week
+from release.making import FIRST, contents, edit, relist, week
 from simulated import simulate
 from sitegen.cli import main
 from support import ROOT
@@ -137,3 +137,31 @@ def test_every_file_of_a_bundled_release_is_computed_again(tmp_path):
     assert (result.faults, result.notes, result.unchecked) == ([], [], {})
     files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")}
     assert {path for path in files if path.endswith((".html", ".csv", ".tex", ".js"))} <= set(result.recomputed)
+
+
+def last_line(capsys):
+    return capsys.readouterr().out.splitlines()[-1]
+
+
+def test_only_a_site_that_was_all_computed_again_is_called_whole(tmp_path, capsys):
+    site = sitegen.build(week(tmp_path), site=tmp_path / "site")[0].parent
+    assert main(["verify", str(site)]) == 0
+    assert last_line(capsys).startswith("The site is whole")
+    forge(site, "index.html", replacing(r">\d\d\.\d<", ">99.9<"))
+    forge(site, "release.json", replacing(r'"recipe": "\w+"', '"recipe": "of its own"'))
+    assert main(["verify", str(site / FIRST)]) == 0
+    assert "but 1 page and 1 other file could not be computed again" in last_line(capsys)
+
+
+def test_a_frozen_release_that_claims_to_be_an_old_draft_is_still_computed_again(old_site):
+    forge(old_site, "data/scores.csv", replacing(r"\d\d\.\d{4}", "99.9999"))
+    forge(old_site, "release.json", replacing('"frozen": true', '"frozen": false'))
+    assert sitegen.verify(old_site / FIRST).faults == [("changed", "data/scores.csv"), ("changed", "release.json")]
+
+
+def test_an_unfinished_change_excuses_no_edit_to_a_frozen_release(site):
+    path = f"{FIRST}/data/scores.csv"
+    edit(site / path, replacing(r"\d\d\.\d{4}", "99.9999"))
+    (site / "sitegen-pending.txt").write_text(f"{contents(site)[path]}  {path}\n")
+    result = sitegen.verify(site)
+    assert result.faults == [("changed", path)] and "has not finished" in result.unchecked["index.html"]

@@ -92,8 +92,8 @@ class WritableSite(ReadableSite):
     def files(self, folder: str = "") -> list[str]: ...
 
     @abstractmethod
-    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> object:
-        """Each output has its checksum. `frozen` is given for the files of a release."""
+    def stage(self, outputs: Iterable[Output], frozen: bool = False) -> object:
+        """Each output has its checksum. `frozen` files will never change."""
 
     @abstractmethod
     def place(self, paths: Sequence[str]) -> None:
@@ -118,8 +118,8 @@ class WritableSite(ReadableSite):
         self.place([path for path in paths if path == front])
         self.place([sums])
 
-    def offer(self, name: str, sums: Sums, frozen: bool) -> None:
-        """Name a release that the host has, so that identical new files can be links to its files."""
+    def offer(self, releases: Iterable[Sums]) -> None:
+        """Name the files of the frozen releases that the host has, so that identical new ones can be links to them."""
 
     def set_aside(self, path: str, checksum: str) -> None:
         """Keep a copy of a file that someone edited."""
@@ -159,7 +159,7 @@ class ListedSite(WritableSite):
         doubtful = [file for file in files if self.listing.get(file.path) != self.expected_hash(file)]
         return super().damaged(doubtful, listed_in)
 
-    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> None:
+    def stage(self, outputs: Iterable[Output], frozen: bool = False) -> None:
         self.staged |= {output.path: output for output in outputs}
 
     def finish(self) -> None:

@@ -60,17 +60,14 @@ class KnownChecksums:
 
 
 class Folder(WritableSite):
-    """Identical files are hard links: among frozen releases, where they are read-only, and among drafts.
-
-    So no edit to a draft, or to the pages above the releases, can reach a frozen release.
-    """
+    """Identical frozen files are read-only hard links. No edit to any other file can reach them."""
 
     is_local = True
 
     def __init__(self, root: Path, notify: Notify = ignore) -> None:
         self.root, self.label, self.notify = root, str(root), notify
         self.staging = root / STAGING
-        self._twins: dict[bool, dict[str, str]] = {False: {}, True: {}}  # paths, by frozenness and then checksum
+        self._frozen: dict[str, str] = {}  # paths, by checksum
 
     @cached_property
     def known(self) -> KnownChecksums:
@@ -120,16 +117,15 @@ class Folder(WritableSite):
     def damaged(self, files: Sequence[Output], listed_in: str) -> list[str]:
         return [file.path for file in files if self.known.of(file.path) != file.sha256]
 
-    def offer(self, name: str, sums: Sums, frozen: bool) -> None:
-        self._twins[frozen].update({checksum: f"{name}/{path}" for path, checksum in sums.items()})
+    def offer(self, releases: Iterable[Sums]) -> None:
+        self._frozen |= {checksum: path for sums in releases for path, checksum in sums.items()}
 
-    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> Sums:
+    def stage(self, outputs: Iterable[Output], frozen: bool = False) -> Sums:
         sums = write_each(outputs, partial(self._stage, frozen=frozen))
-        if frozen is not None:
-            self._twins[frozen].update({checksum: f"{STAGING}/{path}" for path, checksum in sums.items()})
+        self._frozen |= {checksum: f"{STAGING}/{path}" for path, checksum in sums.items() if frozen}
         return sums
 
-    def _stage(self, output: Output, frozen: bool | None) -> str:
+    def _stage(self, output: Output, frozen: bool) -> str:
         if not is_safe_path(output.path):
             raise SitegenError(f"{quoted(output.path, 100)} cannot be a file of a site.\nRename it.")
         path, checksum = self.staging / output.path, output.sha256
@@ -142,9 +138,9 @@ class Folder(WritableSite):
                 path.chmod(path.stat().st_mode & ~0o222)
         return checksum
 
-    def _link(self, path: Path, checksum: str, frozen: bool | None) -> bool:
+    def _link(self, path: Path, checksum: str, frozen: bool) -> bool:
         """Make `path` a hard link to an identical file, if there is one."""
-        twin = None if frozen is None else self._twins[frozen].get(checksum)
+        twin = self._frozen.get(checksum) if frozen else None
         if not twin or (self.root / twin).is_symlink() or self.checksum(twin) != checksum:
             return False
         link = self.staging / f".{id(path)}"

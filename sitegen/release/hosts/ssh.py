@@ -157,7 +157,7 @@ class Ssh(WritableSite):
                 self._client.mkdir(folder)
             self._folders.add(folder)
 
-    def stage(self, outputs: Iterable[Output], frozen: bool | None = None) -> None:
+    def stage(self, outputs: Iterable[Output], frozen: bool = False) -> None:
         left = set(self.files(STAGING))
         for output in outputs:
             path = f"{STAGING}/{output.path}"
