@@ -1,6 +1,5 @@
 """Freezing a snapshot, citing it, and comparing it with another."""
 
-import gc
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,7 @@ from sitegen.categories import evaluate
 from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
 from sitegen.common.messages import Notify, ignore
-from sitegen.release.changes import Changes, Outline, changes_between
+from sitegen.release.changes import Changes, changes_between
 from sitegen.release.citing import read_doi, revisions_beside, write_deposit, write_doi
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import Manifest
@@ -21,6 +20,7 @@ from sitegen.site.citation import FORMATS, Citation, citation_of
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.journal import locked
 from sitegen.snapshot.layout import is_snapshot, not_a_snapshot
+from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.read import read_snapshot
 from sitegen.snapshot.seal import read_seal, read_sealed, write_seal
 from sitegen.snapshot.settings import read_settings
@@ -103,15 +103,12 @@ def _citation(folder: Path, notify: Notify) -> Citation:
 
 def diff(before: str | PathLike[str], after: str | PathLike[str]) -> Changes:
     """The settings, chains, methods, scores and ranks that differ between two snapshots, or two releases' raw data."""
-    earlier = _outline(before)
-    gc.collect()  # a snapshot's evaluations refer to each other, and would keep it in memory
-    return changes_between(earlier, _outline(after))
+    with snapshot_in(before) as earlier, snapshot_in(after) as later:
+        return changes_between(_as_it_stands(earlier), _as_it_stands(later))
 
 
-def _outline(path: str | PathLike[str]) -> Outline:
-    with snapshot_in(path) as folder:
-        try:
-            snapshot = read_sealed(folder)
-        except InputError:  # a broken seal is no obstacle, so that this can show what an edit did to a frozen snapshot
-            snapshot = read_snapshot(folder)
-        return Outline(snapshot)
+def _as_it_stands(folder: Path) -> Snapshot:
+    try:
+        return read_sealed(folder)
+    except InputError:  # a broken seal is no obstacle, so that `diff` can show what an edit did to a frozen snapshot
+        return read_snapshot(folder)

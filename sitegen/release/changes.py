@@ -1,6 +1,6 @@
 """What differs between two snapshots: settings, targets, methods, scores and ranks."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 
 from sitegen.categories import evaluate
-from sitegen.common.arrays import Integers
 from sitegen.common.csv_text import DECIMALS
-from sitegen.common.on_disk import Spill
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluation import Evaluation, Evaluations
 from sitegen.snapshot.kinds import KINDS, TRACKS, unpacked
-from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Snapshot
+from sitegen.snapshot.model import Chains, Predictions, Snapshot
 
 _TOLERANCE = 10.0 ** -(DECIMALS + 2)
 
@@ -33,35 +31,25 @@ class Changes:
         return any(len(getattr(self, table.name)) for table in fields(self))
 
 
-class Outline:
-    """As much of a snapshot as comparing needs, so that two large ones are never in memory together.
+def changes_between(before: Snapshot, after: Snapshot) -> Changes:
+    old, new = evaluate(before), evaluate(after)
+    common = pd.Index(sorted(set(before.chains.ids) & set(after.chains.ids)), dtype=object)
+    names = dict.fromkeys(one.category.name for one in (*old.present, *new.present))
+    scores = [table for name in names for table in _scores(old[name], new[name], common)]
+    changed = pd.concat(scores) if scores else pd.DataFrame(columns=["chain", "method", "measure", "before", "after"])
+    methods = _methods(before, after, _predicted(old), _predicted(new), common)
+    return Changes(
+        settings=pd.DataFrame(_settings(before, after), columns=["setting", "before", "after"], dtype=object),
+        chains=pd.DataFrame(_chains(before.chains, after.chains, common), columns=["chain", "change", "columns"]),
+        methods=pd.DataFrame(methods, columns=["method", "change", "added", "removed", "changed"]),
+        scores=changed.drop_duplicates().sort_values(["chain", "method"], kind="stable", ignore_index=True),
+        ranks=pd.concat([_ranks(old[name], new[name]) for name in names], ignore_index=True),
+    )
 
-    Its data are hashes, one for each target, which are 0 where there is nothing.
-    """
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        chains, evaluations, spill = snapshot.chains, evaluate(snapshot), Spill()
-        self.settings = dict(_flat(msgspec.to_builtins(snapshot.settings, enc_hook=dict)))
-        self.ids = chains.ids
-        self.columns = _chain_hashes(chains)
-        self.methods = {name: _method_hashes(method, chains) for name, method in snapshot.methods.items()}
-        predicted = np.any([one.predicted for one in evaluations.values()], axis=0)
-        self.predicted = dict(zip(evaluations.snapshot.methods, predicted, strict=True))  # with a row for runs
-        self.results = {one.category.name: _Results(one, spill) for one in evaluations.present}
-
-
-class _Results:
-    """A category's scores, and its headline with the chief measures."""
-
-    def __init__(self, evaluation: Evaluation, spill: Spill) -> None:
-        scores, category = evaluation.scores, evaluation.category
-        self.methods, self.covered = scores.methods, scores.covered
-        self.values = {name: spill.keep(values, values.nbytes) for name, values in scores.values.items()}
-        columns = ["rank", "chains", *(measure.name for measure in category.brief[:2])]
-        self.ranks = pd.DataFrame(columns=columns, dtype=float)
-        measures = [category.headline, *(one for one in category.brief[:2] if one is not category.headline)]
-        if ranking := evaluation.quick_headline(measures):
-            self.ranks = ranking.table.set_index("method")[columns].astype(float).round(DECIMALS)
+def _settings(before: Snapshot, after: Snapshot) -> list[tuple[str, Any, Any]]:
+    old, new = (dict(_flat(msgspec.to_builtins(side.settings, enc_hook=dict))) for side in (before, after))
+    return [(key, old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)]
 
 
 def _flat(values: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, Any]]:
@@ -72,115 +60,100 @@ def _flat(values: Mapping[str, Any], start: str = "") -> Iterator[tuple[str, Any
             yield start + key, value
 
 
-def _chain_hashes(chains: Chains) -> dict[str, Integers]:
-    """By column."""
-    columns = {}
-    for name, track in chains.tracks.items():
-        cells = {chains.ids[number]: {name: track[number]} for number in np.flatnonzero(track.present).tolist()}
-        columns[name] = _hashed(cells, chains, TRACKS.content)
-    columns |= _fact_hashes(chains, np.arange(len(chains)), len(chains))
-    return columns | {"structure": _hashed(chains.structures, chains, unpacked)}
+def _other_facts(before: pd.DataFrame, after: pd.DataFrame, common: "pd.Index[str]") -> pd.DataFrame:
+    """Which cells differ, of two tables by target. A cell that a table lacks is empty."""
+    columns = before.columns.union(after.columns, sort=False)
+    old, new = (side.astype(object).reindex(common, columns=columns) for side in (before, after))
+    return old.where(old.notna(), "") != new.where(new.notna(), "")
 
 
-def _method_hashes(method: Predictions, chains: Chains) -> Integers:
-    columns = _fact_hashes(method, method.facts.index.to_numpy(), len(chains))
-    columns |= {f"{kind.folder}/": _hashed(method.of(kind), chains, kind.content) for kind in KINDS}
-    combined: Integers = np.sum([hashes * (hash(name) | 1) for name, hashes in columns.items()], axis=0)
-    return combined
+def _other_values(
+    before: Mapping[str, Any], after: Mapping[str, Any], common: "pd.Index[str]", content: Callable[[Any], bytes]
+) -> list[bool]:
+    """For which targets the content of two values differs."""
 
-
-def _fact_hashes(table: ParsedTable, targets: Integers, size: int) -> dict[str, Integers]:
-    """By column. `targets` has the number of each row's target."""
-    columns = {}
-    for name, cells in table.facts.items():
-        filled = (cells.notna() & (cells.astype(object) != "")).to_numpy()
-        hashes = columns[str(name)] = np.zeros(size, np.int64)
-        hashes[targets[filled]] = pd.util.hash_pandas_object(cells[filled], index=False).to_numpy().view(np.int64)
-    return columns
-
-
-def _hashed(by_id: Mapping[str, Any], chains: Chains, content: Callable[[Any], bytes]) -> Integers:
-    hashes = np.zeros(len(chains), np.int64)
-    for target, value in by_id.items():
+    def content_of(value: Any) -> bytes | None:
         try:
-            hashes[chains.numbers[target]] = hash(content(value))
+            return None if value is None else content(value)
         except ValueError:  # a damaged file; scoring says so, if it is needed
-            hashes[chains.numbers[target]] = hash(value.read_bytes())
-    return hashes
+            return bytes(value.read_bytes())
+
+    return [content_of(before.get(target)) != content_of(after.get(target)) for target in common]
 
 
-def changes_between(before: Outline, after: Outline) -> Changes:
-    sides = {name: (before.results.get(name), after.results.get(name)) for name in before.results | after.results}
-    common = sorted(set(before.ids) & set(after.ids))
-    rows = tuple(pd.Index(side.ids).get_indexer(pd.Index(common)) for side in (before, after))
-    ids = np.array(common, object)
-    scores = [table for old, new in sides.values() if old and new for table in _scores(old, new, ids, rows)]
-    changed = pd.concat(scores) if scores else pd.DataFrame(columns=["chain", "method", "measure", "before", "after"])
-    methods = pd.DataFrame(_methods(before, after, rows), columns=["method", "change", "added", "removed", "changed"])
-    settings = [(key, before.settings.get(key), after.settings.get(key)) for key in before.settings | after.settings]
-    return Changes(
-        settings=pd.DataFrame(
-            [row for row in settings if row[1] != row[2]], columns=["setting", "before", "after"], dtype=object
-        ),
-        chains=pd.DataFrame(_chains(before, after, common, rows), columns=["chain", "change", "columns"]),
-        methods=methods,
-        scores=changed.drop_duplicates().sort_values(["chain", "method"], kind="stable", ignore_index=True),
-        ranks=pd.concat([_ranks(name, *side) for name, side in sides.items()], ignore_index=True),
-    )
+def _chains(before: Chains, after: Chains, common: "pd.Index[str]") -> Iterator[tuple[str, str, str]]:
+    def cells(side: Chains, name: str) -> dict[str, object]:
+        track = side.tracks[name]
+        return {side.ids[number]: {name: track[number]} for number in np.flatnonzero(track.present).tolist()}
 
-
-def _chains(
-    before: Outline, after: Outline, common: list[str], rows: Sequence[Integers]
-) -> Iterator[tuple[str, str, str]]:
-    def hashes(side: Outline, column: str, numbers: Integers) -> Integers:
-        return side.columns[column][numbers] if column in side.columns else np.zeros_like(numbers)
-
-    differing = {
-        name: hashes(before, name, rows[0]) != hashes(after, name, rows[1]) for name in before.columns | after.columns
-    }
-    for row in np.flatnonzero(np.any(list(differing.values()), axis=0)):
-        yield common[row], "changed", " ".join(name for name, differs in differing.items() if differs[row])
+    differs = _other_facts(before.facts, after.facts, common)
+    for at, name in enumerate(before.tracks):
+        differs.insert(at, name, _other_values(cells(before, name), cells(after, name), common, TRACKS.content))
+    differs["structure"] = _other_values(before.structures, after.structures, common, unpacked)
+    for chain, row in differs[differs.any(axis=1)].iterrows():
+        yield str(chain), "changed", " ".join(row.index[row])
     for change, side in (("removed", before), ("added", after)):
-        yield from ((chain, change, "") for chain in sorted(set(side.ids).difference(common)))
+        yield from ((chain, change, "") for chain in side.ids if chain not in common)
 
 
-def _methods(before: Outline, after: Outline, rows: Sequence[Integers]) -> Iterator[tuple[str, str, int, int, int]]:
-    for name in before.methods | after.methods:
-        had, has = (int(np.sum(side.predicted.get(name, 0))) for side in (before, after))
-        if name not in before.methods or name not in after.methods:
-            yield name, "added" if name in after.methods else "removed", has, had, 0
+def _predicted(evaluations: Evaluations) -> pd.DataFrame:
+    """By target and method: whether any category has a prediction."""
+    flags = np.any([one.predicted for one in evaluations.values()], axis=0)
+    return pd.DataFrame(flags.T, list(evaluations.snapshot.chains.ids), list(evaluations.snapshot.methods))
+
+
+def _methods(
+    before: Snapshot, after: Snapshot, was: pd.DataFrame, is_now: pd.DataFrame, common: "pd.Index[str]"
+) -> Iterator[tuple[str, str, int, int, int]]:
+    def facts(method: Predictions, chains: Chains) -> pd.DataFrame:
+        return method.facts.rename(index=chains.ids.__getitem__)
+
+    for name in {**before.methods, **after.methods}:
+        had, has = (int(side[name].sum()) if name in side else 0 for side in (was, is_now))
+        old, new = before.methods.get(name), after.methods.get(name)
+        if not old or not new:
+            yield name, "added" if new else "removed", has, had, 0
             continue
-        was, is_now = before.predicted[name][rows[0]], after.predicted[name][rows[1]]
-        both = int((was & is_now).sum())
-        differs = before.methods[name][rows[0]] != after.methods[name][rows[1]]
-        changed = int((differs & (was == is_now)).sum())  # a failure can change too
+        differs = _other_facts(facts(old, before.chains), facts(new, after.chains), common).any(axis=1)
+        for kind in KINDS:
+            differs |= np.array(_other_values(old.of(kind), new.of(kind), common, kind.content), bool)
+        both = int((was[name][common] & is_now[name][common]).sum())
+        changed = int((differs & (was[name][common] == is_now[name][common])).sum())  # a failure can change too
         if changed or not had == has == both:
             yield name, "changed", has - both, had - both, changed
 
 
-def _scores(old: _Results, new: _Results, common: Any, rows: Sequence[Integers]) -> Iterator[pd.DataFrame]:
-    methods = [name for name in old.methods if name in new.methods]
+def _scores(old: Evaluation, new: Evaluation, common: "pd.Index[str]") -> Iterator[pd.DataFrame]:
+    methods = pd.Index(old.scores.methods).intersection(pd.Index(new.scores.methods), sort=False)
     cells = [
-        np.ix_(np.array([one.methods.index(name) for name in methods], np.int64), chains)
-        for one, chains in zip((old, new), rows, strict=True)
+        np.ix_(pd.Index(one.scores.methods).get_indexer(methods), pd.Index(one.snapshot.chains.ids).get_indexer(common))
+        for one in (old, new)
     ]
-    both = old.covered[cells[0]] & new.covered[cells[1]]
-    for measure in old.values:
-        before, after = old.values[measure].get()[cells[0]], new.values[measure].get()[cells[1]]
+    both = old.scores.covered[cells[0]] & new.scores.covered[cells[1]]
+    for measure in old.scores.values if both.any() else ():
+        before, after = old.scores.values[measure][cells[0]], new.scores.values[measure][cells[1]]
         differs = both & ~np.isclose(before, after, rtol=0, atol=_TOLERANCE, equal_nan=True)
         method, chain = np.nonzero(differs)
-        names = {"chain": common[chain], "method": np.array(methods, object)[method], "measure": measure}
+        names = {"chain": common[chain], "method": methods[method], "measure": measure}
         yield pd.DataFrame({**names, "before": before[differs], "after": after[differs]})
 
 
-def _ranks(category: str, before: _Results | None, after: _Results | None) -> pd.DataFrame:
-    none = next(side.ranks for side in (before, after) if side).iloc[:0]
-    old, new, columns = before.ranks if before else none, after.ranks if after else none, none.columns
+def _headline(evaluation: Evaluation) -> pd.DataFrame:
+    """By method: its rank, and the chief measures."""
+    headline, chief = evaluation.category.headline, evaluation.category.brief[:2]
+    columns = ["rank", "chains", *(measure.name for measure in chief)]
+    if ranking := evaluation.quick_headline([headline, *(one for one in chief if one is not headline)]):
+        return ranking.table.set_index("method")[columns].astype(float).round(DECIMALS)
+    return pd.DataFrame(columns=columns, dtype=float)
+
+
+def _ranks(before: Evaluation, after: Evaluation) -> pd.DataFrame:
+    old, new = _headline(before), _headline(after)
     methods = new.index.union(old.index, sort=False)
     old, new = old.reindex(methods), new.reindex(methods)
     differs = ~np.isclose(old, new, rtol=0, atol=_TOLERANCE, equal_nan=True).all(axis=1)
     table = pd.DataFrame(
-        {f"{name}_{when}": side[name] for name in columns for when, side in (("before", old), ("after", new))}
+        {f"{name}_{when}": side[name] for name in old for when, side in (("before", old), ("after", new))}
     )
-    whole = dict.fromkeys(table.columns[:4], "Int64")
-    return table.loc[np.asarray(differs), :].astype(whole).rename_axis("method").reset_index().assign(category=category)
+    table = table.loc[np.asarray(differs), :].astype(dict.fromkeys(table.columns[:4], "Int64"))
+    return table.rename_axis("method").reset_index().assign(category=before.category.name)

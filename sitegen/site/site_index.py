@@ -12,7 +12,6 @@ from sitegen.common.csv_text import to_csv
 from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_over_time
 from sitegen.figures.theme import Styles, method_styles
 from sitegen.ranking.evaluation import Category
-from sitegen.ranking.measure import Measure
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Plot, Table, Text, needs
 from sitegen.site.citation import FORMATS, one_line
@@ -53,11 +52,10 @@ def render_top(index: Index, theme: Theme, categories: Collection[Category]) -> 
     columns = [name for name in columns if category and name.removesuffix("_se") in category.by_name]
     releases, trends = _releases(entries), _trends(current, columns)
     blocks = [*_in_brief(newest, columns, category), *_list(releases), Heading("Trends across releases", "trends")]
-    blocks += _trend_plots(releases, trends, styles, category.headline if category else None)
-    pages = {
-        name: f"{newest.name}/{newest.folder}methods/{file}.html" for name, file in file_names(newest.methods).items()
-    }
-    tables = TableRenderer(Glossary(theme, categories), styles, pages, category, f"{newest.name}/{newest.folder}")
+    blocks += _trend_plots(releases, trends, styles, category)
+    folder = f"{newest.name}/{newest.folder}"
+    pages = {name: f"{folder}methods/{file}.html" for name, file in file_names(newest.methods).items()}
+    tables = TableRenderer(Glossary(theme, categories, category), styles, pages, category, folder)
     page = Page("index.html", index.title or newest.title, blocks, newest.verdict)
     yield Output(TRENDS, to_csv(trends))
     yield Output(_RELEASES, to_csv(releases))
@@ -174,16 +172,17 @@ def _list(releases: pd.DataFrame) -> Iterator[Block]:
 
 
 def _trend_plots(
-    releases: pd.DataFrame, trends: pd.DataFrame, styles: Styles, measure: Measure | None
+    releases: pd.DataFrame, trends: pd.DataFrame, styles: Styles, category: Category | None
 ) -> Iterator[Block]:
-    if not measure or trends["date"].nunique() < 2:
+    if not category or trends["date"].nunique() < 2:
         yield needs("two releases of different dates. Each release also shows its own weeks")
         return
+    measure, targets = category.headline, category.targets
     caption = f"Mean {measure.plain} on each release's headline subset. Bands reach one standard error to each side."
     yield Plot(caption, accuracy_over_time(trends, styles, "date", measure), TRENDS, "accuracy-by-release")
     if trends["rank"].notna().any():
         caption = "Each method's rank in each release. Lines that run together share a rank."
         yield Plot(caption, ranks_over_time(trends, styles, "date"), TRENDS, "ranks-by-release")
-    labels = {"all_chains": "All chains", "headline_chains": "In the headline subset"}
-    counts = counts_over_time(releases[releases["status"] != "corrected"].iloc[::-1], "date", labels)
-    yield Plot("The number of chains in each release.", counts, _RELEASES, "chains-by-release")
+    labels = {"all_chains": f"All {targets}", "headline_chains": "In the headline subset"}
+    counts = counts_over_time(releases[releases["status"] != "corrected"].iloc[::-1], "date", labels, targets)
+    yield Plot(f"The number of {targets} in each release.", counts, _RELEASES, "chains-by-release")

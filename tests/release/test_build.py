@@ -10,11 +10,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from categories.complexes.plain_complexes import disturbed, docked
+from made_up import pdb_text
 from release.making import FIRST, SECOND, THIRD, contents, edit, inodes, killed_at, passes_sha256sum, visible, week
+from sitegen import add
 from sitegen.api.build import build
 from sitegen.api.freeze import freeze
 from sitegen.api.publish import verify
@@ -322,3 +326,18 @@ def test_a_remembered_checksum_is_forgotten_when_its_file_is_touched(tmp_path, m
     file.write_text("two")
     os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert checksum() == "two"
+
+
+def test_the_top_page_of_a_site_of_complexes_counts_complexes(tmp_path, light):
+    rng = np.random.default_rng(1)
+    native = docked(rng, [24, 22])
+    for name, chains in (("native", native), ("model", disturbed(rng, native, 1))):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "dimer.pdb").write_text(pdb_text(chains))
+    for name in (FIRST, SECOND):
+        add(tmp_path / name, tmp_path / "native", observed=True, category="complexes")
+        add(tmp_path / name, tmp_path / "model", method="mine", category="complexes")
+    build(tmp_path / FIRST, tmp_path / SECOND, site=tmp_path / "site", templates=light)
+    page = (tmp_path / "site/index.html").read_text()
+    assert "The number of complexes in each release." in page and "All complexes" in page
+    assert not any(words in page for words in ("Chains", "All chains", "number of chains", "over chains"))

@@ -139,13 +139,13 @@ class ListedSite(WritableSite):
         self._hashes = Cache().get(self._key, dict[str, str]) or {}
 
     @abstractmethod
-    def hash_of(self, file: Output) -> str:
-        """The hash under which the host would list it."""
+    def hash_of(self, content: bytes) -> str:
+        """The hash under which the host would list a file."""
 
     def expected_hash(self, file: Output) -> str:
         assert file.sha256
         if file.sha256 not in self._hashes:
-            self._hashes[file.sha256] = self.hash_of(file)
+            self._hashes[file.sha256] = self.hash_of(b"".join(file.chunks()))
         return self._hashes[file.sha256]
 
     def files(self, folder: str = "") -> list[str]:

@@ -9,14 +9,13 @@ import re
 import subprocess
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from sitegen.common.errors import SitegenError
 from sitegen.release.hosts.base import KEEP_ALL_LINE_ENDS, KEEP_LINE_ENDS, STORE_ATTRIBUTES, ListedSite, release_of
-from sitegen.site.outputs import CHUNK, Checked, Output
+from sitegen.site.outputs import Checked, Output
 from sitegen.site.store import is_in_store
 from sitegen.site.words import listed
 from sitegen.snapshot.seal import GIT_ATTRIBUTES
@@ -52,16 +51,12 @@ class Branch(ListedSite):
                 about, _, path = line.partition("\t")
                 self.listing[path] = about.split()[2]
 
-    def _git(self, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None) -> str:
+    def _git(self, *arguments: str) -> str:
+        return self._run(*arguments).decode(errors="replace")
+
+    def _run(self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> bytes:
         try:
-            done = subprocess.run(
-                ["git", *arguments],
-                stdin=stdin or subprocess.DEVNULL,
-                stdout=stdout or subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=self._environment,
-                check=False,
-            )
+            done = subprocess.run(["git", *arguments], stdin=stdin, capture_output=True, env=self._environment)
         except FileNotFoundError:
             raise SitegenError(f"Publishing to {self.label} needs git.\nInstall it.") from None
         if done.returncode:
@@ -69,7 +64,7 @@ class Branch(ListedSite):
             for secret in filter(None, self._secrets):
                 said = said.replace(secret, "***")
             raise SitegenError(f"{self.label}: git {arguments[0]} failed, and the branch is as it was.\n{said}".strip())
-        return (done.stdout or b"").decode(errors="replace")
+        return done.stdout
 
     def _tip(self) -> str | None:
         refs = (line.split("\t") for line in self._git("ls-remote", "origin", self._ref).splitlines())
@@ -78,13 +73,9 @@ class Branch(ListedSite):
     def stream(self, path: str) -> Iterator[bytes]:
         if path not in self.listing:
             raise FileNotFoundError(path)
-        with TemporaryFile() as content:
-            self._git("cat-file", "blob", self.listing[path], stdout=content)
-            content.seek(0)
-            yield from iter(partial(content.read, CHUNK), b"")
+        yield self._run("cat-file", "blob", self.listing[path])
 
-    def hash_of(self, file: Output) -> str:
-        content = b"".join(file.chunks())
+    def hash_of(self, content: bytes) -> str:
         return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
     def place(self, paths: Sequence[str]) -> None:
@@ -104,7 +95,7 @@ class Branch(ListedSite):
         with TemporaryFile() as commit:
             commit.writelines(self._commit())
             commit.seek(0)
-            self._git("fast-import", "--quiet", "--date-format=now", "--depth=0", stdin=commit)
+            self._run("fast-import", "--quiet", "--date-format=now", "--depth=0", stdin=commit)
         # Git names each file by its hash, and the host checks them all before it moves the branch.
         self._git("push", "--quiet", "--no-thin", "origin", f"refs/published:{self._ref}")
 

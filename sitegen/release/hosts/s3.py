@@ -1,13 +1,11 @@
 """A site in an S3-compatible bucket. boto3 finds the credentials and the endpoint in its usual places."""
 
-import base64
 import hashlib
 import mimetypes
 import re
+from base64 import b64encode
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import boto3
@@ -61,11 +59,8 @@ class Bucket(ListedSite):
         items = (item for page in pages for item in page.get("Contents", ()))
         super().__init__(label, {item["Key"].removeprefix(self._prefix): item["ETag"].strip('"') for item in items})
 
-    def hash_of(self, file: Output) -> str:
-        digest = hashlib.md5(usedforsecurity=False)
-        for chunk in file.chunks():
-            digest.update(chunk)
-        return digest.hexdigest()
+    def hash_of(self, content: bytes) -> str:
+        return hashlib.md5(content, usedforsecurity=False).hexdigest()
 
     def stream(self, path: str) -> Iterator[bytes]:
         try:
@@ -78,24 +73,20 @@ class Bucket(ListedSite):
         write_each(map(self.staged.__getitem__, paths), self._send, CONNECTIONS)
 
     def _send(self, output: Output) -> str:
-        md5 = hashlib.md5(usedforsecurity=False)
-        with SpooledTemporaryFile(8 * CHUNK) as body:
-            for chunk in Checked(output):
-                md5.update(chunk)
-                body.write(chunk)
-            if self.listing.get(output.path) != md5.hexdigest():
-                body.seek(0)
-                put = partial(self._client.put_object, Bucket=self._bucket, Key=self._prefix + output.path, Body=body)
-                answer = put(
-                    ContentMD5=base64.b64encode(md5.digest()).decode(),
-                    ContentType=_media_type(output.path),
-                    **({} if release_of(output.path) else {"CacheControl": "no-cache"}),
-                )
-                self.listing[output.path] = answer["ETag"].strip('"')
-                # An encrypted bucket's ETag is not the MD5, and then only reading the file back can tell.
-                if answer["ETag"].strip('"') != md5.hexdigest() and self.checksum(output.path) != output.sha256:
-                    raise not_arrived(self, output.path)
+        path, content = output.path, b"".join(Checked(output))
+        if self.listing.get(path) != (md5 := self.hash_of(content)):
+            self.listing[path] = self._put(path, content, _media_type(path), may_change=not release_of(path))
+            # An encrypted bucket's ETag is not the MD5, and then only reading the file back can tell.
+            if self.listing[path] != md5 and self.checksum(path) != output.sha256:
+                raise not_arrived(self, path)
         return output.sha256 or ""
+
+    def _put(self, path: str, content: bytes, media_type: str, *, may_change: bool) -> str:
+        """Gives the ETag."""
+        headers = {"ContentType": media_type, "ContentMD5": b64encode(bytes.fromhex(self.hash_of(content))).decode()}
+        headers |= {"CacheControl": "no-cache"} if may_change else {}
+        answer = self._client.put_object(Bucket=self._bucket, Key=self._prefix + path, Body=content, **headers)
+        return str(answer["ETag"]).strip('"')
 
     def remove(self, paths: Collection[str]) -> None:
         for path in paths:
@@ -108,17 +99,10 @@ class Bucket(ListedSite):
         """S3's REST endpoint and CloudFront take an address that ends in / for a key, so front pages get that key."""
         super().finish()
         for path, tag in self.listing.items():
-            key, folder = self._prefix + path, path.removesuffix("index.html")
+            folder = path.removesuffix("index.html")
             if _FRONT_PAGE.fullmatch(path) and self._prefix + folder and self.listing.get(folder) != tag:
-                page = self._client.get_object(Bucket=self._bucket, Key=key)["Body"].read()
                 try:
-                    self._client.put_object(
-                        Bucket=self._bucket,
-                        Key=self._prefix + folder,
-                        Body=page,
-                        ContentType=_media_type(key),
-                        CacheControl="no-cache",
-                    )
+                    self._put(folder, b"".join(self.stream(path)), _media_type(path), may_change=True)
                 except ClientError as error:
                     if error.response["ResponseMetadata"]["HTTPStatusCode"] not in (400, 409, 501):
                         raise
