@@ -53,6 +53,7 @@ _DAMAGE = (
     tarfile.TarError,
 )
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz|zst))$", re.IGNORECASE)
+_BINARY = re.compile(r"\.(np[yz]|xlsx|docx|pth?)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)  # zipped, but no archives
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _INNER_EXTENSION = re.compile(r"cif|dssp|ent|fa|faa|fas|fasta|netsurfp|out|pdb|seq|ss|ss2|ss[38](_simp)?|tar")
@@ -76,11 +77,12 @@ class Files:
 
     @cached_property
     def _members(self) -> dict[str, list[str]]:
-        """A damaged archive is among its own members, so that reading them reports it."""
+        """By archive. A damaged one is among its own members, so that reading them reports it."""
         members: dict[str, list[str]] = {}
         for archive in filter(is_archive, self.on_disk):
             names = members[archive] = []
-            names += [name for name, _ in contents_of(archive, names.append)]
+            # Each name is noted as it is offered, and is not wanted; so only what is faulty comes back.
+            names += [name for name, _ in contents_of(archive, wanted=names.append)]
         return members
 
     def contents(self, names: Collection[str]) -> Iterator[NamedContent]:
@@ -172,7 +174,7 @@ def contents_of(file: str, wanted: Callable[[str], object] = bool) -> Iterator[N
         with open(file, "rb") as stream:  # noqa: PTH123 (a Path for each of many small files is a tenth of the time)
             size = os.fstat(stream.fileno()).st_size
             start, budget = stream.peek(512), _Budget(file, size)
-            if start.startswith(_ZIP) and not _holds_arrays(file):
+            if start.startswith(_ZIP) and not _BINARY.search(file):
                 yield from _members(file, _in_zip(stream, budget), budget, wanted)
                 return
             plain = _unpacked(stream, start, budget)
@@ -186,10 +188,6 @@ def contents_of(file: str, wanted: Callable[[str], object] = bool) -> Iterator[N
         yield file, _damaged(file, error)
 
 
-def _holds_arrays(file: str) -> bool:
-    return _PACKED.sub("", file.lower()).endswith((".npy", ".npz"))
-
-
 def _unpacked(stream: Any, start: bytes, budget: _Budget) -> Any:
     unpack = _PACKERS.get(start[:3])
     return io.BufferedReader(_Metered(unpack(stream), budget)) if unpack else stream
@@ -201,7 +199,7 @@ def _whole(file: str, stream: IO[bytes], known_size: int) -> bytes:
     while max(size, known_size) <= FILE_SIZE:
         if not (chunk := stream.read(min(max(known_size + 1, 1 << 16), _CHUNK))):
             return b"".join(chunks)
-        if b"\0" in chunk and not _holds_arrays(file):
+        if b"\0" in chunk and not _BINARY.search(file):
             return chunk  # enough to be refused as binary
         chunks.append(chunk)
         size += len(chunk)
@@ -233,9 +231,9 @@ def _members(
     archive: str, members: Iterator[tuple[str, IO[bytes] | None]], budget: _Budget, wanted: Callable[[str], object]
 ) -> Iterator[NamedContent]:
     count = 0
-    for name, stream in members:
+    for count, (name, stream) in enumerate(members, 1):
         path, file = PureWindowsPath(name), f"{archive}/{name if name.isprintable() else ascii(name)}"
-        if (count := count + 1) > limits.CHAINS:
+        if count > limits.CHAINS:
             raise InputError.at(archive, None, f"it has more than the limit of {limits.CHAINS:,} files.", "Split it.")
         if path.anchor or ".." in path.parts:
             cause = "this member's name points outside its archive."

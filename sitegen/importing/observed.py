@@ -22,7 +22,7 @@ from sitegen.importing.structure_records import (
     spread,
     with_gaps_opened,
 )
-from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE, set_names
+from sitegen.snapshot.columns import set_names
 from sitegen.snapshot.edited import Cells, Row
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.kinds import ChainFile
@@ -34,7 +34,6 @@ _SAME_STATES = 0.9  # the share on which two assignments of one structure agree;
 _OF_THE_SEQUENCE = ("novel", "homologue", "hssp_distance", "identity", "states")
 _OF_THE_STATES = ("dssp", "accessibility", "breaks")
 _OF_SEVERAL_CHAINS = ("subunits", "interfaces")  # an empty cell says something too: one chain, or all interfaces
-_NOT_STORED = {*PREDICTION_TABLE.columns.keys() - CHAIN_TABLE.columns.keys(), ASSIGNED_BY}
 
 
 class Observations:
@@ -60,10 +59,8 @@ class Observations:
     def _as_if_published(self, target: Target) -> Target:
         if target.structure or target.id not in self.editor.private_atoms:
             return target
-        atoms = self._private_atoms(target.id)
-        if places := gap_places(target.sequence, atoms):
-            cells = with_gaps_opened(_declared(self.editor.chains[target.id]), atoms.sequence, places)
-            target = replace(target, sequence=atoms.sequence, states=cells.get("dssp", ""), breaks=breaks_in(cells))
+        if cells := with_gaps_opened(_declared(self.editor.chains[target.id]), self._private_atoms(target.id)):
+            target = replace(target, sequence=cells["sequence"], states=cells.get("dssp", ""), breaks=breaks_in(cells))
         return replace(target, structure=self.editor.private_atoms[target.id])
 
     def _private_atoms(self, name: str) -> "ProteinChain":
@@ -86,7 +83,7 @@ class Observations:
     def _open_gaps(self, name: str, atoms: "ProteinChain") -> None:
         row = self.editor.chains[name]
         if places := gap_places(row["sequence"], atoms):
-            row.update(with_gaps_opened(_declared(row), atoms.sequence, places))
+            row.update(with_gaps_opened(_declared(row), atoms))
             for predicted in (table[name] for table in self.editor.predictions.values() if name in table):
                 predicted.update(spread(_declared(predicted), PREDICTED_FILLERS, places, len(atoms.sequence)))
             self.opened.append(name)
@@ -134,7 +131,7 @@ class Observations:
         record = self._ready_to_join(record)
         row, states = self.editor.chains[record.id], record.cells.get("dssp")
         if self.options.replace and states and not breaks and "X" not in record.sequence:
-            return record
+            return record  # it is whole, so the old sequence can add nothing
         if not (moved := moved_onto(record, row["sequence"], breaks_in(row))):
             return record
         only_adds_atoms = not self.options.replace and record.id not in self._atoms_for(record.id)
@@ -160,7 +157,8 @@ class Observations:
     def _put_row(self, record: Record) -> bool:
         """Returns whether the row is new, or differs from the one that was there."""
         table = self.editor.chains
-        cells = {"sequence": record.sequence} | dict.fromkeys(_OF_THE_STATES, "") | _without(record.cells, _NOT_STORED)
+        cells = {"sequence": record.sequence} | dict.fromkeys(_OF_THE_STATES, "") | record.cells
+        cells.pop(ASSIGNED_BY, None)
         if record.id not in table:
             table[record.id] = cells
             return True
@@ -294,10 +292,9 @@ def _with_structure(versions: list[Record]) -> Record:
 
 def _opened(record: Record, atoms: "ProteinChain") -> Record:
     """With an X for each residue of a gap, where the atoms have them."""
-    if not (places := gap_places(record.sequence, atoms)):
-        return record
-    cells = record.cells | with_gaps_opened(record.cells, atoms.sequence, places)
-    return replace(record, sequence=cells.pop("sequence"), cells=cells, numbers={})
+    if cells := with_gaps_opened(record.cells | {"sequence": record.sequence}, atoms):
+        return replace(record, sequence=cells.pop("sequence"), cells=record.cells | cells, numbers={})
+    return record
 
 
 def _have_same_trace(one: Record, other: Record) -> bool:

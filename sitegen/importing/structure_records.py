@@ -52,10 +52,12 @@ def coordinate_records(source: TextFile) -> list[Record]:
         options.notes.append(f"{source.file}, left out: {'; '.join(left_out)}.")
     records = []
     for chain, row, with_gaps in chains:
-        record = Record(role="predicted" if is_prediction else "observed", chain=chain.name)
-        record.sequence, record.cells = row.pop("sequence"), {column: cell for column, cell in row.items() if cell}
-        if "dssp" in record.cells:
-            record.cells[ASSIGNED_BY] = assigned_by("embedded")
+        record = Record(role=options.role or "observed", chain=chain.name, sequence=row.pop("sequence"))
+        if is_prediction:  # only its states: its areas are in Å², where a predicted accessibility is in percent
+            record.cells = {"dssp": row["dssp"]}
+        else:
+            record.cells = {column: cell for column, cell in row.items() if cell}
+            record.cells |= {ASSIGNED_BY: assigned_by("embedded")} if "dssp" in row else {}
         ends = {0, record.length - 1, *(at for end in breaks_in(row) for at in (end - 1, end))}
         record.numbers = {at: int(chain.numbers[at]) for at in ends if chain.observed[at]}
         record.structure = ChainInMemory(chain, with_gaps) if with_atoms else None
@@ -103,9 +105,11 @@ def gap_places(sequence: str, structure: "ProteinChain") -> dict[int, int]:
     return {new: old for old, new in enumerate(places)} if only_lacks_x and seen != structure.sequence else {}
 
 
-def with_gaps_opened(cells: Mapping[str, str], sequence: str, places: Mapping[int, int]) -> dict[str, str]:
-    """The cells of an observed row that change, where `places` are from `gap_places`."""
-    new = list(places)
+def with_gaps_opened(cells: Mapping[str, str], structure: "ProteinChain") -> dict[str, str]:
+    """The cells of an observed row that change when it gets the structure's X in its gaps. There may be none."""
+    if not (places := gap_places(cells["sequence"], structure)):
+        return {}
+    new, sequence = list(places), structure.sequence
     breaks = " ".join(str(new[at]) for at in breaks_in(cells) if new[at] == new[at - 1] + 1)
     return {"sequence": sequence, "breaks": breaks} | spread(cells, OBSERVED_FILLERS, places, len(sequence))
 

@@ -21,16 +21,16 @@ _CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _OTHER_FILES = {  # by how they start
     rb"%PDF": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8|\s*<svg": "an image",
-    rb"\x80[\x02-\x05]": "a Python pickle, which is never opened since it can run code",
+    rb"\x80[\x02-\x05]|PK\x03\x04.*data\.pkl": "a Python pickle, which is never opened since it can run code",
     rb"\x89HDF": "an HDF5 file",
     rb"PAR1": "a Parquet table, which must be saved as CSV",
-    rb"\xd0\xcf\x11\xe0": "an Excel or Word file, whose table must be saved as CSV",
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04.*\.(xml|rels)": "an Excel or Word file, whose table must be saved as CSV",
     rb"\xff\xfe|\xfe\xff": "text in UTF-16, which must be saved as UTF-8",
     rb"# STOCKHOLM|CLUSTAL": "a sequence alignment",
     rb"\s*<(?i:!doctype html|html)": "a web page",
     rb"version https://git-lfs": "a Git LFS pointer, which `git lfs pull` replaces with the file",
 }
-_DATA_FILES = {rb"\x93NUMPY|PK\x03\x04.*\.npy": "NumPy's arrays", rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON"}
+_DATA_FILES = {rb"\x93NUMPY|PK\x03\x04.*\.npy": "a file of NumPy arrays", rb"\s*(\{\s*\"|\[\s*[\[{])": "JSON"}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import shutil
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -211,3 +212,20 @@ def test_states_beside_a_structure_do_not_close_its_gap():
     sitegen.add("snap", "both", observed=True, category="contacts")
     row = rows_of(Path("snap")).chains["1abc_A"]
     assert (row["sequence"], row["dssp"]) == (TEXT[:16] + "XXXX" + TEXT[20:], "H" * 16 + "????" + "H" * 30)
+
+
+def test_a_models_areas_are_not_taken_for_predicted_percents():
+    sitegen.add("snap", "natives", observed=True)
+    sitegen.add("snap", "natives", method="mine", category="secondary")
+    row = rows_of(Path("snap")).predictions["mine"]["1abc_A"]
+    assert "HHHH" in row["states"] and not row.get("accessibility")
+
+
+@pytest.mark.parametrize(
+    ("file", "member", "what"), [("a.xlsx", "docProps/app.xml", "an Excel"), ("a.pt", "a/data.pkl", "a Python pickle")]
+)
+def test_a_zipped_format_is_called_what_it_is(file, member, what):
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(member, "content")
+    with pytest.raises(sitegen.InputError, match=f"^{file}: this is {what}"):
+        sitegen.score_files("natives", file)
