@@ -10,7 +10,7 @@ from scipy import stats
 import sitegen
 from pages import dead_links, read_pages
 from sitegen.categories import categories
-from sitegen.ranking.evaluation import Category
+from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
 from support import write_snapshot
 

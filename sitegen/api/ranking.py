@@ -11,7 +11,8 @@ from sitegen.api.snapshots import load
 from sitegen.categories import categories, category_named, default_category, evaluate
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.importing.import_report import ImportReport
-from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.paired import Entries, PairedTests
 from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked

@@ -14,7 +14,8 @@ from sitegen.common.errors import SitegenError, quoted
 if TYPE_CHECKING:
     from sitegen.common.cache import Cache
     from sitegen.importing.readers import Reader
-    from sitegen.ranking.evaluation import Category, Evaluations
+    from sitegen.ranking.category import Category
+    from sitegen.ranking.evaluations import Evaluations
     from sitegen.site.report import Report
     from sitegen.snapshot.model import Snapshot
 

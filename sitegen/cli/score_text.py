@@ -9,8 +9,9 @@ import pandas as pd
 
 from sitegen.api.ranking import FileScores
 from sitegen.common.messages import aligned_table
+from sitegen.ranking.category import Category
 from sitegen.ranking.columns import UNDEFINED, Column, ranked_columns
-from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.subsets import MOST_LACKING

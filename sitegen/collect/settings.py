@@ -17,7 +17,7 @@ from sitegen.common.cache import Cache
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.importing.options import Choices, Options
 from sitegen.importing.readers import Reader
-from sitegen.ranking.evaluation import Category
+from sitegen.ranking.category import Category
 from sitegen.snapshot.kinds import ASSEMBLIES
 from sitegen.snapshot.layout import check_method_name
 from sitegen.snapshot.settings import Checker, Method, Section, Study, WebAddress, read_toml

@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Integers
 from sitegen.common.cache import Cache, Kept, key_of
 from sitegen.common.messages import tracked
-from sitegen.ranking.evaluation import Category, Evaluation, Evaluations
+from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluations import Evaluations
 from sitegen.ranking.runs import with_a_row_for_runs
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import KINDS, TRACKS

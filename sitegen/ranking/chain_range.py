@@ -1,6 +1,6 @@
-"""A range of a snapshot's chains, whose residues lie end to end."""
+"""Some of a snapshot's chains, with their residues end to end."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,17 +14,19 @@ Result = TypeVar("Result")
 
 
 class ChainRange:
-    def __init__(self, chains: Chains, start: int, stop: int) -> None:
-        self.chains, self.start, self.stop = chains, start, stop
-        self.span: slice | Integers = slice(start, stop)
-        self.numbers: Sequence[int] = range(start, stop)
+    def __init__(self, chains: Chains, numbers: Integers) -> None:
+        self.chains, self.numbers, self._chosen = chains, numbers.tolist(), numbers
+        is_unbroken = len(numbers) and (np.diff(numbers) == 1).all()  # then no residue need be copied
+        self.span: slice | Integers = slice(numbers[0], numbers[-1] + 1) if is_unbroken else numbers
         self.lengths = self.lengths_in(chains.sequence)
 
     def lengths_in(self, track: Track) -> Integers:
-        return np.diff(track.offsets[self.start : self.stop + 1])
+        return track.offsets[self._chosen + 1] - track.offsets[self._chosen]
 
     def values_in(self, track: Track) -> NDArray[Any]:
-        return track.span(self.start, self.stop)
+        if isinstance(self.span, slice):
+            return track.span(self.span.start, self.span.stop)
+        return track.take(self.span).values
 
     def spread(self, track: Track, fill: float) -> NDArray[Any]:
         """A value for every residue, with `fill` in the chains that the track lacks."""
@@ -36,20 +38,7 @@ class ChainRange:
         return laid
 
 
-class ChainChoice(ChainRange):
-    """Any chains, whose residues are laid end to end on request."""
-
-    def __init__(self, chains: Chains, numbers: Integers) -> None:
-        self.chains, self.span, self.numbers, self._chosen = chains, numbers, numbers.tolist(), numbers
-        self.lengths = self.lengths_in(chains.sequence)
-
-    def lengths_in(self, track: Track) -> Integers:
-        return track.offsets[self._chosen + 1] - track.offsets[self._chosen]
-
-    def values_in(self, track: Track) -> NDArray[Any]:
-        return track.take(self._chosen).values
-
-
 def for_each_range(chains: Chains, work: Callable[[ChainRange], Result]) -> Iterator[Result]:
     """On several threads, which may share arrays, since each range writes to columns of its own."""
-    return in_threads(work, (ChainRange(chains, *bounds) for bounds in block_bounds(chains.sequence.offsets)))
+    bounds = block_bounds(chains.sequence.offsets)
+    return in_threads(work, (ChainRange(chains, np.arange(start, stop)) for start, stop in bounds))

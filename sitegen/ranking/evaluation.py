@@ -1,25 +1,22 @@
-"""Categories, and a snapshot scored and ranked in each: what every table of a release starts from."""
+"""A snapshot scored and ranked in one category: what every table of a release starts from."""
 
-from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers
-from sitegen.common.cache import Cache
-from sitegen.common.messages import plural
 from sitegen.ranking import selection as selections
 from sitegen.ranking.bootstrap import Estimate, intervals
+from sitegen.ranking.category import Category, Scorable
 from sitegen.ranking.columns import SEEN
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.paired import Entries, PairedTests, from_both_sides
-from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked
+from sitegen.ranking.rankings import Ranker, Ranking, stacked
 from sitegen.ranking.runs import Runs, average_runs, in_every_run
 from sitegen.ranking.scores import Groups, Scores, summarise
 from sitegen.ranking.selection import Selection
@@ -31,180 +28,15 @@ from sitegen.ranking.subsets import (
     cohorts_of,
     is_partial,
 )
-from sitegen.ranking.weeks import Calendar
-from sitegen.snapshot.kinds import TRACKS, Kind
-from sitegen.snapshot.model import Chains, Predictions, Results, Snapshot
 
-# The version of the ranking rules, which a seal records. In version 1, ranks took no account of runs, of targets that
-# a method left out, or of copies that chains.tsv did not name; and named sets had no ranking on unseen targets.
-RULES = 2
-
-
-class ChainKind(NamedTuple):
-    """The chains that a category ranks: all but those known to be of the other kind."""
-
-    novel: bool
-    adjective: str
-    others: str
-    why_apart: str
-
-
-NOVEL = ChainKind(True, "novel", "with a known homologue", "A method may have learnt from their relatives")
-HOMOLOGOUS = ChainKind(False, "homologous", "with no known homologue", "There is no template to build them on")
-
-
-class Scorable(NamedTuple):
-    residues: Integers  # by chain
-    predictions: Flags  # (method, chain): those that get a headline value
-
-
-class Category(ABC):
-    """A question that is asked of one kind of prediction. Ranks, pages, downloads and the seal all follow from it."""
-
-    name: str
-    title: str
-    question: str  # what is predicted, in one plain sentence
-    measures: Sequence[Measure]  # the first is the headline, and is a mean
-    achievement: str  # follows "gets"; {} stands for the headline's value with its unit
-    in_tables: Sequence[str] = ()  # the measures of a ranked table, if not all
-    in_brief: Sequence[str] = ()  # the few for weeks and lists, if not the first three of those
-    counts: Sequence[str] = ()  # the columns of `Scores.counts`
-    kind: Kind[Any] = TRACKS
-    rank_rule: RankRule = "gaps"
-    ranks: ChainKind = NOVEL
-    target = "chain"  # what it calls a target, in sentences and as the first column of scores.csv
-    counts_file = "counts"  # the name under which `counts` are published
-    further_tables: Mapping[str, str] = {}  # published beside scores.csv: a description for each name
-    suggestion = ""  # what `score` says where its targets were scored in another category
-    is_default = False  # it is meant where no category is named, and its pages and results stand at the top
-
-    def predicted(self, chains: Chains, method: Predictions) -> Flags:
-        """The targets for which the method has a prediction that it can score. This must be quick."""
-        return method.has(self.kind)
-
-    @abstractmethod
-    def score(self, evaluation: "Evaluation") -> Scores:
-        """Every measure of every prediction; start from `evaluation.blank_scores`.
-
-        It may be given a part of a snapshot, so it takes what depends on other chains from `evaluation.context`.
-        """
-
-    def about(self, chains: Chains) -> Flags:
-        """The targets that it asks its question of."""
-        return ~chains.has_subunits
-
-    def adapted(self, snapshot: Snapshot, asked: str) -> "Category":
-        """The category as this snapshot calls for it, say under another title. `asked` is the user's choice, if any."""
-        return self
-
-    def further_table(self, name: str, evaluation: "Evaluation", targets: Integers) -> pd.DataFrame:
-        """These targets' rows of one of its `further_tables`. The first two columns are the target and the method."""
-        raise NotImplementedError(name)
-
-    def context(self, evaluation: "Evaluation") -> Mapping[str, NDArray[Any]]:
-        """What scoring needs to know of the whole snapshot: single values, or arrays of (method, chain)."""
-        return {}
-
-    def caveats(self, evaluation: "Evaluation") -> list[str]:
-        """Sentences that must stand beside its scores, lest they be misread."""
-        return []
-
-    def pool(self, counts: Mapping[str, Floats]) -> dict[str, Floats]:
-        """The pooled measures, from counts that were summed over a set."""
-        return {}
-
-    def scorable(self, evaluation: "Evaluation") -> Scorable:
-        """A category that can tell this without scoring may use the headline subset while it scores."""
-        scores = evaluation.scores
-        return Scorable(scores.residues, ~np.isnan(scores.values[self.headline.name]))
-
-    @property
-    def targets(self) -> str:
-        return plural(2, self.target)
-
-    @property
-    def folder(self) -> str:
-        """Of its pages, and of its files under data/."""
-        return "" if self.is_default else f"{self.name}/"
-
-    @property
-    def headline(self) -> Measure:
-        return self.measures[0]
-
-    @cached_property
-    def by_name(self) -> dict[str, Measure]:
-        return {measure.name: measure for measure in self.measures}
-
-    @property
-    def shown(self) -> list[Measure]:
-        return [self.by_name[name] for name in self.in_tables or self.by_name]
-
-    @property
-    def brief(self) -> list[Measure]:
-        return [self.by_name[name] for name in self.in_brief] or self.shown[:3]
-
-
-class Evaluations(dict[str, "Evaluation"]):
-    """A snapshot in each category, by name. Nothing is scored until it is asked for.
-
-    With `detailed`, a category also gathers what only its pages need.
-    """
-
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        categories: Iterable[Category],
-        runs: Runs,
-        *,
-        detailed: bool = False,
-        cache: Cache | None = None,
-    ) -> None:
-        self.snapshot, self.runs, self.detailed, self.cache = snapshot, runs, detailed, cache
-        self.rules = snapshot.seal.rules if snapshot.seal else RULES
-        self.facts, self.categories = snapshot.chains.facts, list(categories)
-        self.calendar = Calendar(self.facts["released"], snapshot.settings.date)
-        super().__init__({category.name: Evaluation(category, self) for category in self.categories})
-
-    def score(self, evaluation: "Evaluation") -> Scores:
-        return evaluation.category.score(evaluation)
-
-    @cached_property
-    def present(self) -> list["Evaluation"]:
-        """The categories that have predictions; with none, the default one."""
-        return [evaluation for evaluation in self.values() if evaluation.has_predictions] or [self.default]
-
-    @property
-    def default(self) -> "Evaluation":
-        return next(evaluation for evaluation in self.values() if evaluation.category.is_default)
-
-    @property
-    def main(self) -> "Evaluation":
-        """The category that stands for the snapshot: the default one if it is present, else the first by name."""
-        return min(self.present, key=lambda evaluation: (evaluation is not self.default, evaluation.category.name))
-
-    @property
-    def sealed(self) -> dict[str, Results]:
-        """The headline tables in the snapshot's seal, by `Evaluation.name`."""
-        seal = self.snapshot.seal
-        return {self.default.name: seal.results, **seal.categories} if seal else {}
-
-    @cached_property
-    def labels(self) -> dict[str, str]:
-        """By method. A label that several methods share is told apart by their names."""
-        labels = {name: method.label for name, method in self.snapshot.methods.items()}
-        uses = Counter(labels.values())
-        return {name: f"{label} ({name})" if uses[label] > 1 else label for name, label in labels.items()}
-
-    @cached_property
-    def copy_groups(self) -> Integers:
-        chains = self.snapshot.chains
-        return selections.copy_groups(chains) if self.rules > 1 else np.arange(len(chains))
+if TYPE_CHECKING:
+    from sitegen.ranking.evaluations import Evaluations
 
 
 class Evaluation:
     """A category on one selection of targets and predictions: by default, the one that gives the headline."""
 
-    def __init__(self, category: Category, evaluations: Evaluations, selection: Selection | None = None) -> None:
+    def __init__(self, category: Category, evaluations: "Evaluations", selection: Selection | None = None) -> None:
         self.category: Category = category
         self.evaluations, self._selection = evaluations, selection
         self.snapshot, self.facts, self.calendar = evaluations.snapshot, evaluations.facts, evaluations.calendar

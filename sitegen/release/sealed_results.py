@@ -6,7 +6,8 @@ from sitegen.common import package
 from sitegen.common.csv_text import DECIMALS, rounded
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import Notify
-from sitegen.ranking.evaluation import Evaluation, Evaluations
+from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluations import Evaluations
 from sitegen.site.words import listed
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.leaks import own_content

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from sitegen.common.arrays import Floats, Integers, block_bounds
 from sitegen.common.csv_text import DECIMALS
 from sitegen.common.pdb_ids import pdb_entry
-from sitegen.ranking.chain_range import ChainChoice, ChainRange
+from sitegen.ranking.chain_range import ChainRange
 from sitegen.site import words
 from sitegen.site.outputs import Output, gzipped
 from sitegen.site.release import Release
@@ -133,7 +133,7 @@ class ChainData:
             for measure, name in score_lists(report).items():
                 yield _script(start + name, partial(self._scores, report, measure, chains))
         for number, (first, last) in enumerate(self.bounds(chains)):
-            chosen = ChainChoice(self.chains, chains[first:last])
+            chosen = ChainRange(self.chains, chains[first:last])
             yield _script(f"{start}{number}", partial(self._block, chosen, coded, slice(first, last)))
 
     def _scores(self, report: Report, measure: str, chains: Integers, name: str) -> Iterator[bytes]:

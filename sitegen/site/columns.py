@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sitegen.common.errors import InputError
-from sitegen.ranking.evaluation import Category
+from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
 from sitegen.site.theme import GLOSSARY, Theme
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from sitegen.common.arrays import Flags
 from sitegen.ranking.evaluation import Evaluation
-from sitegen.ranking.paper_table import beats_by_test
 from sitegen.ranking.rankings import Ranking
+from sitegen.ranking.table_rows import beats_by_test
 from sitegen.site import words
 
 Wins = set[tuple[str, str]]  # each is a winner and a loser, by name

@@ -12,7 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from sitegen.figures.theme import Styles
-from sitegen.ranking.evaluation import Category
+from sitegen.ranking.category import Category
 from sitegen.site import latex, words
 from sitegen.site.blocks import CellsByColumn, Table
 from sitegen.site.columns import Column, Glossary

@@ -12,11 +12,12 @@ from sitegen.common.csv_text import to_csv
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.messages import aligned_table
 from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
+from sitegen.ranking.category import Category
 from sitegen.ranking.columns import SEEN
-from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paper_table import MEDIAN, set_name, table_measures, table_rows, tabled_sets
 from sitegen.ranking.rankings import Ranking
+from sitegen.ranking.table_rows import MEDIAN, set_name, table_measures, table_rows, tabled_sets
 from sitegen.site import latex, verdicts, words
 from sitegen.site.citation import one_line
 from sitegen.site.cross_checks import CrossCheck

@@ -16,7 +16,8 @@ from sitegen.common.cache import key_of
 from sitegen.common.csv_text import to_csv
 from sitegen.figures.theme import method_styles
 from sitegen.ranking.by_part import part_key
-from sitegen.ranking.evaluation import Evaluation, Evaluations
+from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluations import Evaluations
 from sitegen.site.blocks import Block, Html
 from sitegen.site.citation import citation_of, title_of
 from sitegen.site.columns import Glossary

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from sitegen.common.csv_text import to_csv
 from sitegen.figures.methods import accuracy_over_time, counts_over_time, ranks_over_time
 from sitegen.figures.theme import Styles, method_styles
-from sitegen.ranking.evaluation import Category
+from sitegen.ranking.category import Category
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Plot, Table, Text, needs
 from sitegen.site.citation import FORMATS, one_line

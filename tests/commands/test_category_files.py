@@ -11,7 +11,7 @@ from sitegen import categories as registry
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.importing.readers import Reader, Source
 from sitegen.importing.records import Record
-from sitegen.ranking.evaluation import Category
+from sitegen.ranking.category import Category
 from sitegen.ranking.measure import Measure
 from sitegen.snapshot.kinds import PAIR, PAIRS
 from specimens import write_files

@@ -14,7 +14,7 @@ from pages import Page
 from ranking.chosen_scores import snapshot_with
 from sitegen import categories
 from sitegen.cli import main
-from sitegen.ranking import evaluation as evaluation_module
+from sitegen.ranking import evaluations
 from sitegen.ranking.columns import spell
 from sitegen.ranking.selection import Selection, one_of_each
 from sitegen.site import words
@@ -136,7 +136,7 @@ def test_a_seal_records_its_rules_and_one_without_keeps_its_ranks(tmp_path, monk
     old = with_runs(tmp_path, 10)
     new = sitegen.new(tmp_path / "new", old)
     with monkeypatch.context() as earlier:
-        earlier.setattr(evaluation_module, "RULES", 1)
+        earlier.setattr(evaluations, "RULES", 1)
         sitegen.freeze(old)
     sitegen.freeze(new)
     assert [json.loads((folder / "seal.json").read_text()).get("rules") for folder in (old, new)] == [None, 2]

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers, ratio, run_sums
 from sitegen.common.sequences import MAXIMUM_AREA
+from sitegen.ranking.category import Category
 from sitegen.ranking.chain_range import ChainRange, for_each_range
-from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.model import Chains, Predictions

@@ -7,7 +7,8 @@ import pandas as pd
 
 from sitegen.categories.models.category import CLASHING, Modelling
 from sitegen.common.arrays import Flags, Integers
-from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import ASSEMBLIES

@@ -14,7 +14,8 @@ from sitegen.categories.contacts.measures import (
 )
 from sitegen.categories.contacts.pairs import RANGES, Pairs, best_by_range
 from sitegen.common.arrays import Floats, Integers
-from sitegen.ranking.evaluation import Category, Evaluation
+from sitegen.ranking.category import Category
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import PAIRS, StoredPairs

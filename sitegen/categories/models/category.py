@@ -7,7 +7,8 @@ from typing import Self, cast
 import numpy as np
 
 from sitegen.common.arrays import Flags
-from sitegen.ranking.evaluation import HOMOLOGOUS, NOVEL, Category, Evaluation
+from sitegen.ranking.category import HOMOLOGOUS, NOVEL, Category
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
 from sitegen.snapshot.kinds import COORDINATES

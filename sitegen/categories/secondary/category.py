@@ -10,8 +10,9 @@ from sitegen.categories.secondary.measures import pooled_measures
 from sitegen.categories.secondary.scoring import StateScores, score_states
 from sitegen.categories.secondary.states import UNOBSERVED, has_eight
 from sitegen.common.arrays import Flags, Floats, Integers, run_sums
+from sitegen.ranking.category import Category, Scorable
 from sitegen.ranking.chain_range import ChainRange, for_each_range
-from sitegen.ranking.evaluation import Category, Evaluation, Scorable
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.snapshot.model import Chains, Predictions
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sitegen.figures.methods import means_with_errors
+from sitegen.ranking.category import Category
 from sitegen.ranking.columns import ranked_columns
-from sitegen.ranking.evaluation import Category
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
 from sitegen.site.blocks import Plot, Table
