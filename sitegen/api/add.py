@@ -19,8 +19,7 @@ from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options, checked_choices
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.layout import check_method_name
-from sitegen.snapshot.start import release_named
+from sitegen.snapshot.layout import check_method_name, release_named
 from sitegen.snapshot.write import editing
 
 

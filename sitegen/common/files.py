@@ -8,6 +8,7 @@ import re
 import shutil
 import time
 import uuid
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -72,6 +73,12 @@ def gunzipped(content: bytes) -> bytes:
     if len(plain) > limits.FILE_SIZE:
         raise ValueError(f"unpacked, it is larger than the limit of {limits.FILE_SIZE:,} bytes")
     return plain
+
+
+def check_packing(member: zipfile.ZipInfo) -> None:
+    """Raises ValueError for the other ways of packing, which Python unpacks without a bound."""
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("only plain and deflated zip members are read")
 
 
 def clear_abandoned(folder: Path) -> None:

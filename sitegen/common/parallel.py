@@ -141,22 +141,16 @@ def _end_with(parent: int) -> None:
 
 
 class Workers:
-    """Where tasks run, for callers that leave the choice to the user. This base class runs them one by one."""
+    """Where tasks run, for callers that leave the choice to the user. These are threads of this process."""
+
+    def __init__(self, threads: int = 1) -> None:
+        self.threads = threads
 
     def run(
         self, work: Callable[[Item], Result], items: Iterable[Item], lost: Lost[Item, Result] = None
     ) -> Iterator[tuple[Item, Result]]:
         """Each item with its result, in any order."""
-        return ((item, work(item)) for item in items)
-
-
-class Threads(Workers):
-    """A thread for each core."""
-
-    def run(
-        self, work: Callable[[Item], Result], items: Iterable[Item], lost: Lost[Item, Result] = None
-    ) -> Iterator[tuple[Item, Result]]:
-        return in_threads(lambda item: (item, work(item)), items, usable_cores())
+        return in_threads(lambda item: (item, work(item)), items, self.threads)
 
 
 class Processes(Workers):

@@ -10,7 +10,7 @@ import numpy as np
 
 from sitegen.common.errors import InputError
 from sitegen.common.messages import tracked
-from sitegen.common.parallel import Threads, Workers, usable_cores
+from sitegen.common.parallel import Workers, usable_cores
 from sitegen.common.sequences import STATE_LETTERS
 from sitegen.homology.proteins import read_proteins
 from sitegen.homology.search import Query, Targets, hssp_distance, least_score, search, significant_alignments
@@ -128,7 +128,7 @@ def training_matches(sequences: Mapping[str, str], training: Path) -> dict[str, 
             remedy = "Give the amino-acid sequences on which the method was trained."
             raise InputError.at(training, None, f"it holds {kind}, not proteins.", remedy)
     distinct = list(dict.fromkeys(sequences.values()))
-    hits = nearest_hits([(sequence, len(targets)) for sequence in distinct], targets, Threads())
+    hits = nearest_hits([(sequence, len(targets)) for sequence in distinct], targets, Workers(usable_cores()))
     rows = {
         sequence: {
             "match": names[hit.target],

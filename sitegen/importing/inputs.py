@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError
-from sitegen.common.packed import check_packing
+from sitegen.common.files import check_packing
 from sitegen.common.pdb_ids import COORDINATE_SUFFIX
 
 if sys.version_info >= (3, 14):

@@ -11,7 +11,6 @@ from sitegen.common import limits
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.inputs import stem_of
-from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
     from sitegen.snapshot.editor import Editor
@@ -84,6 +83,8 @@ class Target(_Protein):
 
     @classmethod
     def of(cls, editor: "Editor", name: str) -> Self:
+        from sitegen.snapshot.model import interface_pairs, split_subunits
+
         row = editor.chains[name]
         sequence, subunits = row["sequence"], row["subunits"] if editor.chains.declares("subunits") else ""
         return cls(

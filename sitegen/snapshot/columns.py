@@ -17,12 +17,12 @@ from sitegen.common.errors import quoted
 from sitegen.common.sequences import EVERY_SPELLING, plain_states
 from sitegen.snapshot.kinds import PAIRS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
-from sitegen.snapshot.model import FAILURES, Track
-from sitegen.snapshot.subunits import parse_interfaces, parse_subunits
+from sitegen.snapshot.model import FAILURES, Track, interface_pairs, subunit_lengths
 
 UNKNOWN_LENGTH = -1
 AS_TEXT = "Restore the column from the original, and have the spreadsheet import it as text."
 _INVALID = 255
+_SUBUNIT = r"[^\s:]{1,50}"  # its name
 _EXPERIMENTS = {
     "X-ray": re.compile(r"x[- ]?ray( diffraction| crystallography)?", re.IGNORECASE),
     "NMR": re.compile(r"(solution )?nmr", re.IGNORECASE),
@@ -276,6 +276,21 @@ def _failure(text: str) -> str:
     return text.lower()
 
 
+def _subunits(text: str) -> str:
+    words = text.split()
+    are_sound = text.isprintable() and all(re.fullmatch(f"{_SUBUNIT}:[1-9][0-9]{{0,8}}", word) for word in words)
+    if not are_sound or len(subunit_lengths(text)) != len(words) or len(words) < 2:
+        raise ValueError("Give two or more chains, each once, with its name and length: A:120 B:131.")
+    return " ".join(words)
+
+
+def _interfaces(text: str) -> str:
+    words, pairs = text.split(), {frozenset(pair) for pair in interface_pairs(text) if pair[0] != pair[1]}
+    if len(pairs) != len(words) or not all(re.fullmatch(f"{_SUBUNIT}:{_SUBUNIT}", word) for word in words):
+        raise ValueError("Give pairs of different chains, each once: A:B A:C.")
+    return " ".join(words)
+
+
 DATE = Fact(parse_date, "datetime64[s]")
 NUMBER = Fact(parse_number, "float64")
 TEXT = Fact(str, "object")
@@ -296,9 +311,9 @@ CHAIN_TABLE = Schema(
         "hssp_distance": NUMBER,
         "copy_of": Fact(str, "object", format=2),
         "sets": Fact(_sets, "object", format=2),
-        "subunits": Fact(parse_subunits, "object", format=3),
+        "subunits": Fact(_subunits, "object", format=3),
         "assembly": Fact(str, "object", format=3),
-        "interfaces": Fact(parse_interfaces, "object", format=3),
+        "interfaces": Fact(_interfaces, "object", format=3),
     },
     ("chain", "sequence"),
     ("dssp",),

@@ -12,12 +12,12 @@ import pandas as pd
 
 from sitegen.common.cache import Cache, key_of
 from sitegen.common.cells import MISSING, day_comes_first, parse_date, parse_flag
-from sitegen.common.errors import InputError, Problem, quoted
+from sitegen.common.errors import InputError, Problem, SitegenError, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.messages import counted, tracked
 from sitegen.snapshot.columns import AS_TEXT, RELIABILITY
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS
-from sitegen.snapshot.layout import PREDICTIONS, STRUCTURES, release_in, table_or_folder
+from sitegen.snapshot.layout import PREDICTIONS, STRUCTURES, release_named, table_or_folder
 from sitegen.snapshot.leaks import private_text
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
 from sitegen.snapshot.seal import read_sealed
@@ -91,8 +91,8 @@ def _unlike_runs(snapshot: Snapshot) -> Iterator[Problem]:
 
 def _misdated(snapshot: Snapshot) -> Iterator[Problem]:
     settings, name = snapshot.settings, snapshot.folder.resolve().name
-    with suppress(ValueError):
-        date, revision = release_in(name)
+    with suppress(SitegenError):
+        date, revision = release_named(snapshot.folder)
         if date and (date != settings.date or revision not in (1, settings.revision)):
             cause = f"the folder is called {name}, but these settings make it the release {settings.name}."
             yield Problem(SETTINGS_FILE, None, cause, "Correct the date or the revision, or rename the folder.")

@@ -102,11 +102,14 @@ def alphabetical(name: str) -> tuple[str, str]:
     return name.casefold(), name
 
 
-def release_in(name: str) -> tuple[datetime.date | None, int]:
-    """The date and revision in a name such as 2001_02_22_r2. Raises ValueError for a day that does not exist."""
-    if not (match := _RELEASE.fullmatch(_RUN_TOGETHER.sub(r"\1_\2_\3", name))):
+def release_named(folder: Path) -> tuple[datetime.date | None, int]:
+    """The date and revision in a folder's name such as 2001_02_22_r2; no date if it is another kind of name."""
+    if not (match := _RELEASE.fullmatch(_RUN_TOGETHER.sub(r"\1_\2_\3", folder.resolve().name))):
         return None, 1
-    return datetime.date(int(match[1]), int(match[2]), int(match[3])), int(match[4] or 1)
+    try:
+        return datetime.date(int(match[1]), int(match[2]), int(match[3])), int(match[4] or 1)
+    except ValueError:
+        raise SitegenError(f"{folder} is named for a day that does not exist. Write it as YYYY_MM_DD.") from None
 
 
 def is_snapshot(folder: Path) -> bool:

@@ -29,9 +29,8 @@ from sitegen.snapshot.columns import (
     parse_numbers,
 )
 from sitegen.snapshot.kinds import PAIR, StoredPairs
-from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track
+from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track, subunit_lengths
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
-from sitegen.snapshot.subunits import subunit_lengths
 
 _HIGHEST_PERCENT = 150  # a little over 100 is usual, since programs differ in their maxima
 _HIGHEST_SCORE = float(np.finfo(PAIR["score"]).max)

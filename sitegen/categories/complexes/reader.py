@@ -15,7 +15,7 @@ from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Destination, Match, Source, is_same_file
 from sitegen.importing.records import Record, Target
 from sitegen.snapshot.kinds import ASSEMBLIES
-from sitegen.snapshot.subunits import subunit_cells
+from sitegen.snapshot.model import subunit_cells
 from sitegen.structures.assembly import FILES_OWN, AssemblyInMemory, PairedChain, read_assembly, refuse_too_large
 from sitegen.structures.chain import ProteinChain
 

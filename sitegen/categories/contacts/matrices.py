@@ -17,8 +17,9 @@ from sitegen.categories.contacts.pairs import BLOCK, filled_side_up
 from sitegen.categories.contacts.prediction import Prediction
 from sitegen.categories.contacts.score_direction import holds_distances, may_hold_distances
 from sitegen.categories.contacts.text_rows import Line, RawText, is_number
+from sitegen.common.arrays import NUMPY_DAMAGE, read_npy_header
 from sitegen.common.errors import InputError
-from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
+from sitegen.common.files import check_packing
 from sitegen.importing.inputs import stem_of
 
 LEAST_SIZE = 7  # a smaller one has no pair that counts

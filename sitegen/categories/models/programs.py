@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sitegen.common.arrays import NUMPY_DAMAGE, read_npy_header
 from sitegen.common.errors import InputError
+from sitegen.common.files import check_packing
 from sitegen.common.messages import counted
-from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
 from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Source

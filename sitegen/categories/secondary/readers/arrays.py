@@ -18,7 +18,8 @@ from sitegen.categories.secondary.readers.table import ASK_FOR_ORDER, records_in
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import state_order
 from sitegen.common import limits
-from sitegen.common.packed import NUMPY_DAMAGE, check_packing, read_npy_header
+from sitegen.common.arrays import NUMPY_DAMAGE, read_npy_header
+from sitegen.common.files import check_packing
 from sitegen.common.tables import column_name
 from sitegen.importing.inputs import ANY_EXPANSION, FILE_SIZE
 from sitegen.importing.text_file import TextFile
