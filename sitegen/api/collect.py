@@ -29,12 +29,12 @@ def collect_snapshot(
     Tasks run on `jobs` local cores, by default all, or on the Dask cluster at `scheduler`. `notify` gets each line of
     progress. Structures that were skipped and predictions that failed are in the result, and raise no error.
     """
-    collection = _read(config, jobs)
+    collection = _read(config, jobs, notify)
     from sitegen.collect import clock
     from sitegen.collect.run import run_collection
 
     day = clock.now().date() if date is None else as_date(date)
-    return run_collection(collection, day, jobs, scheduler, notify)
+    return run_collection(collection, day, jobs, scheduler)
 
 
 def collect_prerelease(
@@ -48,16 +48,16 @@ def collect_prerelease(
 
     A second call asks only for what is still unanswered. Raises an error while the list is still last week's.
     """
-    collection = _read(config, jobs)
+    collection = _read(config, jobs, notify)
     from sitegen.collect.prerelease import predict_announced
 
-    return predict_announced(collection, jobs, scheduler, notify)
+    return predict_announced(collection, jobs, scheduler)
 
 
-def _read(config: str | PathLike[str], jobs: int | None) -> "Collection":
+def _read(config: str | PathLike[str], jobs: int | None, notify: Notify) -> "Collection":
     require_extra("collect", "Collecting")
     from sitegen.collect.settings import read_collection
 
     if jobs is not None and not 1 <= jobs <= 1000:
         raise SitegenError("The number of jobs must be from 1 to 1,000.")
-    return read_collection(Path(config))
+    return read_collection(Path(config), notify)

@@ -151,8 +151,12 @@ def place_files(contents: Mapping[str, Content], draft: Editor, method: str, pre
         else:
             record.id, record.sequence = chain, record.sequence or draft.chains[chain]["sequence"]
             records[chain] = [record]
-    stored = _store(records, draft, method, reader, report)
-    known = draft.settings.methods.get(method, predictor).notices
+    draft.describe({"confidence": predictor.confidence}, method)
+    try:
+        stored = _store(records, draft, method, reader, report)
+    except InputError as error:  # a fault of them all, such as B-factors that cannot be the declared confidence
+        return dict.fromkeys(contents, _invalid([error]))
+    known = draft.settings.methods[method].notices
     notices = [notice for chain in sorted(stored) for notice in records[chain][0].notices]
     draft.describe({"notices": tuple(dict.fromkeys([*known, *notices]))}, method)
     return {

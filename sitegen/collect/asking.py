@@ -10,7 +10,7 @@ from sitegen.collect.methods import Runnable
 from sitegen.collect.predictors import Job, Question, Server, lost_job, run_job
 from sitegen.collect.settings import Collection
 from sitegen.common.cache import fingerprint
-from sitegen.common.messages import Notify, tracked
+from sitegen.common.messages import tracked
 from sitegen.common.parallel import Workers, batched, thread_pool
 from sitegen.common.process import Failed
 
@@ -21,7 +21,6 @@ def ask_methods(
     collection: Collection,
     workers: Workers,
     receive: Callable[[Question, Answer | Failed], None],
-    notify: Notify,
 ) -> None:
     """Each question has a chain's name, for the log. `receive` gets its answer at once, and on any thread."""
     cache, by_name = collection.answer_cache, {method.name: method for method in methods}
@@ -60,7 +59,7 @@ def ask_methods(
             yield future.result()
 
     if total := sum(map(len, missing.values())):
-        notify(f"Making {total:,} predictions.")
+        collection.notify(f"Making {total:,} predictions.")
     with ExitStack() as stack:
         for _ in tracked(predictions(), "Predicting", total):
             pass

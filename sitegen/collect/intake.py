@@ -1,28 +1,58 @@
 """Brings a draft's chains up to date: new entries come in if they are fit targets, and obsolete ones leave."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import compress
 from typing import NamedTuple
 
-from sitegen.collect.entries import read_entries
 from sitegen.collect.left_out import COMPUTED, INTEGRATIVE, LOW_RESOLUTION, NO_PROTEIN, OBSOLETE, LeftOut
 from sitegen.collect.listing import Listing
 from sitegen.collect.novelty import ChainRow, precedence
 from sitegen.collect.settings import Collection
-from sitegen.common.errors import Problem
-from sitegen.common.messages import Notify
+from sitegen.common import package
+from sitegen.common.cache import Cache, fingerprint
+from sitegen.common.errors import InputError, Problem
+from sitegen.common.messages import tracked
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence, extended
 from sitegen.snapshot.editor import Cells, Editor
-from sitegen.structures.entry import EntryRows
+from sitegen.structures.dssp import Dssp, assigned_by
+from sitegen.structures.entry import EntryRows, read_entry
+from sitegen.structures.sites import EntryHeader
 
 
-class _FileInMemory(NamedTuple):
+class _File(NamedTuple):
     name: str
     content: bytes
 
     def read_bytes(self) -> bytes:
         return self.content
+
+
+class _Reading(NamedTuple):
+    """How a worker is to read coordinate files."""
+
+    dssp: Dssp
+    assigned_by: str  # that program with its version, on this machine
+    since: str
+    worst_resolution: float
+    with_atoms: bool
+
+    def read(self, file: _File) -> EntryRows | Problem:
+        if (here := assigned_by(self.dssp)) != self.assigned_by:
+            cause = f"it has {here}, where this machine has {self.assigned_by}."
+            raise InputError.at("a worker", None, cause, "Install the same versions on every machine.")
+        try:
+            return read_entry(file.content, file.name, self.dssp, structures=self.with_atoms, needs_states=self.is_fit)
+        except InputError as error:
+            return error.problems[0]
+
+    def is_fit(self, header: EntryHeader) -> bool:
+        """Only a target needs states. Entries of low resolution are among the largest."""
+        return header.resolution <= self.worst_resolution and not "" < header.released < self.since
+
+
+def _lost(file: _File) -> EntryRows | Problem:
+    return Problem(file.name, None, "the worker that read it died.", "Check the file, or run with fewer --jobs.")
 
 
 def single_chains(draft: Editor) -> dict[str, ChainRow]:
@@ -32,9 +62,9 @@ def single_chains(draft: Editor) -> dict[str, ChainRow]:
 
 
 class Intake:
-    def __init__(self, draft: Editor, collection: Collection, listing: Listing, workers: Workers, notify: Notify):
+    def __init__(self, draft: Editor, collection: Collection, listing: Listing, workers: Workers) -> None:
         self.draft, self.collection, self.listing = draft, collection, listing
-        self.workers, self.notify, self.date = workers, notify, draft.settings.date
+        self.workers, self.notify, self.date = workers, collection.notify, draft.settings.date
         self.left_out = LeftOut(collection.records)
         self.excluded = set(map(extended, collection.settings.exclude))
         self.skipped = list(listing.problems)
@@ -58,7 +88,7 @@ class Intake:
         new = {entry for entry in self.listing.files.keys() - done if not self._stays_out(entry)}
         targets: dict[str, Cells] = {}
         arrivals: dict[str, Cells] = {}  # the targets, and the chains that only count as homologues
-        for entry, rows in sorted(self._read(new).items()):
+        for entry, rows in sorted(self._read_entries(new).items()):
             if isinstance(rows, Problem):
                 if entry in self.listing.obsolete:
                     self.left_out.add(entry, OBSOLETE, self.date, {})
@@ -98,8 +128,39 @@ class Intake:
         on_record = {entry for entry in self.left_out.entries if self.left_out.reason(entry) == OBSOLETE}
         return on_record | self.listing.obsolete
 
-    def _read(self, entries: set[str]) -> Mapping[str, EntryRows | Problem]:
-        return read_entries(entries, self.listing, self.collection, self.workers, self.notify)
+    def _read_entries(self, entries: set[str]) -> dict[str, EntryRows | Problem]:
+        """The rows of each, or why it cannot be read. Workers get a file's content, so they need not see its source."""
+        settings, files, cache = (
+            self.collection.settings,
+            self.listing.files,
+            Cache(self.collection.cache / "structures"),
+        )
+        with_atoms = any(method.needs_structures for method in settings.methods.values())
+        since = str(self.listing.since or "")
+        reading = _Reading(settings.dssp, assigned_by(settings.dssp), since, settings.worst_resolution, with_atoms)
+        keys = {
+            entry: fingerprint(ascii(files[entry].name), files[entry].version, repr(reading), package.VERSION)
+            for entry in entries
+        }
+        results: dict[str, EntryRows | Problem] = {
+            entry: rows for entry in entries if (rows := cache.get(keys[entry], EntryRows))
+        }
+        if unread := {files[entry].name: entry for entry in sorted(entries - results.keys())}:
+            self.notify(f"Reading {len(unread):,} structures.")
+
+        def fetched() -> Iterator[_File]:
+            for name, entry in unread.items():
+                try:
+                    yield _File(name, files[entry].fetch())
+                except InputError as error:
+                    results[entry] = error.problems[0]
+
+        read = self.workers.run(reading.read, fetched(), _lost)
+        for file, result in tracked(read, "Reading structures", len(unread)):
+            results[entry := unread[file.name]] = result
+            if isinstance(result, EntryRows):
+                cache.put(keys[entry], result)
+        return results
 
     def _stays_out(self, entry: str) -> bool:
         """Whether it was left out for a reason that still holds, so that it need not be downloaded again."""
@@ -146,11 +207,11 @@ class Intake:
             if chain in draft.private_atoms and not draft.chains[chain]["breaks"]:
                 draft.structures.setdefault(chain, draft.private_atoms[chain])
         lacking = chains.difference(draft.structures)
-        for rows in self._read(self.listing.files.keys() & set(map(entry_of_chain, lacking))).values():
+        for rows in self._read_entries(self.listing.files.keys() & set(map(entry_of_chain, lacking))).values():
             if isinstance(rows, EntryRows):
                 for chain in rows.structures.keys() & lacking:
                     if rows.chains[chain]["sequence"] == draft.chains[chain]["sequence"]:
-                        draft.structures[chain] = _FileInMemory(*rows.structures[chain])
+                        draft.structures[chain] = _File(*rows.structures[chain])
         if missing := lacking.difference(draft.structures):
             self.notify(
                 f"The structures of {len(missing):,} chains, such as {min(missing)}, are not to be had as they were "

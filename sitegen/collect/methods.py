@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from sitegen.collect.alignment import Protocol, check_variants, prepare_protocol
+from sitegen.collect.alignment.protocol import Protocol, alignment_problems, prepare_protocol
 from sitegen.collect.settings import Collection, Predictor
 from sitegen.common.cache import fingerprint
 from sitegen.common.errors import SitegenError, quoted
@@ -36,16 +36,14 @@ def prepare_methods(collection: Collection, *, on_this_machine: bool = True) -> 
     """Raises one error that names every missing program, database and token. Formats the databases."""
     if problems := list(_problems(collection, on_this_machine)):
         raise SitegenError("\n".join(problems))
-    check_variants([variant for grid in collection.variants.values() for variant in grid.values() if variant])
     methods = []
     for group, predictor in collection.settings.methods.items():
-        programs = [sha256_of(file) for file in _program_files(predictor, collection.folder)]
+        programs = list(map(sha256_of, _program_files(predictor, collection.folder))) if predictor.command else []
         how = (predictor.command, programs, predictor.server, predictor.version, predictor.format)
+        reading = [setting for setting in (predictor.category, predictor.states) if setting]
         for name, variant in collection.variants[group].items():
             protocol = prepare_protocol(variant, collection.cache / "alignments") if variant else None
-            key = fingerprint(
-                how, protocol.key if protocol else None, *filter(None, [predictor.category, predictor.states])
-            )
+            key = fingerprint(how, protocol.key if protocol else None, *reading)
             about = predictor.about(variant, name.removeprefix(group).removeprefix("-"))
             methods.append(Runnable(name, predictor, about, protocol, key))
     return methods
@@ -61,6 +59,7 @@ def _problems(collection: Collection, on_this_machine: bool) -> Iterator[str]:
             yield f"[methods.{name}]: the environment variable that token_variable names holds no token. Set it."
         if predictor.training and not collection.path(predictor.training).is_file():
             yield f"[methods.{name}]: training names no file. Give its training sequences as FASTA."
+    yield from alignment_problems([one for grid in collection.variants.values() for one in grid.values() if one])
 
 
 def _executable(predictor: Predictor, folder: Path) -> str | None:
@@ -70,8 +69,6 @@ def _executable(predictor: Predictor, folder: Path) -> str | None:
 
 def _program_files(predictor: Predictor, folder: Path) -> list[Path]:
     """The command's program and the scripts among its words."""
-    if not predictor.command:
-        return []
     files = [folder / word for word in predictor.command[1:] if word.lower().endswith(_SCRIPTS)]
     files += [Path(program)] if (program := _executable(predictor, folder)) else []
     return [file for file in files if os.access(file, os.R_OK) and file.is_file()]

@@ -5,7 +5,6 @@ from collections.abc import Container, Mapping, MutableMapping
 from sitegen.collect.settings import Collection, is_web_address
 from sitegen.common.errors import InputError
 from sitegen.common.files import sha256_of
-from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
 from sitegen.homology.nearest import EVALUE, nearest_hits
@@ -19,7 +18,7 @@ class Known:
     """The sequences of older structures, from the setting `known`, against which novelty is decided."""
 
     def __init__(self, collection: Collection) -> None:
-        self.collection, self.settings = collection, collection.settings.novelty
+        self.collection, self.settings, self.notify = collection, collection.settings.novelty, collection.notify
         self.from_archive = is_web_address(collection.settings.structures or "")
         known = collection.settings.known
         self.file = collection.path(known) if isinstance(known, str) else None
@@ -41,13 +40,13 @@ class Known:
             known_sha256=sha256_of(self.file) if self.file else "",
         )
 
-    def check(self, chains: Mapping[str, ChainRow], later: Container[str], workers: Workers, notify: Notify) -> None:
+    def check(self, chains: Mapping[str, ChainRow], later: Container[str], workers: Workers) -> None:
         """Mark the novelty of the collection's `chains`. `later` are the entries released after its date."""
-        known, unchecked = self._sequences(chains, later, notify), sum(not row.get("novel") for row in chains.values())
-        notify(f"Checking the novelty of {unchecked:,} chains, with {len(known):,} known sequences.")
+        known, unchecked = self._sequences(chains, later), sum(not row.get("novel") for row in chains.values())
+        self.notify(f"Checking the novelty of {unchecked:,} chains, with {len(known):,} known sequences.")
         mark_novelty(chains, known, workers, threshold=self.settings.distance, evalue=self.settings.evalue)
 
-    def _sequences(self, chains: Mapping[str, ChainRow], later: Container[str], notify: Notify) -> dict[str, str]:
+    def _sequences(self, chains: Mapping[str, ChainRow], later: Container[str]) -> dict[str, str]:
         if not self.file:
             return {}
         proteins, entries = read_proteins(self.file), set(map(entry_of_chain, chains))
@@ -67,7 +66,9 @@ class Known:
                 'them, as in a training set, or own_entries = "ignore" if this file merely lists the whole PDB.'
             )
             raise InputError.at(self.file, None, cause, remedy)
-        notify(f"{self.file.name} holds {len(own):,} sequences of the collection's own entries, which are ignored.")
+        self.notify(
+            f"{self.file.name} holds {len(own):,} sequences of the collection's own entries, which are ignored."
+        )
         return {name: sequence for name, sequence in proteins.sequences.items() if name not in own}
 
 

@@ -16,7 +16,6 @@ from sitegen.collect.predictors import Question
 from sitegen.collect.prerelease import EarlyAnswers
 from sitegen.collect.settings import Collection
 from sitegen.common.cache import fingerprint
-from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence
 from sitegen.common.process import Failed
@@ -33,8 +32,7 @@ class Filling:
     draft: Editor
     earlier: Editor | None  # the snapshot that the draft carries forward
     collection: Collection
-    notify: Notify
-    obsolete: set[str]  # entries
+    obsolete: Container[str] = ()  # entries
     failures: Counter[str] = field(default_factory=Counter)  # chains, by method
     predicted: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # in this run, likewise
 
@@ -48,7 +46,7 @@ class Filling:
         before, outdated = self.draft.settings.methods.get(name, method.about), []
         has_new_version = before.version != method.about.version and (before.version != "" or has_changed)
         if table and (has_new_version or (method.protocol and dict(before.factors) != method.about.factors)):
-            self.notify(
+            self.collection.notify(
                 f"{name} has another version or alignment, so it predicts every chain again. "
                 "Its answers to announcements stay; to rank the new one apart from them, give it a name of its own."
             )
@@ -56,7 +54,7 @@ class Filling:
             if self.earlier:
                 self.earlier.predictions.pop(name, None)
         elif table and has_changed:
-            self.notify(f"{name} has changed. Earlier snapshots' predictions stay; a new version would redo them.")
+            self.collection.notify(f"{name} has changed. Earlier weeks' predictions stay until its version does.")
             published = self._published(method)
             outdated = [chain for chain in table if chain not in published or published[chain]["failure"]]
         for chain in outdated:
@@ -69,7 +67,8 @@ class Filling:
         if method.predictor.trained_until is None:
             table = self.draft.method(method.name)
             if rows := [row for row in table.values() if row["blind"] == "true" and not row["answered"]]:
-                self.notify(f"{len(rows):,} of {method.name}'s predictions are no longer blind: set trained_until.")
+                count = f"{len(rows):,} of {method.name}'s predictions"
+                self.collection.notify(f"{count} no longer count as blind: set trained_until.")
             for row in rows:
                 row["blind"] = ""
 
@@ -101,7 +100,7 @@ class Filling:
         unanswered = [(name, chain) for name in early for chain, answer in early[name].items() if not answer]
         questions = {(name, self._sequence(chain)): chain for name, chain in unanswered}
         answers: dict[Question, Answer | Failed] = {}
-        ask_methods(methods, questions, self.collection, workers, answers.__setitem__, self.notify)
+        ask_methods(methods, questions, self.collection, workers, answers.__setitem__)
         for method in methods:
             name = method.name
             outcomes = {chain: one or answers[name, self._sequence(chain)] for chain, one in early[name].items()}
@@ -109,16 +108,16 @@ class Filling:
                 self._put_row(method, chain, outcome, is_early=bool(early[name][chain]))
             self._describe(method)
         for name, count in self.failures.items():
-            self.notify(f"{name} failed on {count:,} of the chains; see {self.collection.log_file}")
+            self.collection.notify(f"{name} failed on {count:,} of the chains; see {self.collection.log_file}")
 
     def _early_answers(self, method: Runnable, chains: list[str], records: EarlyAnswers) -> dict[str, Answer | None]:
         """For each of the chains that can be scored, the method's answer to its announcement, if there is one."""
         if method.predictor.needs_structures:
             chains = [chain for chain in chains if chain in self.draft.structures]
         found = {chain: records.answer(method.name, entry_of_chain(chain), self._sequence(chain)) for chain in chains}
-        unanswered = sum(not answer and not self._came_first(chain, method) for chain, answer in found.items())
-        if unanswered and records.weeks:
-            self.notify(f"{method.name} has no answer from an announcement for {unanswered:,} of the new chains.")
+        late = sum(not answer and not self._came_first(chain, method) for chain, answer in found.items())
+        if late and records.weeks:
+            self.collection.notify(f"{method.name} has no answer from an announcement for {late:,} of the new chains.")
         return found
 
     def _describe(self, method: Runnable) -> None:
@@ -189,7 +188,7 @@ class Filling:
             elif name in draft.trainings and (new := chains.difference(draft.training(name))):
                 for chain in new:
                     draft.training(name)[chain] = {"match": NOT_SEARCHED}
-                self.notify(
+                self.collection.notify(
                     f"{name}'s training set is not at hand, so {len(new):,} new chains count as neither seen nor "
                     'unseen. Set training = "FILE.fasta" among its settings.'
                 )

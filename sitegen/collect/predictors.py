@@ -12,8 +12,8 @@ from typing import NamedTuple
 import httpx
 import msgspec
 
-from sitegen.collect.alignment import Protocol
 from sitegen.collect.alignment.programs import time_limit
+from sitegen.collect.alignment.protocol import Protocol
 from sitegen.collect.answers import Outcome, as_fasta, read_answers
 from sitegen.collect.settings import Predictor
 from sitegen.common.errors import SitegenError

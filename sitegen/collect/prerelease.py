@@ -30,7 +30,6 @@ from sitegen.common import limits
 from sitegen.common.cache import fingerprint
 from sitegen.common.errors import InputError, SitegenError, quoted
 from sitegen.common.files import write_whole
-from sitegen.common.messages import Notify
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import PDB_ID, entry_of_chain, extended
 from sitegen.common.process import Failed
@@ -58,7 +57,7 @@ class Prereleased:
     failures: Counter[str] = field(default_factory=Counter)
 
 
-def predict_announced(collection: Collection, jobs: int | None, scheduler: str | None, notify: Notify) -> Prereleased:
+def predict_announced(collection: Collection, jobs: int | None, scheduler: str | None) -> Prereleased:
     release = clock.release_on_or_before(clock.now().date()) + clock.WEEK
     announcement, known = _fetch_announcement(collection), Known(collection)
     methods = prepare_methods(collection, on_this_machine=not scheduler)
@@ -78,7 +77,7 @@ def predict_announced(collection: Collection, jobs: int | None, scheduler: str |
         }
         result = Prereleased(early.folder / str(release), release, len({row["sequence"] for row in rows.values()}))
         if any(method.predictor.wanted_novelty is not None for method in methods):
-            _foresee_novelty(rows, left_out.chains(chains) | chains, known, workers, notify)
+            _foresee_novelty(rows, left_out.chains(chains) | chains, known, workers)
         questions = {
             (method.name, row["sequence"]): chain
             for method in methods
@@ -96,11 +95,11 @@ def predict_announced(collection: Collection, jobs: int | None, scheduler: str |
             if not clock.came_before(answer.came, str(release)):
                 result.late[name] += 1
 
-        ask_methods(methods, questions, collection, workers, receive, notify)
+        ask_methods(methods, questions, collection, workers, receive)
     for name, count in result.failures.items():
-        notify(f"{name} failed on {count:,} of the sequences; see {collection.log_file}")
+        collection.notify(f"{name} failed on {count:,} of the sequences; see {collection.log_file}")
     for name, count in result.late.items():
-        notify(f"{count:,} of {name}'s answers came after the release, and so are not blind.")
+        collection.notify(f"{count:,} of {name}'s answers came after the release, and so are not blind.")
     return result
 
 
@@ -152,14 +151,14 @@ def _may_be_target(sequence: str) -> bool:
 
 
 def _foresee_novelty(
-    rows: Mapping[str, ChainRow], earlier: Mapping[str, ChainRow], known: Known, workers: Workers, notify: Notify
+    rows: Mapping[str, ChainRow], earlier: Mapping[str, ChainRow], known: Known, workers: Workers
 ) -> None:
     """Mark the novelty of the announced `rows`. A homologue among them may yet be withdrawn, so it settles nothing."""
     settled = {
         chain: {name: row.get(name, "") for name in ("sequence", "released", "collected")} | {"novel": "true"}
         for chain, row in earlier.items()
     }
-    known.check(settled | dict(rows), set(), workers, notify)
+    known.check(settled | dict(rows), set(), workers)
     for row in rows.values():
         if row["homologue"] in rows:
             row["novel"] = ""

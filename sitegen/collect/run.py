@@ -20,7 +20,6 @@ from sitegen.collect.workers import start_workers
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.files import sha256_of
-from sitegen.common.messages import Notify
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.seal import read_sealed
 from sitegen.snapshot.settings import study_problems
@@ -41,17 +40,7 @@ class Collected:
     failures: Mapping[str, int] = field(default_factory=dict)  # predictions, by method
 
 
-class _Fingerprints(msgspec.Struct):
-    """Of the settings behind a snapshot. They stay in the cache, as a command's digest could give it away."""
-
-    novelty: str
-    methods: dict[str, str]
-    trainings: dict[str, str] = {}  # the checksum of each method's training set
-
-
-def run_collection(
-    collection: Collection, date: datetime.date, jobs: int | None, scheduler: str | None, notify: Notify
-) -> Collected:
+def run_collection(collection: Collection, date: datetime.date, jobs: int | None, scheduler: str | None) -> Collected:
     """Make the snapshot of `date` from the one before it, or bring its draft up to date."""
     with series.locked(collection.snapshots), ExitStack() as stack:
         snapshots = series.list_snapshots(collection.snapshots)
@@ -59,7 +48,7 @@ def run_collection(
         earlier_dates = [day for day in folders if day < date]
         current = series.load(folders[date], read_sealed) if date in folders else None
         if current and (current.seal or date < max(folders)):
-            notify(f"{folders[date].name} is frozen or has been carried forward, so it stays as it is.")
+            collection.notify(f"{folders[date].name} is frozen or has been carried forward, so it stays as it is.")
             return Collected(folders[date])
         if any(day > date for day in folders):
             raise SitegenError(f"{snapshots[-1][0]} is newer than {date}. Give a later date, or move it away.")
@@ -68,21 +57,24 @@ def run_collection(
         result = Collected(folders.get(date, collection.snapshots / draft.settings.name))
         if not current and result.snapshot.exists() and (result.snapshot.is_file() or not is_empty(result.snapshot)):
             raise SitegenError(f"{result.snapshot} exists, but is not the snapshot of {date}. Move it away.")
-        series.keep_corrections(draft, snapshots, notify)
+        series.keep_corrections(draft, snapshots, collection.notify)
 
         known, methods = Known(collection), _checked_methods(draft, collection, scheduler)
+        # Which settings have changed is known from the cache: in the snapshot, a command's digest could give it away.
         cache, key = Cache(collection.cache / "settings", expires=False), fingerprint(collection.settings.snapshots)
-        history = cache.get(key, dict[datetime.date, _Fingerprints]) or {}  # by date, since a draft may be deleted
+        history = cache.get(key, dict[datetime.date, dict[str, str]]) or {}  # by date, since a draft may be deleted
+        before = next((history[day] for day in reversed(folders) if day in history), {})
         now = _fingerprints(collection, known, methods)
-        if_cache_is_lost = _Fingerprints(now.novelty, now.methods)
-        before = next((history[day] for day in reversed(folders) if day in history), if_cache_is_lost)
+        changed = {setting for setting in now.keys() & before.keys() if now[setting] != before[setting]}
 
         workers = stack.enter_context(start_workers(jobs, scheduler))
-        intake = Intake(draft, collection, _listing(collection, date, earlier_dates, notify, stack), workers, notify)
+        intake = Intake(draft, collection, _listing(collection, date, earlier_dates, stack), workers)
         _update_chains(intake, result)
-        _update_novelty(intake, known, has_changed=before.novelty != now.novelty)
-        filling = Filling(draft, Editor(earlier) if earlier else None, collection, notify, intake.obsolete())
-        _update_predictions(filling, intake, methods, before, now)
+        _update_novelty(intake, known, has_changed="novelty" in changed)
+        filling = Filling(draft, Editor(earlier) if earlier else None, collection, intake.obsolete())
+        _update_predictions(filling, intake, methods, changed)
+        searched = dict(now.items() & before.items())  # if the cache is lost, no training set counts as searched
+        filling.look_up_training(methods, {one.name for one in methods if f"training {one.name}" not in searched})
         result.failures = filling.failures
 
         intake.left_out.save()  # before the snapshot, from which the obsolete sequences are about to go
@@ -104,25 +96,25 @@ def _checked_methods(draft: Editor, collection: Collection, scheduler: str | Non
     return prepare_methods(collection, on_this_machine=not scheduler)
 
 
-def _fingerprints(collection: Collection, known: Known, methods: list[Runnable]) -> _Fingerprints:
-    settings = collection.settings
-    checksums = {file: sha256_of(collection.path(file)) for one in settings.methods.values() if (file := one.training)}
-    return _Fingerprints(
-        fingerprint(settings.novelty, known.record.known_sha256 or None),
-        {method.name: method.key for method in methods},
-        {method.name: checksums[file] for method in methods if (file := method.predictor.training)},
+def _fingerprints(collection: Collection, known: Known, methods: list[Runnable]) -> dict[str, str]:
+    files = {method.name: file for method in methods if (file := method.predictor.training)}
+    checksums = {file: sha256_of(collection.path(file)) for file in set(files.values())}
+    return (
+        {"novelty": fingerprint(collection.settings.novelty, known.record.known_sha256)}
+        | {f"method {method.name}": method.key for method in methods}
+        | {f"training {name}": checksums[file] for name, file in files.items()}
     )
 
 
-def _listing(
-    collection: Collection, date: datetime.date, earlier: list[datetime.date], notify: Notify, stack: ExitStack
-) -> Listing:
+def _listing(collection: Collection, date: datetime.date, earlier: list[datetime.date], stack: ExitStack) -> Listing:
     """Its files can be fetched until the `stack` closes."""
     source, since = collection.settings.structures, collection.settings.since
     if source is None:
         return Listing()
     if is_web_address(source):
-        return Archive(stack.enter_context(closing(Downloads())), since, date, earlier, notify).listing(source)
+        return Archive(stack.enter_context(closing(Downloads())), since, date, earlier, collection.notify).listing(
+            source
+        )
     if "://" in source:
         remedy = "Use the archive's https:// address, or a folder that mirrors it."
         raise InputError.at(collection.file, None, "structures is not an http or https URL.", remedy)
@@ -155,18 +147,15 @@ def _update_novelty(intake: Intake, known: Known, *, has_changed: bool) -> None:
         for row in chains.values():
             row["novel"] = ""
     if not all(row["novel"] for row in chains.values()):
-        known.check(intake.left_out.chains(chains) | chains, intake.listing.later, intake.workers, intake.notify)
+        known.check(intake.left_out.chains(chains) | chains, intake.listing.later, intake.workers)
         draft.describe({"novelty": known.record})
 
 
-def _update_predictions(
-    filling: Filling, intake: Intake, methods: list[Runnable], before: _Fingerprints, now: _Fingerprints
-) -> None:
+def _update_predictions(filling: Filling, intake: Intake, methods: list[Runnable], changed: set[str]) -> None:
     for method in methods:
-        filling.drop_outdated(method, has_changed=before.methods.get(method.name, method.key) != method.key)
+        filling.drop_outdated(method, has_changed=f"method {method.name}" in changed)
         filling.drop_unfounded_blindness(method)
     lacking = {method.name: filling.lacking(method) for method in methods}
     intake.store_structures({chain for one in methods if one.predictor.needs_structures for chain in lacking[one.name]})
     filling.fill(methods, lacking, intake.workers)
-    filling.look_up_training(methods, dict(now.trainings.items() - before.trainings.items()))
     intake.withhold_unused_structures()

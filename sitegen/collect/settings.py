@@ -11,10 +11,11 @@ from msgspec import Meta, field
 
 from sitegen.categories import INPUT_FORMATS, categories, default_category, reader_of
 from sitegen.collect import clock
-from sitegen.collect.alignment.settings import AlignmentSettings, Variant
+from sitegen.collect.alignment.settings import Variant, variants_of
 from sitegen.common import limits
 from sitegen.common.cache import Cache
-from sitegen.common.errors import InputError, Problem, quoted
+from sitegen.common.errors import InputError, Problem, quoted, refuse
+from sitegen.common.messages import Notify, ignore
 from sitegen.importing.options import Choices, Options
 from sitegen.importing.readers import Reader
 from sitegen.ranking.category import Category
@@ -41,7 +42,7 @@ class Predictor(Method, frozen=True, kw_only=True):
 
     command: tuple[Argument, ...] = ()
     batch: Annotated[int, Meta(ge=1, le=10_000)] = 1
-    alignment: AlignmentSettings | None = None
+    alignment: dict[str, Any] | None = None  # the keys of `Variant`, each with a value or a list
     server: WebAddress = ""
     token_variable: str = ""
     requests_per_minute: Annotated[float, Meta(ge=0.01)] = 60
@@ -130,18 +131,15 @@ class CollectionSettings(Section, frozen=True, kw_only=True):
 
 
 class Collection:
-    """The settings, and the folders that they name."""
+    """The settings, the folders that they name, and the two ways to tell the user: `notify` and `log`."""
 
-    def __init__(self, file: Path, settings: CollectionSettings) -> None:
-        self.file, self.settings, self.folder = file, settings, file.absolute().parent
+    def __init__(self, file: Path, settings: CollectionSettings, notify: Notify) -> None:
+        self.file, self.settings, self.notify, self.folder = file, settings, notify, file.absolute().parent
         self.snapshots, self.cache = self.path(settings.snapshots), self.path(settings.cache)
         self.records = self.snapshots / "records"  # what cannot be made again, and does not go into a snapshot
         self.answer_cache = Cache(self.cache / "predictions", expires=False)
         self.log_file = self.cache / "collect.log"
-        self.variants: dict[str, Mapping[str, Variant | None]] = {  # for each of `methods`, the methods that it makes
-            name: method.alignment.variants(name, self.folder) if method.alignment else {name: None}
-            for name, method in settings.methods.items()
-        }
+        self.variants: dict[str, Mapping[str, Variant | None]] = {}  # for each of `methods`, the methods that it makes
 
     def path(self, setting: str) -> Path:
         return self.folder / os.path.expanduser(setting)  # noqa: PTH111 (Path raises for an unknown user)
@@ -154,7 +152,7 @@ class Collection:
             log.write(f"{clock.now():%Y-%m-%d %H:%M:%S} " + message.strip().replace("\n", "\n    ") + "\n")
 
 
-def read_collection(path: Path) -> Collection:
+def read_collection(path: Path, notify: Notify = ignore) -> Collection:
     """Raises an InputError that holds every problem."""
     values, text = read_toml(path, str(path))
     problems: list[Problem] = []
@@ -165,8 +163,14 @@ def read_collection(path: Path) -> Collection:
     settings = checker.convert(values, CollectionSettings, "")
     if problems or not settings:
         raise InputError(problems)
-    collection = Collection(path, settings)
-    _check_names([name for names in collection.variants.values() for name in names], path)
+    collection = Collection(path, settings, notify)
+    checker.report = lambda problem: refuse(problem._replace(file=str(path)))
+    for name, method in settings.methods.items():
+        grid = method.alignment
+        collection.variants[name] = (
+            {name: None} if grid is None else variants_of(name, grid, collection.folder, checker)
+        )
+    _check_names([name for names in collection.variants.values() for name in names], checker)
     return collection
 
 
@@ -183,7 +187,7 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
     method = checker.convert(table, Predictor, section)
     if method:
         takes_family = any("{profile}" in word or "{alignment}" in word for word in method.command)
-        if takes_family != bool(method.alignment):
+        if takes_family != (method.alignment is not None):
             remedy = f"Use {{profile}} or {{alignment}} in the command together with [{section}.alignment], or neither."
             checker.fault("command", section, "the command and the alignment settings do not match.", remedy)
         # Only the sequence of one chain is sent, so models of several chains cannot be collected.
@@ -203,16 +207,15 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
     return method
 
 
-def _check_names(names: list[str], path: Path) -> None:
+def _check_names(names: list[str], checker: Checker) -> None:
     if len(names) > limits.METHODS:
         cause = f"it makes {len(names):,} methods; the limit is {limits.METHODS}."
-        raise InputError.at(path, None, cause, "Move some to another collection.")
-    seen: set[str] = set()
-    for name in names:
+        checker.fault("", "", cause, "Move some to another collection.")
+    folded = [name.casefold() for name in names]
+    for number, name in enumerate(names):
         try:
             check_method_name(name)
         except InputError as error:
-            raise InputError(problem._replace(file=str(path)) for problem in error.problems) from None
-        if name.casefold() in seen:
-            raise InputError.at(path, None, f"two methods are called {quoted(name)}, case apart.", "Rename one.")
-        seen.add(name.casefold())
+            checker.report(error.problems[0])
+        if folded.index(name.casefold()) < number:
+            checker.fault("", "", f"two methods are called {quoted(name)}, case apart.", "Rename one.")

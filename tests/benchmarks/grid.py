@@ -13,8 +13,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from sitegen.collect.alignment import AlignmentSettings, check_variants, prepare_protocol
 from sitegen.collect.alignment.programs import fasta
+from sitegen.collect.alignment.protocol import prepare_protocol
+from sitegen.collect.alignment.settings import variants_of
+from sitegen.common.errors import refuse
+from sitegen.snapshot.settings import Checker
 from support import BUNDLED, rows_of
 
 RESIDUES = "AAACDDEEFGGHIIKKLLLMNPQRSSTTVVWY"
@@ -49,8 +52,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         database = options.database or invent_database(folder / "invented.fasta", queries, options.size)
-        variants = AlignmentSettings(database=str(database), **GRID).variants("grid", Path.cwd())
-        check_variants(variants.values())
+        variants = variants_of("grid", {"database": str(database), **GRID}, Path.cwd(), Checker([], refuse))
         protocols = {name: prepare_protocol(variant, folder / "shared") for name, variant in variants.items()}
         together, profiles = timed(protocols.values(), queries)
         alone, expected = timed([dataclasses.replace(p, cache=folder / name) for name, p in protocols.items()], queries)

@@ -122,3 +122,13 @@ def test_a_programs_folder_gives_its_best_model_and_its_notice(lab):
     for date in ("2024-01-03", "2024-01-10"):
         assert notice in lab.collect(date).settings.methods["chai"].notices[0]
     assert evaluated(sitegen.load(lab.result.snapshot), "folds").summary["tm"].round(3).tolist() == [1]
+
+
+def test_models_that_lack_the_declared_confidence_fail_and_stop_no_week(lab):
+    lab.configure(copier(lab, "threader", "folds", "pdb", 'confidence = "plddt"'))
+    for entry, date in (("1abc", "2024-01-03"), ("2abc", "2024-01-10")):
+        lab.add(entry, prepare(lab, sequence(entry)), date)
+        assert {row["failure"] for row in lab.collect(date).predictions["threader"].values()} == {"invalid"}
+    assert "cannot be a pLDDT" in (lab.folder / ".sitegen-cache" / "collect.log").read_text()
+    lab.configure(copier(lab, "threader", "folds", "pdb"))
+    assert [row["failure"] for row in lab.collect("2024-01-10").predictions["threader"].values()] == ["", ""]

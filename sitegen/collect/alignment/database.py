@@ -22,29 +22,19 @@ REMEDY = (
     "To make one from a BLAST database: blastdbcmd -db NAME -entry all > NAME.fasta"
 )
 
-FastaBatch = list[tuple[str, str]]
-
-
-def database_problems(source: Path) -> list[str]:
-    """What is wrong with the start of the file, if anything."""
-    try:
-        next(read_sequences(source))
-    except InputError as error:
-        return [str(error)]
-    return []
-
 
 def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
     """The folder of the BLAST database made from `source`, which is made only once."""
 
     def make(folder: Path) -> None:
-        batches = _batches(source)
+        # Numbers replace the names, which may repeat or be too long for BLAST.
+        records = ((f"protein_{number}", sequence) for number, sequence in enumerate(read_sequences(source)))
+        batches = batched(records, SEQUENCES_PER_BATCH)
         copy = folder / "sequences.fasta"
         with copy.open("w") as output:
             for batch in in_threads(mask, batches, usable_cores()) if masked else batches:
                 output.write(fasta(batch))
-        options = ["-dbtype", "prot", "-parse_seqids", "-out", NAME]
-        run("makeblastdb", "-in", copy.name, *options, folder=folder)
+        run("makeblastdb", "-in", copy.name, "-dbtype", "prot", "-parse_seqids", "-out", NAME, folder=folder)
         copy.unlink()
 
     status = source.stat()
@@ -52,7 +42,7 @@ def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
     return Cache(cache / "databases").files(fingerprint(digest, masked, blast_version()), make)
 
 
-def mask(batch: FastaBatch) -> FastaBatch:
+def mask(batch: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Replace by X what SEG calls low complexity and what COILS calls a coiled coil."""
     text = fasta(batch)
     by_seg = sequences_in(run("segmasker", "-outfmt", "fasta", text=text))
@@ -70,13 +60,8 @@ def mask(batch: FastaBatch) -> FastaBatch:
 
 @functools.cache
 def _digest(source: Path, _size: int, _modified: int) -> str:
+    """The variants of a grid share a file, which is read again only if its size or time has changed."""
     return sha256_of(source)
-
-
-def _batches(source: Path) -> Iterator[FastaBatch]:
-    # Numbers replace the names, which may repeat or be too long for BLAST.
-    records = ((f"protein_{number}", sequence) for number, sequence in enumerate(read_sequences(source)))
-    return batched(records, SEQUENCES_PER_BATCH)
 
 
 def read_sequences(source: Path) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import shutil
 import subprocess
 import time
 from collections.abc import Iterable, Iterator
@@ -14,30 +13,7 @@ from sitegen.common.errors import SitegenError
 from sitegen.common.process import Failed
 from sitegen.common.sequences import fasta_entries, first_word
 
-DEBIAN_PACKAGES = {
-    "blastdbcmd": "ncbi-blast+",
-    "clustalw": "clustalw",
-    "makeblastdb": "ncbi-blast+",
-    "ncoils": "ncoils",
-    "psiblast": "ncbi-blast+",
-    "segmasker": "ncbi-blast+",
-}
-
 _deadline: ContextVar[float | None] = ContextVar("deadline", default=None)
-
-
-class ProgramError(SitegenError):
-    """An alignment program failed."""
-
-
-def missing_programs(programs: Iterable[str]) -> list[str]:
-    """One message for each program that is not installed."""
-    return [
-        f"The alignment protocol needs {program}, which is not on the PATH. "
-        f"On Debian or Ubuntu: apt install {DEBIAN_PACKAGES[program]}"
-        for program in sorted(set(programs))
-        if not shutil.which(program)
-    ]
 
 
 @contextmanager
@@ -73,7 +49,7 @@ def run(*command: object, folder: Path | None = None, text: str = "") -> str:
         raise Failed("timeout", f"{arguments[0]} had not ended within search_timeout.") from None
     if done.returncode:
         message = (done.stderr or done.stdout).strip()[-2000:]
-        raise ProgramError(f"{arguments[0]} failed with status {done.returncode}: {message}")
+        raise SitegenError(f"{arguments[0]} failed with status {done.returncode}: {message}")
     return done.stdout
 
 

@@ -1,18 +1,18 @@
 """The protocol from end to end: check, prepare the databases, and build a sequence's family."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.collect.alignment import realign
-from sitegen.collect.alignment.database import database_problems, prepare_database
-from sitegen.collect.alignment.members import GAP, Member, is_above_curve, members_of, without_redundancy
-from sitegen.collect.alignment.programs import ProgramError, blast_version, fasta, missing_programs, sequences_in
+from sitegen.collect.alignment import members as aligning
+from sitegen.collect.alignment.database import prepare_database, read_sequences
+from sitegen.collect.alignment.programs import blast_version, fasta, sequences_in
 from sitegen.collect.alignment.search import Search, ascii_profile, scoring_options
 from sitegen.collect.alignment.settings import USUAL_GAP_COSTS, Variant
 from sitegen.common.cache import Cache, fingerprint
-from sitegen.common.errors import SitegenError
+from sitegen.common.errors import InputError, SitegenError
 
 ALIGNMENT_FILE = "family.fasta"
 PROFILE_FILE = "family.pssm"
@@ -49,10 +49,10 @@ class Protocol:
         if variant.remote_only:
             close = {hit.protein for hit in search.hits(self.database, None)}
             hits = [hit for hit in hits if hit.protein not in close]
-        members = members_of(sequence, hits)
+        members = aligning.members_of(sequence, hits)
         if variant.filter == "hssp":
-            members = [member for member in members if is_above_curve(sequence, member)]
-        members = without_redundancy(sequence, members)
+            members = [member for member in members if aligning.is_above_curve(sequence, member)]
+        members = aligning.without_redundancy(sequence, members)
 
         rows = {member.best.protein: member.row for member in members}
         if members and variant.realign != "none":
@@ -63,17 +63,17 @@ class Protocol:
             rows |= sequences_in((folder / ALIGNMENT_FILE).read_text())
         return self._written({"query": sequence} | rows)
 
-    def _realigned(self, search: Search, members: list[Member]) -> str:
+    def _realigned(self, search: Search, members: list[aligning.Member]) -> str:
         sequence, method = search.sequence, self.variant.realign
-        regions = realign.matching_regions(sequence, members, self.database)
+        regions = aligning.matching_regions(sequence, members, self.database)
         if method == "smith-waterman":
-            rows = realign.by_smith_waterman(sequence, regions, self.variant)
+            rows = aligning.by_smith_waterman(sequence, regions, self.variant)
         elif method == "psiblast-profile":
             profile = search.frozen_profile(self.iterated_database, self.variant.iterations + 1)
-            rows = realign.by_profile(sequence, regions, self.variant, profile) if profile else {}
+            rows = aligning.by_profile(sequence, regions, self.variant, profile) if profile else {}
         else:
-            rows = realign.by_clustalw(sequence, regions, gradually=method == "clustalw-profile")
-        return fasta((protein, row) for protein, row in rows.items() if row.strip(GAP))
+            rows = aligning.by_clustalw(sequence, regions, gradually=method == "clustalw-profile")
+        return fasta((protein, row) for protein, row in rows.items() if row.strip(aligning.GAP))
 
     def _written(self, rows: dict[str, str]) -> Family:
         alignment = fasta(rows.items())
@@ -87,24 +87,11 @@ class Protocol:
         return Family(len(rows), folder / (ALIGNMENT_FILE if as_sequence else PROFILE_FILE), folder / ALIGNMENT_FILE)
 
 
-def check_variants(variants: Iterable[Variant]) -> None:
-    """Raise one error that lists every missing program, unusable database and impossible gap cost."""
-    variants = list(variants)
-    problems = missing_programs(program for variant in variants for program in _programs_of(variant))
-    if not problems:
-        by_scoring = {(variant.matrix, variant.gap_open, variant.gap_extend): variant for variant in variants}
-        problems += [problem for variant in by_scoring.values() for problem in _scoring_problems(variant)]
-    for database in dict.fromkeys(variant.database for variant in variants):
-        problems += database_problems(database)
-    if problems:
-        raise SitegenError("\n".join(problems))
-
-
 def prepare_protocol(variant: Variant, cache: Path) -> Protocol:
     """Format the variant's database in `cache`, and mask it if need be. Only the first call takes long."""
-    cache = cache.absolute()
-    plain = prepare_database(variant.database, cache, masked=False)
-    iterated = prepare_database(variant.database, cache, masked=True) if _uses_masking(variant) else plain
+    source, cache = Path(variant.database), cache.absolute()
+    plain = prepare_database(source, cache, masked=False)
+    iterated = prepare_database(source, cache, masked=True) if _uses_masking(variant) else plain
     return Protocol(variant, cache, plain, iterated)
 
 
@@ -112,22 +99,29 @@ def _uses_masking(variant: Variant) -> bool:
     return variant.mask and (variant.iterations > 1 or variant.realign == "psiblast-profile")
 
 
-def _programs_of(variant: Variant) -> list[str]:
-    programs = ["psiblast", "makeblastdb", "blastdbcmd"]
-    if _uses_masking(variant):
-        programs += ["segmasker", "ncoils"]
-    if variant.realign.startswith("clustalw"):
-        programs.append("clustalw")
-    return programs
-
-
-def _scoring_problems(variant: Variant) -> list[str]:
-    try:
-        ascii_profile(["MKLWEF"], *scoring_options(variant))
-    except ProgramError as error:
-        gap_open, gap_extend = USUAL_GAP_COSTS[variant.matrix]
-        return [
-            f"BLAST cannot use {variant.matrix} with gap_open = {variant.gap_open} and gap_extend = "
-            f"{variant.gap_extend}. Leave both out for {gap_open} and {gap_extend}, or see what it offers:\n{error}"
-        ]
-    return []
+def alignment_problems(variants: Collection[Variant]) -> Iterator[str]:
+    """A message for each missing program, unusable database and impossible gap cost."""
+    programs = {"psiblast", "makeblastdb", "blastdbcmd"} if variants else set()
+    if any(map(_uses_masking, variants)):
+        programs |= {"segmasker", "ncoils"}
+    if any(variant.realign.startswith("clustalw") for variant in variants):
+        programs.add("clustalw")
+    missing = sorted(program for program in programs if not shutil.which(program))
+    for program in missing:
+        package = program if program in ("ncoils", "clustalw") else "ncbi-blast+"
+        yield f"The alignment protocol needs {program} on the PATH. On Debian or Ubuntu: apt install {package}"
+    for database in dict.fromkeys(variant.database for variant in variants):
+        try:
+            next(read_sequences(Path(database)))
+        except InputError as error:
+            yield str(error)
+    by_scoring = {tuple(scoring_options(variant)): variant for variant in variants}
+    for options, variant in by_scoring.items() if not missing else ():
+        try:
+            ascii_profile(["MKLWEF"], *options)
+        except SitegenError as error:
+            gap_open, gap_extend = USUAL_GAP_COSTS[variant.matrix]
+            yield (
+                f"BLAST cannot use {variant.matrix} with gap_open = {variant.gap_open} and gap_extend = "
+                f"{variant.gap_extend}. Leave both out for {gap_open} and {gap_extend}, or see what it offers:\n{error}"
+            )

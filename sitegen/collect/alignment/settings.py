@@ -1,22 +1,18 @@
 """The settings of `[methods.NAME.alignment]`, and the grid of variants that they describe."""
 
 import itertools
+import math
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
-from sitegen.common.errors import SitegenError
-from sitegen.snapshot.settings import Factor
+from sitegen.snapshot.settings import Checker, Factor, Section
 
 MAX_VARIANTS = 1000
-MAX_ITERATIONS = 100
 
-Matrix = Literal["BLOSUM45", "BLOSUM50", "BLOSUM62", "BLOSUM80", "BLOSUM90", "PAM30", "PAM70", "PAM250"]
-Filter = Literal["none", "hssp"]
-Realignment = Literal["none", "smith-waterman", "clustalw", "clustalw-profile", "psiblast-profile"]
-NoHits = Literal["profile", "sequence"]
-Iterations = Annotated[int, msgspec.Meta(ge=1, le=MAX_ITERATIONS)]
 EValue = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
 
@@ -33,27 +29,27 @@ USUAL_GAP_COSTS: dict[str, tuple[int, int]] = {
 }
 
 
-class Variant(msgspec.Struct, frozen=True, kw_only=True):
-    """One way to build a family: a single value for each setting of `AlignmentSettings`."""
+class Variant(Section, frozen=True, kw_only=True):
+    """One way to build a family. The defaults are the protocol of Przybylski & Rost (2002)."""
 
-    database: Path
-    iterations: int
-    h: float
-    evalue: float
-    mask: bool
-    matrix: Matrix
-    gap_open: int
-    gap_extend: int
-    filter: Filter
-    realign: Realignment
-    remote_only: bool
-    max_hits: int
-    no_hits: NoHits
+    database: str
+    iterations: Annotated[int, msgspec.Meta(ge=1, le=100)] = 3
+    h: EValue = 1e-4
+    evalue: EValue = 1.0
+    mask: bool = True
+    matrix: Literal["BLOSUM45", "BLOSUM50", "BLOSUM62", "BLOSUM80", "BLOSUM90", "PAM30", "PAM70", "PAM250"] = "BLOSUM62"
+    gap_open: Count = 11
+    gap_extend: Count = 1
+    filter: Literal["none", "hssp"] = "none"
+    realign: Literal["none", "smith-waterman", "clustalw", "clustalw-profile", "psiblast-profile"] = "none"
+    remote_only: bool = False
+    max_hits: Count = 2000
+    no_hits: Literal["profile", "sequence"] = "profile"
 
     @property
     def factors(self) -> dict[str, Factor]:
         """The settings as a snapshot records them: the database by its name, not its path."""
-        name = Path(self.database.name.removesuffix(".gz")).stem
+        name = Path(self.database.removesuffix(".gz")).stem
         return msgspec.structs.asdict(self) | {"database": name}
 
     def describe(self, text: str) -> str:
@@ -63,53 +59,29 @@ class Variant(msgspec.Struct, frozen=True, kw_only=True):
         return text
 
 
-class AlignmentSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The protocol of Przybylski & Rost (2002). Any setting may be a list of values."""
+def variants_of(method: str, table: Mapping[str, Any], folder: Path, checker: Checker) -> dict[str, Variant]:
+    """Every combination of the settings that are lists, named for the method and for their values.
 
-    database: str | list[str]
-    iterations: Iterations | list[Iterations] = 3
-    h: EValue | list[EValue] = 1e-4
-    evalue: EValue | list[EValue] = 1.0
-    mask: bool | list[bool] = True
-    matrix: Matrix | list[Matrix] = "BLOSUM62"
-    gap_open: Count | list[Count] | None = None
-    gap_extend: Count | list[Count] | None = None
-    filter: Filter | list[Filter] = "none"
-    realign: Realignment | list[Realignment] = "none"
-    remote_only: bool | list[bool] = False
-    max_hits: Count | list[Count] = 2000
-    no_hits: NoHits | list[NoHits] = "profile"
-
-    def variants(self, method: str, folder: Path) -> dict[str, Variant]:
-        """Every combination of values, named for the method and for each setting given as a list.
-
-        Database paths are relative to `folder`.
-        """
-        settings = msgspec.structs.asdict(self)
-        lists = {key: values for key, values in settings.items() if isinstance(values, list)}
-        where = f"[methods.{method}.alignment]"
-        for key, values in lists.items():
-            if not values:
-                raise SitegenError(f"{where}: {key} is an empty list. Give it a value.")
-
-        variants: dict[str, Variant] = {}
-        for combination in itertools.product(*lists.values()):
-            chosen = settings | dict(zip(lists, combination, strict=True))
-            gap_open, gap_extend = USUAL_GAP_COSTS[chosen["matrix"]]
-            chosen["gap_open"] = chosen["gap_open"] or gap_open
-            chosen["gap_extend"] = chosen["gap_extend"] or gap_extend
-            chosen["database"] = (folder / Path(chosen["database"]).expanduser()).absolute()
-            variant = Variant(**chosen)
-            name = "-".join([method, *(_name_part(key, variant.factors[key]) for key in lists)])
-            if name in variants:
-                raise SitegenError(
-                    f"{where}: two variants would both be named {name}. "
-                    "List each value once, and give each database its own file name."
-                )
-            variants[name] = variant
-            if len(variants) > MAX_VARIANTS:
-                raise SitegenError(f"{where}: the lists make more than {MAX_VARIANTS} variants. Shorten them.")
-        return variants
+    Database paths are relative to `folder`. The `checker` must raise at the first fault.
+    """
+    section, variants = f"methods.{method}.alignment", {}
+    lists = {key: values for key, values in table.items() if isinstance(values, list)}
+    for key in (key for key in lists if not lists[key]):
+        checker.fault(key, section, f"{key} is an empty list.", "Give it a value.")
+    if math.prod(map(len, lists.values())) > MAX_VARIANTS:
+        checker.fault("", section, f"the lists make more than {MAX_VARIANTS} variants.", "Shorten them.")
+    for combination in itertools.product(*lists.values()):
+        chosen = {**table, **dict(zip(lists, combination, strict=True))}
+        gap_open, gap_extend = USUAL_GAP_COSTS.get(str(chosen.get("matrix")), USUAL_GAP_COSTS["BLOSUM62"])
+        variant = checker.convert({"gap_open": gap_open, "gap_extend": gap_extend} | chosen, Variant, section)
+        assert variant
+        name = "-".join([method, *(_name_part(key, variant.factors[key]) for key in lists)])
+        if name in variants:
+            remedy = "List each value once, and give each database its own file name."
+            checker.fault("", section, f"two variants would both be named {name}.", remedy)
+        database = folder / os.path.expanduser(variant.database)  # noqa: PTH111 (Path raises for an unknown user)
+        variants[name] = msgspec.structs.replace(variant, database=str(database))
+    return variants
 
 
 def _name_part(key: str, value: Factor) -> str:

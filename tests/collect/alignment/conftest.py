@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import pytest
 
-from sitegen.collect.alignment import AlignmentSettings, prepare_protocol
 from sitegen.collect.alignment.programs import fasta
+from sitegen.collect.alignment.protocol import prepare_protocol
+from sitegen.collect.alignment.settings import variants_of
+from sitegen.common.errors import refuse
+from sitegen.snapshot.settings import Checker
 from support import needs
 
 RESIDUES = "AAACDDEEFGGHIIKKLLLMNPQRSSTTVVWY"
@@ -33,8 +36,11 @@ class Universe(NamedTuple):
     orphan: str
     proteins: list[str]
 
+    def grid(self, **settings):
+        return variants_of("m", {"database": "tiny.fasta"} | settings, self.folder, Checker([], refuse))
+
     def variant(self, **settings):
-        return AlignmentSettings(**{"database": "tiny.fasta"} | settings).variants("m", self.folder)["m"]
+        return self.grid(**settings)["m"]
 
     def protocol(self, cache=None, **settings):
         return prepare_protocol(self.variant(**settings), cache or self.folder / "cache")

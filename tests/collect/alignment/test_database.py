@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sitegen.collect.alignment.database import database_problems, mask, prepare_database, read_sequences
+from sitegen.collect.alignment.database import mask, prepare_database, read_sequences
 from sitegen.collect.alignment.programs import run
 from sitegen.common.errors import InputError
 from support import needs
@@ -54,9 +54,8 @@ def test_a_database_is_known_by_its_content(tmp_path):
 )
 def test_a_bad_database_is_named_with_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
-    (problem,) = database_problems(tmp_path / name)
-    assert name in problem
-    assert cause in problem
+    with pytest.raises(InputError, match=f"{name}.*{cause}"):
+        list(read_sequences(tmp_path / name))
 
 
 @given(st.lists(st.sampled_from([b">", b"\n", b"\r", b"MK", b"l", b"*", b" "]) | st.binary(max_size=3)))

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from sitegen.collect.alignment import AlignmentSettings, check_variants, prepare_protocol, search
+from sitegen.collect.alignment import search
 from sitegen.collect.alignment.programs import fasta, run, sequences_in
+from sitegen.collect.alignment.protocol import alignment_problems, prepare_protocol
 from sitegen.common.cache import Cache
-from sitegen.common.errors import SitegenError
 
 
 def names(family):
@@ -84,10 +84,8 @@ def test_odd_residues_keep_their_places(universe, odd, realign):
 def test_a_grid_runs_each_search_once_even_at_the_same_time(universe, tmp_path, monkeypatch):
     searches = []
     monkeypatch.setattr(search, "run", lambda *words, **options: searches.append(words) or run(*words, **options))
-    grid = AlignmentSettings(
-        database="tiny.fasta", iterations=[1, 2, 3], evalue=[1, 1e-3], filter=["none", "hssp"], mask=False
-    )
-    protocols = [prepare_protocol(variant, tmp_path) for variant in grid.variants("m", universe.folder).values()]
+    grid = universe.grid(iterations=[1, 2, 3], evalue=[1, 1e-3], filter=["none", "hssp"], mask=False)
+    protocols = [prepare_protocol(variant, tmp_path) for variant in grid.values()]
     with ThreadPoolExecutor(4) as pool:
         families = list(pool.map(lambda protocol: protocol.family(universe.query), protocols))
     assert sum("-db" in words for words in searches) == 3
@@ -112,14 +110,15 @@ def test_an_interrupted_step_leaves_no_result(tmp_path):
 
 
 def test_missing_programs_and_databases_are_reported_together(universe, monkeypatch, tmp_path):
-    check_variants([universe.variant(realign="clustalw")])
+    assert not list(alignment_problems([universe.variant(realign="clustalw")]))
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(SitegenError) as caught:
-        check_variants([universe.variant(realign="clustalw"), universe.variant(database="absent.fasta")])
+    problems = " ".join(
+        alignment_problems([universe.variant(realign="clustalw"), universe.variant(database="absent.fasta")])
+    )
     for expected in ("apt install ncbi-blast+", "apt install ncoils", "apt install clustalw", "absent.fasta"):
-        assert expected in str(caught.value)
+        assert expected in problems
 
 
 def test_gap_costs_that_blast_lacks_are_refused_before_any_search(universe):
-    with pytest.raises(SitegenError, match="cannot use BLOSUM45 with gap_open = 11"):
-        check_variants([universe.variant(matrix="BLOSUM45", gap_open=11, gap_extend=1)])
+    (problem,) = alignment_problems([universe.variant(matrix="BLOSUM45", gap_open=11, gap_extend=1)])
+    assert "cannot use BLOSUM45 with gap_open = 11" in problem

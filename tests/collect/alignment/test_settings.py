@@ -1,19 +1,19 @@
 from pathlib import Path
 
-import msgspec
 import pytest
 
-from sitegen.collect.alignment import AlignmentSettings
-from sitegen.common.errors import SitegenError
+from sitegen.collect.alignment.settings import variants_of
+from sitegen.common.errors import SitegenError, refuse
+from sitegen.snapshot.settings import Checker
 
 
 def variants(**settings):
-    return msgspec.convert({"database": "db.fasta"} | settings, AlignmentSettings).variants("m", Path("/lab"))
+    return variants_of("m", {"database": "db.fasta"} | settings, Path("/lab"), Checker([], refuse))
 
 
 def test_single_values_make_one_variant_with_the_papers_protocol():
     ((name, variant),) = variants().items()
-    assert (name, variant.database) == ("m", Path("/lab/db.fasta"))
+    assert (name, variant.database) == ("m", "/lab/db.fasta")
     assert (variant.iterations, variant.h, variant.evalue, variant.mask) == (3, 1e-4, 1, True)
 
 
@@ -49,5 +49,5 @@ def test_impossible_grids_are_refused(settings, cause):
 
 @pytest.mark.parametrize("settings", [{"iterations": 0}, {"evalue": float("nan")}, {"realign": "x"}, {"e": 1}])
 def test_bad_values_are_refused(settings):
-    with pytest.raises(msgspec.ValidationError):
+    with pytest.raises(SitegenError, match=r"cannot be|is unknown"):
         variants(**settings)
