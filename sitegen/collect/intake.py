@@ -62,6 +62,8 @@ def single_chains(draft: Editor) -> dict[str, ChainRow]:
 
 
 class Intake:
+    """Changes a draft's chains and structures to match a listing."""
+
     def __init__(self, draft: Editor, collection: Collection, listing: Listing, workers: Workers) -> None:
         self.draft, self.collection, self.listing = draft, collection, listing
         self.workers, self.notify, self.date = workers, collection.notify, draft.settings.date

@@ -29,6 +29,8 @@ SAME_PROTEIN = 95  # percent identity
 
 @dataclass
 class Filling:
+    """Brings each method's table in a draft up to date with the draft's chains."""
+
     draft: Editor
     earlier: Editor | None  # the snapshot that the draft carries forward
     collection: Collection

@@ -65,7 +65,9 @@ def run_collection(collection: Collection, date: datetime.date, jobs: int | None
         history = cache.get(key, dict[datetime.date, dict[str, str]]) or {}  # by date, since a draft may be deleted
         before = next((history[day] for day in reversed(folders) if day in history), {})
         now = _fingerprints(collection, known, methods)
-        changed = {setting for setting in now.keys() & before.keys() if now[setting] != before[setting]}
+        # If the cache is lost, training sets are searched again, which costs only time. All else counts as it was.
+        assumed = {setting: value for setting, value in now.items() if not setting.startswith("training ")}
+        changed = {setting for setting, _ in now.items() - (assumed | before).items()}
 
         workers = stack.enter_context(start_workers(jobs, scheduler))
         intake = Intake(draft, collection, _listing(collection, date, earlier_dates, stack), workers)
@@ -73,8 +75,6 @@ def run_collection(collection: Collection, date: datetime.date, jobs: int | None
         _update_novelty(intake, known, has_changed="novelty" in changed)
         filling = Filling(draft, Editor(earlier) if earlier else None, collection, intake.obsolete())
         _update_predictions(filling, intake, methods, changed)
-        searched = dict(now.items() & before.items())  # if the cache is lost, no training set counts as searched
-        filling.look_up_training(methods, {one.name for one in methods if f"training {one.name}" not in searched})
         result.failures = filling.failures
 
         intake.left_out.save()  # before the snapshot, from which the obsolete sequences are about to go
@@ -97,6 +97,7 @@ def _checked_methods(draft: Editor, collection: Collection, scheduler: str | Non
 
 
 def _fingerprints(collection: Collection, known: Known, methods: list[Runnable]) -> dict[str, str]:
+    """Of the settings whose change makes earlier work outdated."""
     files = {method.name: file for method in methods if (file := method.predictor.training)}
     checksums = {file: sha256_of(collection.path(file)) for file in set(files.values())}
     return (
@@ -112,9 +113,8 @@ def _listing(collection: Collection, date: datetime.date, earlier: list[datetime
     if source is None:
         return Listing()
     if is_web_address(source):
-        return Archive(stack.enter_context(closing(Downloads())), since, date, earlier, collection.notify).listing(
-            source
-        )
+        downloads = stack.enter_context(closing(Downloads()))
+        return Archive(downloads, since, date, earlier, collection.notify).listing(source)
     if "://" in source:
         remedy = "Use the archive's https:// address, or a folder that mirrors it."
         raise InputError.at(collection.file, None, "structures is not an http or https URL.", remedy)
@@ -158,4 +158,5 @@ def _update_predictions(filling: Filling, intake: Intake, methods: list[Runnable
     lacking = {method.name: filling.lacking(method) for method in methods}
     intake.store_structures({chain for one in methods if one.predictor.needs_structures for chain in lacking[one.name]})
     filling.fill(methods, lacking, intake.workers)
+    filling.look_up_training(methods, {one.name for one in methods if f"training {one.name}" in changed})
     intake.withhold_unused_structures()

@@ -166,10 +166,8 @@ def read_collection(path: Path, notify: Notify = ignore) -> Collection:
     collection = Collection(path, settings, notify)
     checker.report = lambda problem: refuse(problem._replace(file=str(path)))
     for name, method in settings.methods.items():
-        grid = method.alignment
-        collection.variants[name] = (
-            {name: None} if grid is None else variants_of(name, grid, collection.folder, checker)
-        )
+        grid = variants_of(name, method.alignment, collection.folder, checker) if method.alignment else None
+        collection.variants[name] = grid or {name: None}
     _check_names([name for names in collection.variants.values() for name in names], checker)
     return collection
 
@@ -187,7 +185,7 @@ def _predictor(name: str, table: object, checker: Checker) -> Predictor | None:
     method = checker.convert(table, Predictor, section)
     if method:
         takes_family = any("{profile}" in word or "{alignment}" in word for word in method.command)
-        if takes_family != (method.alignment is not None):
+        if takes_family != bool(method.alignment):
             remedy = f"Use {{profile}} or {{alignment}} in the command together with [{section}.alignment], or neither."
             checker.fault("command", section, "the command and the alignment settings do not match.", remedy)
         # Only the sequence of one chain is sent, so models of several chains cannot be collected.

@@ -10,7 +10,8 @@ import pandas as pd
 
 from sitegen.categories import evaluate
 from sitegen.common.csv_text import DECIMALS
-from sitegen.ranking.evaluation import Evaluation, Evaluations
+from sitegen.ranking.evaluation import Evaluation
+from sitegen.ranking.evaluations import Evaluations
 from sitegen.snapshot.kinds import KINDS, TRACKS, unpacked
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
 

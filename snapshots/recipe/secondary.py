@@ -24,13 +24,13 @@ def set_up(work: Path) -> Collection:
     sources.write_databases(work)
     # The methods' `python` must be this one, which has torch.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    return read_collection(work / "collection.toml")
+    return read_collection(work / "collection.toml", print)
 
 
 def predict(chains: Container[str], draft: Editor, collection: Collection, workers: Workers) -> None:
     """No prediction is blind, and none is dated, so that a re-run is equal."""
     methods = prepare_methods(collection)
-    filling = Filling(draft, None, collection, print, set())
+    filling = Filling(draft, None, collection)
     wanted = {method.name: [chain for chain in filling.lacking(method) if chain in chains] for method in methods}
     filling.fill(methods, wanted, workers)
     if filling.failures:

@@ -12,8 +12,8 @@ import models
 import secondary
 import sitegen
 import sources
-from sitegen.collect.alignment import prepare_protocol
-from sitegen.collect.alignment.settings import AlignmentSettings
+from sitegen.collect.alignment.protocol import prepare_protocol
+from sitegen.collect.alignment.settings import Variant
 from sitegen.collect.novelty import mark_novelty
 from sitegen.collect.settings import Collection
 from sitegen.common.parallel import Workers
@@ -72,8 +72,7 @@ def carried_forward(date: datetime.date, work: Path, collection: Collection, wor
 
 def families(sequences: pd.Series, database: str, collection: Collection) -> dict[str, Path]:
     """Each chain's alignment after three PSI-BLAST iterations. One search serves every method that needs it."""
-    settings = AlignmentSettings(database=database, evalue=FAMILY_EVALUE)
-    [variant] = settings.variants("family", collection.folder).values()
+    variant = Variant(database=str(collection.path(database)), evalue=FAMILY_EVALUE)
     protocol = prepare_protocol(variant, collection.cache / "alignments")
     return {chain: protocol.family(sequence).alignment for chain, sequence in sequences.items()}
 

@@ -11,7 +11,7 @@ import pyopal
 
 from sitegen.collect.alignment.database import NAME
 from sitegen.collect.alignment.programs import fasta, run, sequences_in
-from sitegen.collect.alignment.search import HIT_COLUMNS, BlastHit, parse_hits, scoring_options
+from sitegen.collect.alignment.search import HIT_COLUMNS, BlastHit, Search, parse_hits, scoring_options
 from sitegen.collect.alignment.settings import Variant
 from sitegen.homology.search import hssp_distance
 
@@ -67,7 +67,21 @@ def without_redundancy(sequence: str, members: Sequence[Member]) -> list[Member]
     return kept
 
 
-def matching_regions(sequence: str, members: Sequence[Member], database: Path) -> dict[str, str]:
+def realigned(members: Sequence[Member], search: Search, database: Path, iterated_database: Path) -> str:
+    """As FASTA, the rows that the variant's aligner gives the members, where it aligns any residue."""
+    sequence, variant = search.sequence, search.variant
+    regions = _matching_regions(sequence, members, database)
+    if variant.realign == "smith-waterman":
+        rows = by_smith_waterman(sequence, regions, variant)
+    elif variant.realign == "psiblast-profile":
+        profile = search.frozen_profile(iterated_database, variant.iterations + 1)
+        rows = _by_profile(sequence, regions, variant, profile) if profile else {}
+    else:
+        rows = by_clustalw(sequence, regions, gradually=variant.realign == "clustalw-profile")
+    return fasta((protein, row) for protein, row in rows.items() if row.strip(GAP))
+
+
+def _matching_regions(sequence: str, members: Sequence[Member], database: Path) -> dict[str, str]:
     """Each member's residues around its best hit: enough to cover the whole query, plus a margin.
 
     The other domains of a long protein would only mislead a global aligner, and slow it.
@@ -115,7 +129,7 @@ def by_clustalw(sequence: str, regions: Mapping[str, str], *, gradually: bool) -
     return {protein: anchored_row(len(sequence), 0, aligned["query"], aligned[protein]) for protein in regions}
 
 
-def by_profile(sequence: str, regions: Mapping[str, str], variant: Variant, profile: Path) -> dict[str, str]:
+def _by_profile(sequence: str, regions: Mapping[str, str], variant: Variant, profile: Path) -> dict[str, str]:
     """Each member's alignment with a PSI-BLAST profile, where psiblast finds one."""
     options = [*scoring_options(variant), "-max_target_seqs", len(regions), "-max_hsps", 1, "-outfmt", HIT_COLUMNS]
     search = ["psiblast", "-in_pssm", profile.name, "-subject", "-", *options]

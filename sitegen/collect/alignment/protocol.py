@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.collect.alignment import members as aligning
 from sitegen.collect.alignment.database import prepare_database, read_sequences
+from sitegen.collect.alignment.members import is_above_curve, members_of, realigned, without_redundancy
 from sitegen.collect.alignment.programs import blast_version, fasta, sequences_in
 from sitegen.collect.alignment.search import Search, ascii_profile, scoring_options
 from sitegen.collect.alignment.settings import USUAL_GAP_COSTS, Variant
@@ -41,6 +41,7 @@ class Protocol:
         return fingerprint(self.variant.factors | {"database": self.database.name})
 
     def family(self, sequence: str) -> Family:
+        """Search, filter, thin out and realign. Each step that runs a program is cached."""
         if not sequence.strip("X"):  # BLAST refuses a chain with no known residue
             return self._written({"query": sequence})
         variant = self.variant
@@ -49,31 +50,20 @@ class Protocol:
         if variant.remote_only:
             close = {hit.protein for hit in search.hits(self.database, None)}
             hits = [hit for hit in hits if hit.protein not in close]
-        members = aligning.members_of(sequence, hits)
+        members = members_of(sequence, hits)
         if variant.filter == "hssp":
-            members = [member for member in members if aligning.is_above_curve(sequence, member)]
-        members = aligning.without_redundancy(sequence, members)
+            members = [member for member in members if is_above_curve(sequence, member)]
+        members = without_redundancy(sequence, members)
 
         rows = {member.best.protein: member.row for member in members}
         if members and variant.realign != "none":
+            databases = self.database, self.iterated_database
             folder = Cache(self.cache / "realigned").files(
                 fingerprint(self.key, sequence),
-                lambda to: (to / ALIGNMENT_FILE).write_text(self._realigned(search, members)),
+                lambda to: (to / ALIGNMENT_FILE).write_text(realigned(members, search, *databases)),
             )
             rows |= sequences_in((folder / ALIGNMENT_FILE).read_text())
         return self._written({"query": sequence} | rows)
-
-    def _realigned(self, search: Search, members: list[aligning.Member]) -> str:
-        sequence, method = search.sequence, self.variant.realign
-        regions = aligning.matching_regions(sequence, members, self.database)
-        if method == "smith-waterman":
-            rows = aligning.by_smith_waterman(sequence, regions, self.variant)
-        elif method == "psiblast-profile":
-            profile = search.frozen_profile(self.iterated_database, self.variant.iterations + 1)
-            rows = aligning.by_profile(sequence, regions, self.variant, profile) if profile else {}
-        else:
-            rows = aligning.by_clustalw(sequence, regions, gradually=method == "clustalw-profile")
-        return fasta((protein, row) for protein, row in rows.items() if row.strip(aligning.GAP))
 
     def _written(self, rows: dict[str, str]) -> Family:
         alignment = fasta(rows.items())
