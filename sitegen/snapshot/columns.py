@@ -22,6 +22,8 @@ from sitegen.snapshot.model import FAILURES, Track, interface_pairs, subunit_len
 UNKNOWN_LENGTH = -1
 AS_TEXT = "Restore the column from the original, and have the spreadsheet import it as text."
 _INVALID = 255
+_AREA_LIMIT = 10_000
+_TOUCHES_UNKNOWN = re.compile(r"\?(\S|(?<=\S.))")  # a ? with no space on one side
 _SUBUNIT = r"[^\s:]{1,50}"  # its name
 _EXPERIMENTS = {
     "X-ray": re.compile(r"x[- ]?ray( diffraction| crystallography)?", re.IGNORECASE),
@@ -168,27 +170,23 @@ class Areas(PerResidue):
     unknown = "?"  # read as NaN
 
     def parse_at_once(self, cells: Sequence[str]) -> Track | None:
-        """Numbers of up to three digits, some ten times faster than NumPy's own text parsers."""
-        text = " ".join(("  ", *cells, "")).encode()
-        if text.translate(None, f"{digits} {self.unknown}".encode()):
+        """Whole numbers only. For NumPy's parser, -1 marks the end of each cell and -2 an unknown value."""
+        text = " ".join(cells)
+        if text.encode().translate(None, f"{digits} {self.unknown}".encode()) or _TOUCHES_UNKNOWN.search(text):
             return None
-        characters = np.frombuffer(text, np.uint8)
-        filled, unknown = characters != ord(" "), characters == ord("?")
-        two = filled[1:] & filled[:-1]  # neighbours in one number
-        if (two[2:] & two[:-2]).any() or (two & (unknown[1:] | unknown[:-1])).any():
+        numbers = np.fromstring(" -1 ".join([*cells, ""]).replace("?", "-2"), np.int64, sep=" ")
+        values, ends = numbers[numbers != -1], np.flatnonzero(numbers == -1)
+        if (highest := values.max(initial=0)) >= _AREA_LIMIT:
             return None
-        digit = (characters & 15) * filled
-        ending_here = (digit[:-3] * two[1:-1]).astype(np.uint16) * 100 + (digit[1:-2] * 10 + digit[2:-1])
-        ends = np.flatnonzero(filled[2:-1] > filled[3:])
-        values, offsets = ending_here.take(ends), np.append(0, ends.searchsorted(np.cumsum(_lengths(cells) + 1)))
-        if b"?" in text:
-            return Track(np.where(unknown[2:].take(ends), np.float32("nan"), values), offsets)
-        return Track(values.astype(np.uint8) if values.max(initial=0) < 256 else values, offsets)
+        lengths = np.diff(ends, prepend=-1) - 1
+        if "?" in text:
+            return Track.of(np.where(values < 0, np.nan, values).astype(np.float32), lengths)
+        return Track.of(values.astype(np.min_scalar_type(highest)), lengths)
 
     def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
         plain, words = cell.replace(",", ".").replace("?", "nan"), cell.split()
         values = parse_numbers(plain.split(), parse_number if "_" in cell else float, parse_number)  # float takes 1_0
-        for at in np.flatnonzero(~((values >= 0) & (values < 10_000))).tolist():
+        for at in np.flatnonzero(~((values >= 0) & (values < _AREA_LIMIT))).tolist():
             if words[at] != self.unknown:
                 has = f"the accessibility {quoted(words[at])} at position {at + 1}."
                 raise CellFault(has, "Give one number per residue, from 0 up, separated by spaces.")

@@ -19,15 +19,7 @@ from sitegen.snapshot.kinds import KINDS, TRACKS, Kind
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, STRUCTURES, TRAINING, Layout, read_layout
 from sitegen.snapshot.model import Chains, Predictions, Snapshot
 from sitegen.snapshot.parsing import parse_chains, parse_pairs, parse_predictions, parse_training
-from sitegen.snapshot.settings import (
-    FORMATS,
-    SETTINGS_FILE,
-    Method,
-    Section,
-    Settings,
-    read_settings,
-    study_problems,
-)
+from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE, Method, Section, Settings, read_settings, study_problems
 
 Result = TypeVar("Result")
 
