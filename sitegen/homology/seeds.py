@@ -37,6 +37,7 @@ _CONTEXT = (-8, -6, -4, -2, 11, 9, 7, 5, 2)  # where the pairs around a word beg
 _WORTH_ALIGNING = 127
 
 Places = NDArray[np.int32]
+PairCodes = NDArray[np.uint16]  # each stands for two residues
 
 
 def encode(sequence: str) -> Codes:
@@ -48,11 +49,11 @@ class Words(NamedTuple):
     """The words of some sequences, sorted, each with its surroundings, so that a scan reads memory in order."""
 
     residues: Codes  # the sequences, with an end mark between them
-    pairs: NDArray[np.uint16]  # for each residue, one number for it and the next
+    pairs: PairCodes  # for each residue, one number for it and the next
     owners: Places  # for each residue, the number of its sequence
     starts: Places  # for each possible word, its first row in the next two
     places: Places
-    contexts: NDArray[np.uint16]
+    contexts: PairCodes
 
 
 def words_of(sequences: Sequence[str]) -> Words:
@@ -66,11 +67,11 @@ def candidates(queries: Sequence[str], least_scores: Sequence[float], targets: W
     """By query and target, whether the two are worth aligning."""
     allowances = (np.maximum(LARGE_SEARCH - np.array(least_scores), 0) // 2).astype(np.int64)
     best = np.zeros((len(queries), targets.owners[-REACH]), np.int8)
-    _scan(words_of(queries), targets, allowances, best, SCORES, _FLANK_SCORES, _PAIR_SCORES, _SIMILAR_PAIRS)
+    _scan(words_of(queries), targets, allowances, best)
     return np.equal(best, _WORTH_ALIGNING)
 
 
-@compiled()
+@compiled(leaf=True)
 def _word(codes: Codes, at: int) -> int:
     """The number of the word that skips the third of five residues; -1 unless all four are amino acids."""
     a, b, c, d = np.int64(codes[at]), np.int64(codes[at + 1]), np.int64(codes[at + 3]), np.int64(codes[at + 4])
@@ -78,7 +79,7 @@ def _word(codes: Codes, at: int) -> int:
 
 
 @compiled()
-def _sort_words(residues: Codes, pairs: NDArray[np.uint16]) -> tuple[Places, Places, NDArray[np.uint16]]:
+def _sort_words(residues: Codes, pairs: PairCodes) -> tuple[Places, Places, PairCodes]:
     starts = np.zeros(20**4 + 2, np.int32)
     for at in range(len(residues) - 4):
         word = _word(residues, at)
@@ -100,16 +101,7 @@ def _sort_words(residues: Codes, pairs: NDArray[np.uint16]) -> tuple[Places, Pla
 
 
 @compiled()
-def _scan(
-    queries: Words,
-    targets: Words,
-    allowances: NDArray[np.int64],
-    best: NDArray[np.int8],
-    scores: NDArray[np.int8],
-    flank_scores: NDArray[np.int8],
-    pair_scores: NDArray[np.int8],
-    similar_pairs: NDArray[np.int16],
-) -> None:
+def _scan(queries: Words, targets: Words, allowances: NDArray[np.int64], best: NDArray[np.int8]) -> None:
     """Fills `best` with the score of each pair's best gapless stretch, or with _WORTH_ALIGNING."""
     diagonals = np.zeros(best.shape, np.int32)
     seeds = np.empty(len(targets.places) + 1, np.int32)
@@ -117,9 +109,8 @@ def _scan(
     for number, at in enumerate(queries.places):
         query = queries.owners[at]
         allowance, word, context = allowances[query], _word(queries.residues, at), queries.contexts[number]
-        count = _find_seeds(word, context, allowance, targets, seeds, scores, flank_scores, pair_scores, similar_pairs)
-        weak = WEAK_SCORE - allowance // 2
-        count = _extend_seeds(queries.pairs, at, targets.pairs, seeds[:count], extended, weak, flank_scores)
+        count = _find_seeds(word, context, allowance, targets, seeds)
+        count = _extend_seeds(queries.pairs, at, targets.pairs, seeds[:count], extended, WEAK_SCORE - allowance // 2)
         for seed in range(count):  # apart from the branches below, so that these reads from memory overlap
             owners[seed] = targets.owners[seeds[seed]]
         for seed in range(count):
@@ -132,56 +123,38 @@ def _scan(
                 best[query, target], diagonals[query, target] = score, place - at
 
 
-@compiled()
-def _find_seeds(
-    word: int,
-    context: NDArray[np.uint16],
-    allowance: int,
-    targets: Words,
-    seeds: Places,
-    scores: NDArray[np.int8],
-    flank_scores: NDArray[np.int8],
-    pair_scores: NDArray[np.int8],
-    similar_pairs: NDArray[np.int16],
-) -> int:
+@compiled(leaf=True)
+def _find_seeds(word: int, context: PairCodes, allowance: int, targets: Words, seeds: Places) -> int:
     """Puts into `seeds` the places of the words that are like this one, with flanks to match. Returns their number."""
     starts, places, contexts = targets.starts, targets.places, targets.contexts
     head, tail = divmod(word, 400)
-    needed = min(WORD_SCORE - allowance // 4, pair_scores[head, head] + pair_scores[tail, tail])
+    needed = min(WORD_SCORE - allowance // 4, _PAIR_SCORES[head, head] + _PAIR_SCORES[tail, tail])
     count = 0
     for first_rank in range(400):
-        first = similar_pairs[head, first_rank]
-        if pair_scores[head, first] + pair_scores[tail, tail] < needed:
+        first = _SIMILAR_PAIRS[head, first_rank]
+        if _PAIR_SCORES[head, first] + _PAIR_SCORES[tail, tail] < needed:
             break
         for second_rank in range(400):
-            second = similar_pairs[tail, second_rank]
-            score = pair_scores[head, first] + pair_scores[tail, second]
+            second = _SIMILAR_PAIRS[tail, second_rank]
+            score = _PAIR_SCORES[head, first] + _PAIR_SCORES[tail, second]
             if score < needed:
                 break
-            twice_counted = scores[tail // 20, second // 20]  # the pair at the gap holds the word's third residue
+            twice_counted = SCORES[tail // 20, second // 20]  # the pair at the gap holds the word's third residue
             lacking = FLANKED_SCORE - allowance - score + twice_counted
             similar = first * 400 + second
             for row in range(np.uint64(starts[similar]), np.uint64(starts[similar + 1])):
                 left = right = 0
                 for step in range(4):
-                    left = max(left + flank_scores[context[step], contexts[row, step]], 0)
-                    right = max(right + flank_scores[context[step + 4], contexts[row, step + 4]], 0)
+                    left = max(left + _FLANK_SCORES[context[step], contexts[row, step]], 0)
+                    right = max(right + _FLANK_SCORES[context[step + 4], contexts[row, step + 4]], 0)
                 seeds[np.uint64(count)] = places[row]
-                if left + right + flank_scores[context[8], contexts[row, 8]] >= lacking:
+                if left + right + _FLANK_SCORES[context[8], contexts[row, 8]] >= lacking:
                     count += 1
     return count
 
 
-@compiled()
-def _extend_seeds(
-    ours: NDArray[np.uint16],
-    at: int,
-    theirs: NDArray[np.uint16],
-    seeds: Places,
-    extended: Places,
-    least: int,
-    flank_scores: NDArray[np.int8],
-) -> int:
+@compiled(leaf=True)
+def _extend_seeds(ours: PairCodes, at: int, theirs: PairCodes, seeds: Places, extended: Places, least: int) -> int:
     """Keeps the seeds whose best gapless stretch scores `least`, their scores in `extended`. Returns how many."""
     for seed, place in enumerate(seeds):  # only to fetch their surroundings all at once, which halves the time
         extended[seed] = theirs[np.uint64(place - REACH)] + theirs[np.uint64(place + REACH + 2)]
@@ -189,9 +162,9 @@ def _extend_seeds(
     for place in seeds:
         left = right = 0
         for step in range(REACH, 0, -2):  # inwards; unsigned, for no check for negative indices
-            left = max(left + flank_scores[ours[np.uint64(at - step)], theirs[np.uint64(place - step)]], 0)
-            right = max(right + flank_scores[ours[np.uint64(at + 2 + step)], theirs[np.uint64(place + 2 + step)]], 0)
-        score = left + flank_scores[ours[at], theirs[place]] + flank_scores[ours[at + 2], theirs[place + 2]] + right
+            left = max(left + _FLANK_SCORES[ours[np.uint64(at - step)], theirs[np.uint64(place - step)]], 0)
+            right = max(right + _FLANK_SCORES[ours[np.uint64(at + 2 + step)], theirs[np.uint64(place + 2 + step)]], 0)
+        score = left + _FLANK_SCORES[ours[at], theirs[place]] + _FLANK_SCORES[ours[at + 2], theirs[place + 2]] + right
         seeds[kept], extended[kept] = place, score
         if score >= least:
             kept += 1
