@@ -45,6 +45,7 @@ _FIRST_REVISION = re.compile(rb"\nREVDAT   1   ([0-9]{2}-[A-Za-z]{3}-[0-9]{2})")
 _MISSING = re.compile(rb"\nREMARK 465 [ 0-9]{3} [ \w]{3}(..) ([ 0-9-]{4}[0-9])([A-Za-z]?) *(?=\n)")
 _SUPERSEDED = re.compile(rb"\nSPRSDE.{25}([ \w]*)")
 _CASP_TARGET = re.compile(rb"\nTARGET[ \t]+(\S+)")
+_REMARK = re.compile(r"REMARK(?: +([0-9]{1,3})(?!\S))?(.*)")  # programs often leave out the number
 # Force fields add a fourth letter to other residues, but not to these. After them, it starts a chain id of two letters.
 _NEVER_LONGER = [b"ALA", b"GLY", b"ILE", b"LEU", b"MET", b"PHE", b"PRO", b"SER", b"THR", b"TRP", b"VAL", b"UNK"]
 
@@ -87,10 +88,10 @@ def _header(lines: list[bytes]) -> EntryHeader:
     header.supersedes = b" ".join(_SUPERSEDED.findall(text)).decode().lower().split()
     for chain, number, insertion in _MISSING.findall(text):
         header.missing.setdefault(chain.strip().decode(), []).append((int(number.split()[-1]), insertion))
-    if speaks_of_licence(text.decode("latin-1")):
-        remarks = [line.decode(errors="replace") for line in lines if line.startswith(b"REMARK")]
-        paragraphs = groupby(remarks, lambda line: line[11:].strip() and line[:10])
-        header.notices = licence_notices(" ".join(line[10:] for line in own) for _, own in paragraphs)
+    if speaks_of_licence(b"\n".join(lines).decode("latin-1")):
+        remarks = (remark.groups() for line in lines if (remark := _REMARK.match(line.decode(errors="replace"))))
+        paragraphs = groupby(remarks, lambda remark: (remark[0], bool(remark[1].strip())))
+        header.notices = licence_notices(" ".join(words for _, words in own) for _, own in paragraphs)
     if target := _CASP_TARGET.search(text):
         header.target = target[1].decode("ascii", "replace")
     return header
@@ -162,7 +163,7 @@ def _take_out_long_ids(lines: Lines) -> list[NDArray[np.bytes_]]:
         rows = moved[(lines[moved[:, None], _POINTS + extra] == ord(".")).all(axis=1)]
         rest = _column(lines[rows], slice(start, start + extra))
         # A number of five digits moves the columns too, but leaves no room before it.
-        is_id = np.strings.isalnum(rest) & np.isin(rest, rest[lines[rows, start + extra] == _SPACE])
+        is_id = (np.strings.find(rest, b" ") < 0) & np.isin(rest, rest[lines[rows, start + extra] == _SPACE])
         rows = rows[is_id]
         endings[rows], lines[rows, start:-extra] = rest[is_id], lines[rows, start + extra :]
     return [endings]

@@ -33,7 +33,7 @@ LABEL = np.dtype(
 )
 Labels = NDArray[Any]
 
-_LICENCE_WORDS = ("license", "licence", "terms of use", "non-commercial")
+_LICENCE_WORDS = ("license", "licence", "terms of use", "non-commercial", "noncommercial", "cc-by", "cc by ")
 _EXPERIMENTS = {"X-RAY DIFFRACTION": "X-ray", "ELECTRON MICROSCOPY": "EM", "THEORETICAL MODEL": "model"}
 
 

@@ -357,12 +357,12 @@ def test_a_chromophore_has_the_letters_that_the_entry_gives_it():
 
 def test_a_licence_notice_is_given():
     table = """loop_ _pdbx_data_usage.type _pdbx_data_usage.details _pdbx_data_usage.url
-        license 'NON-COMMERCIAL USE ONLY' ? license 'CC-BY 4.0' example.org/by disclaimer 'No warranty.' ?"""
+        license 'NON-COMMERCIAL USE ONLY' ? license 'MIT' example.org/by disclaimer 'No warranty.' ?"""
     content = b"# You agree to the terms of\n# use at example.org\n" + as_mmcif(FIRST, header=table)
     assert read_coordinates(content, "x").notices == (
         "You agree to the terms of use at example.org",
         "NON-COMMERCIAL USE ONLY",
-        "License: CC-BY 4.0 example.org/by",
+        "License: MIT example.org/by",
     )
     remarks = [
         "REMARK   2 Made today.",
@@ -374,6 +374,18 @@ def test_a_licence_notice_is_given():
         "This model is licensed under CC BY-SA." + " And so on." * 7,
     )
     assert read_coordinates(as_pdb(FIRST), "x").notices == ()
+
+
+@pytest.mark.parametrize("start", ["REMARK ", "REMARK 1 ", "REMARK 999 "])
+@pytest.mark.parametrize("notice", ["Licence: MIT", "Under CC-BY-NC 4.0", "Words. " * 12 + "See the terms of use."])
+def test_a_notice_is_kept_whole_however_its_remark_is_laid_out(start, notice):
+    assert read_coordinates(as_pdb([start + notice], FIRST), "x").notices == (notice,)
+
+
+@pytest.mark.parametrize("name", ["A_1", "A-2", "lig_1"])
+def test_a_long_chain_id_may_hold_any_character(name):
+    lines = [line[:21] + name + line[22:] for line in as_pdb(FIRST).decode().splitlines() if line.startswith("ATOM")]
+    assert shown("\n".join(lines).encode()) == {name: ONE}
 
 
 TURN, SHIFT = [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0]], [[1, 0, 0, 5], [0, 1, 0, 0], [0, 0, 1, 0]]

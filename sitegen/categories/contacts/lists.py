@@ -1,10 +1,10 @@
 """Lists of pairs: with a header row, as EVcouplings writes, or with none, as PSICOV, FreeContact, plmc and CASP do."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from sitegen.categories.contacts.measures import CONTACT
 from sitegen.categories.contacts.pairs import Pairs, joined
 from sitegen.categories.contacts.prediction import Prediction
-from sitegen.categories.contacts.score_direction import lists_lowest_first, may_list_distances
+from sitegen.categories.contacts.score_direction import MAY_BE_DISTANCES, lists_lowest_first, may_list_distances
 from sitegen.categories.contacts.text_rows import Line, RawText, RowBlock, is_number
 from sitegen.common import limits
 from sitegen.common.arrays import Floats
 from sitegen.common.tables import column_name
+from sitegen.structures.sites import groups
 
 MOST_PAIRS = 20_000_000  # in one file; all pairs of 5,000 residues are 12.5 million
 NO_PAIRS = "it lists no pairs.", "Run its program again, or leave the file out."
@@ -81,8 +82,7 @@ def read_plain(text: RawText, above: Iterable[Line], first: Line, stop: int) -> 
     words = (line.text.strip(" \t,;") for line in above)
     sequence = "".join(word.rstrip("*") for word in words if _SEQUENCE.fullmatch(word))
     for prediction in _read_rows(text, first.start, stop, first.separator, columns):
-        prediction.sequence = sequence or prediction.sequence
-        yield prediction
+        yield replace(prediction, sequence=sequence or prediction.sequence)
 
 
 def _headings(line: Line) -> tuple[str, list[str]]:
@@ -126,58 +126,64 @@ def read_with_header(text: RawText, header: Line) -> Iterator[Prediction]:
         yield replace(prediction, may_count_from_zero=header.text.strip() == _CCMPRED_HEADER)
 
 
-@dataclass
 class _Chain:
     """One chain's rows, as they are read."""
 
-    blocks: list[Pairs] = field(default_factory=list)
-    bounds: list[Floats] = field(default_factory=list)  # for each block, by bound and row; one row if all are alike
-    letters: NDArray[np.uint32] | None = None  # by position; 0 where no row gives one
-    length: int = 0
-    last_row: tuple[int, int] = 0, 0  # that with the highest position: its block's offset, and its number there
+    def __init__(self, columns: ColumnRoles) -> None:
+        self.columns = columns
+        self.blocks: list[Pairs] = []
+        self.bounds: list[Floats] = []  # for each block, by bound and row; one row if all are alike
+        self.letters = np.zeros(limits.CHAIN_LENGTH if columns.letters else 0, np.uint32)  # by position, or 0
+        self.length = 0
 
-    def add(self, block: RowBlock, rows: Any, pairs: Pairs, columns: ColumnRoles) -> None:
-        """Take these of the block's rows and pairs."""
-        self.blocks.append(pairs := pairs.take(rows))
-        for positions in (pairs.i, pairs.j):
-            if positions[row := positions.argmax()] >= self.length:
-                self.length, self.last_row = (
-                    int(positions[row]) + 1,
-                    (block.start, int(row if isinstance(rows, slice) else rows[row])),
-                )
-        for positions, column in zip((pairs.i, pairs.j), columns.letters, strict=False):
-            self._add_letters(block, rows, positions, block.columns[column])
-        if columns.bounds:
-            bounds = [block.columns[column][rows] for column in columns.bounds]
+    def add(self, block: RowBlock) -> None:
+        columns = self.columns
+        scores = block.columns[columns.score] * (-1.0 if columns.is_distance else 1.0)
+        i, j = _positions(block, columns.i), _positions(block, columns.j)
+        block.refuse(np.isnan(scores), "the pair has no score.", "Give it a number, or remove the row.")
+        self.blocks.append(Pairs(i, j, scores))
+        if (highest := np.maximum(i, j)).max() >= self.length:
+            self.length = int(highest.max()) + 1
+            self.fault_at_end = partial(block.text.row_fault, block.start, block.rows[highest.argmax()])
+        for positions, column in zip((i, j), columns.letters, strict=False):
+            block.refuse(np.strings.str_len(block.columns[column]) != 1, "the residue is not given as one letter.")
+            letters, before = block.columns[column].astype("U1").view(np.uint32), self.letters.take(positions)
+            self.letters.put(positions, letters)
+            differs = (self.letters.take(positions) != letters) | ((before != 0) & (before != letters))
+            remedy = "Give each chain a file of its own."
+            block.refuse(differs, "another row gives this position another residue.", remedy)
+        if bounds := [block.columns[column] for column in columns.bounds]:
             are_alike = all((bound == bound[0]).all() for bound in bounds)
             self.bounds.append(np.array([bound[:1] if are_alike else bound for bound in bounds], np.float64))
 
-    def _add_letters(self, block: RowBlock, rows: Any, positions: NDArray[Any], words: NDArray[np.str_]) -> None:
-        if self.letters is None:
-            self.letters = np.zeros(limits.CHAIN_LENGTH, np.uint32)
-        block.refuse(np.strings.str_len(words) != 1, "the residue is not given as one letter.")
-        letters, before = words[rows].astype("U1").view(np.uint32), self.letters.take(positions)
-        self.letters.put(positions, letters)
-        differs = np.zeros(len(words), np.bool_)
-        differs[rows] = (self.letters.take(positions) != letters) | ((before != 0) & (before != letters))
-        block.refuse(differs, "another row gives this position another residue.", "Give each chain a file of its own.")
-
-    @property
-    def sequence(self) -> str:
-        if self.letters is None:
-            return ""
+    def prediction(self, text: RawText, name: str) -> Prediction:
+        blocks = _within_contact(text, self) if self.bounds else self.blocks
+        if not self.columns.is_distance and may_list_distances(blocks[0]):
+            remedy = "If they are distances, give three columns under the header `i j distance`."
+            raise text.fault(None, MAY_BE_DISTANCES, f"{remedy} If not, list the best first.")
+        if not self.columns.is_named and lists_lowest_first(blocks[0]):
+            cause = "it lists its lowest values first, so they may be ranks, energies or p-values rather than scores."
+            raise text.fault(None, cause, "If the lowest is the best, negate them. If not, list the best first.")
         sequence = re.sub("[^A-Z]", "X", "".join(map(chr, self.letters[: self.length].tolist())).upper())
-        return sequence if sequence.strip("X") else ""
+        return Prediction(
+            file=text.file,
+            id=name,
+            sequence=sequence if sequence.strip("X") else "",
+            has_some_letters=bool(self.columns.letters),
+            listed=blocks,
+            length=self.length,
+            fault_at_end=self.fault_at_end,
+        )
 
 
-def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: ColumnRoles) -> Iterator[Prediction]:
+def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: ColumnRoles) -> list[Prediction]:
     """One prediction for each chain that the rows name, or one with no id."""
     kinds: list[type[float] | type[str] | None] = [None] * columns.width
     for column in (*columns.letters, *columns.segments, *columns.chain):
         kinds[column] = str
     for column in (columns.i, columns.j, columns.score, *columns.bounds):
         kinds[column] = float
-    chains: dict[str, _Chain] = {}
+    chains: dict[str, _Chain] = defaultdict(partial(_Chain, columns))
     count = 0
     for block in text.blocks(start, stop, separator, kinds):
         if (count := count + len(block.columns[0])) > MOST_PAIRS:
@@ -185,15 +191,11 @@ def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: Co
         if columns.segments:
             one, other = (block.columns[column] for column in columns.segments)
             block.refuse(one != other, "the pair joins two proteins.", "Give the pairs within one chain.")
-        scores = block.columns[columns.score] * (-1.0 if columns.is_distance else 1.0)
-        pairs = Pairs(_positions(block, columns.i), _positions(block, columns.j), scores)
-        block.refuse(np.isnan(scores), "the pair has no score.", "Give it a number, or remove the row.")
-        for name, rows in _by_chain(block, columns):
-            chains.setdefault(name, _Chain()).add(block, rows, pairs, columns)
+        for name, own in _by_chain(block, columns):
+            chains[name].add(own)
     if not chains:
         raise text.fault(None, *NO_PAIRS)
-    for name, chain in chains.items():
-        yield _prediction(text, name, chain, columns)
+    return [chain.prediction(text, name) for name, chain in chains.items()]
 
 
 def _positions(block: RowBlock, column: int) -> NDArray[np.int32]:
@@ -210,39 +212,14 @@ def _positions(block: RowBlock, column: int) -> NDArray[np.int32]:
     return positions
 
 
-def _by_chain(block: RowBlock, columns: ColumnRoles) -> Iterator[tuple[str, Any]]:
-    """Each chain's name, with an index of its rows."""
+def _by_chain(block: RowBlock, columns: ColumnRoles) -> Iterator[tuple[str, RowBlock]]:
     if not columns.chain:
-        yield "", slice(None)
+        yield "", block
         return
     names = block.columns[columns.chain[0]]
     block.refuse(names == "", "the row names no chain.", "Give each row its chain's id.")
-    order = np.argsort(names, kind="stable")
-    groups = np.split(order, np.flatnonzero(names[order][1:] != names[order][:-1]) + 1)
-    for rows in sorted(groups, key=lambda rows: rows[0]):
-        yield str(names[rows[0]]), rows
-
-
-def _prediction(text: RawText, name: str, chain: _Chain, columns: ColumnRoles) -> Prediction:
-    blocks = _within_contact(text, chain) if columns.bounds else chain.blocks
-    if not columns.is_distance and may_list_distances(blocks[0]):
-        cause = "its values may be distances, of which the lowest is the best, rather than scores."
-        remedy = (
-            "If they are distances, give three columns under the header `i j distance`. If not, list the best first."
-        )
-        raise text.fault(None, cause, remedy)
-    if not columns.is_named and lists_lowest_first(blocks[0]):
-        cause = "it lists its lowest values first, so they may be ranks, energies or p-values rather than scores."
-        raise text.fault(None, cause, "If the lowest is the best, negate them. If not, list the best first.")
-    return Prediction(
-        file=text.file,
-        id=name,
-        sequence=chain.sequence,
-        has_some_letters=bool(columns.letters),
-        listed=blocks,
-        length=chain.length,
-        fault_at_end=partial(text.row_fault, *chain.last_row),
-    )
+    for rows in groups(names):
+        yield str(names[rows[0]]), replace(block, rows=rows, columns=[column[rows] for column in block.columns])
 
 
 def _within_contact(text: RawText, chain: _Chain) -> list[Pairs]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sitegen.categories.contacts.measures import LONGEST_CHAIN
 from sitegen.categories.contacts.pairs import BLOCK, filled_side_up
 from sitegen.categories.contacts.prediction import Prediction
-from sitegen.categories.contacts.score_direction import holds_distances, may_hold_distances
+from sitegen.categories.contacts.score_direction import MAY_BE_DISTANCES, holds_distances, may_hold_distances
 from sitegen.categories.contacts.text_rows import Line, RawText, is_number
 from sitegen.common.arrays import NUMPY_DAMAGE, read_npy_header
 from sitegen.common.errors import InputError
@@ -68,9 +68,8 @@ def _counts_up(values: NDArray[np.float64]) -> bool:
 
 def _not_square(file: str, rows: object, columns: int) -> InputError:
     cause = f"the matrix has {rows} rows and {columns} columns, so it is not square."
-    return InputError.at(
-        file, None, cause, "Check that the file is whole. A list of pairs needs the header `i j score`."
-    )
+    remedy = "Check that the file is whole. A list of pairs needs the header `i j score`."
+    return InputError.at(file, None, cause, remedy)
 
 
 def _from_array(file: str, matrix: NDArray[Any]) -> Prediction:
@@ -79,11 +78,11 @@ def _from_array(file: str, matrix: NDArray[Any]) -> Prediction:
     matrix = filled_side_up(matrix)
     if holds_distances(matrix):
         notes = [f"{file}: the matrix holds distances in Å, so the nearest pairs rank first."]
-        return Prediction(file=file, matrix=matrix, holds_distances=True, length=size, notes=notes)
+        scores = np.where(matrix > 0, np.negative(matrix, dtype=np.float64), np.nan)  # 0 or -1 says "not predicted"
+        return Prediction(file=file, matrix=scores, length=size, notes=notes)
     if may_hold_distances(matrix):
-        cause = "its values may be distances, of which the lowest is the best, rather than scores."
         remedy = "Give distances whole and in Å, or negated. Scale scores to lie between 0 and 1."
-        raise InputError.at(file, None, cause, remedy)
+        raise InputError.at(file, None, MAY_BE_DISTANCES, remedy)
     return Prediction(file=file, matrix=matrix, length=size)
 
 
@@ -159,9 +158,7 @@ def _contact_probabilities(file: str, stream: IO[bytes], size: int, order: Any, 
         totals += rows.sum(axis=(0, 1), dtype=np.float64)
     stream.read(1)  # at its end, a zip checks its checksum
     if totals[-1] > max(totals[0], 3 * totals[-2]):
-        cause = (
-            "its last bin, not its first, seems to be for pairs that are far apart, so its bins are not trRosetta's."
-        )
+        cause = "its last bin, not its first, seems to be for distant pairs, so its bins are not trRosetta's."
         raise InputError.at(file, None, cause, "Sum the bins below 8 Å, and save that matrix with numpy.save.")
     return probabilities
 

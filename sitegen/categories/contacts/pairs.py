@@ -73,8 +73,3 @@ def best_by_range(pairs: Pairs, observed: Flags) -> list[Pairs]:
     order = np.argsort(-pairs.score, kind="stable")
     ranges = np.where(is_kept, range_of(pairs.j - pairs.i), len(RANGES))[order]
     return [pairs.take(order[ranges == index][: np.count_nonzero(observed)]) for index in range(len(RANGES))]
-
-
-def best_first(parts: Sequence[Pairs]) -> Pairs:
-    pairs = joined(parts)
-    return pairs.take(np.argsort(-pairs.score, kind="stable"))

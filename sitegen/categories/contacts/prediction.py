@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.categories.contacts.measures import check_structure, distances_between, residue_points
-from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, Pairs, best_first, upper_triangle
+from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, Pairs, joined, upper_triangle
 from sitegen.common.arrays import Floats, Integers
 from sitegen.common.errors import InputError
 from sitegen.structures.alignment import ANY, Alignable
@@ -33,24 +33,17 @@ class Prediction:
     chain: str = ""  # its letter, if the file has several chains of one target
     sequence: str = ""  # empty where the file has none
     has_some_letters: bool = False  # its sequence is only the letters beside its positions, with X for the rest
-    holds_distances: bool = False  # in its matrix
     may_count_from_zero: bool = False  # it has the header of CCMpred's lists, which do
     fault_at_end: Callable[[str, str], InputError] | None = None  # in the row with the highest position
     notes: list[str] = field(default_factory=list)
 
     def blocks(self) -> Iterable[Pairs]:
-        """Of distances, the nearest pairs score highest."""
+        """In a model, the nearest pairs score highest."""
         if self.model:
             distances, every = distances_between(residue_points(self.model)), np.arange(self.length)
             return upper_triangle(self.length, lambda start, stop: -distances(every[start:stop, None], every))
-        return self.listed or upper_triangle(self.length, self._rows)
-
-    def _rows(self, start: int, stop: int) -> NDArray[Any]:
-        assert self.matrix is not None
-        rows = self.matrix[start:stop]
-        if self.holds_distances:
-            return np.where(rows > 0, -rows.astype(np.float64), np.nan)  # 0 is how some programs say "not predicted"
-        return rows
+        matrix = self.matrix
+        return self.listed if matrix is None else upper_triangle(self.length, lambda start, stop: matrix[start:stop])
 
     def without_gaps(self, aligned: str) -> "Prediction":
         """For a sequence that was given as a row of an alignment. CCMpred's matrix has a row for each of its gaps."""
@@ -94,40 +87,32 @@ def placed(prediction: Prediction, sequence: str, name: str, chain: ProteinChain
     from sitegen.categories.contacts.shortlist import best_of  # numba loads only once it is needed
 
     check_structure(prediction.file, name, chain)
-    _check_length(prediction, sequence or chain.sequence, name if not sequence else "")
+    _check_length(prediction, sequence, name, chain)
     blocks = prediction.blocks()
-    if not sequence:
-        _check_certain(prediction, name, len(chain.sequence))
-    elif sequence != chain.sequence:
+    if sequence and sequence != chain.sequence:
         places = _places(prediction, sequence, name, chain)
         blocks = (Pairs(places.take(block.i), places.take(block.j), block.score) for block in blocks)
-    return best_first(best_of(blocks, chain.observed))
+    pairs = joined(best_of(blocks, chain.observed))
+    return pairs.take(np.argsort(-pairs.score, kind="stable"))
 
 
-def _check_length(prediction: Prediction, sequence: str, chain_name: str) -> None:
-    """With a `chain_name`, the sequence is that chain's, for want of the predicted one."""
-    whose = f"chain {chain_name}" if chain_name else "its sequence"
-    remedy = _GIVE_SEQUENCE if chain_name else "Check that this is the sequence that was predicted."
-    if not prediction.listed and prediction.length != len(sequence):
-        cause = f"the matrix is for {prediction.length:,} residues, but {whose} has {len(sequence):,}."
-        raise prediction.fault(cause, remedy)
-    if prediction.length > len(sequence):
-        cause = f"position {prediction.length:,} is past the end of {whose}, which has {len(sequence):,} residues."
-        raise (prediction.fault_at_end or prediction.fault)(cause, remedy)
-
-
-def _check_certain(prediction: Prediction, name: str, size: int) -> None:
+def _check_length(prediction: Prediction, sequence: str, name: str, chain: ProteinChain) -> None:
     """With no sequence, only a prediction that shows itself to be exactly as long as the chain is the chain's."""
-    if not prediction.listed:
-        return
-    is_named, count = np.zeros(size, bool), 0
-    for block in prediction.blocks():
-        is_named[block.i] = is_named[block.j] = True
-        count += len(block.i)
-    possible = (size - LEAST_SEPARATIONS[-1]) * (size - LEAST_SEPARATIONS[-1] + 1) // 2
-    if not is_named.all() or 2 * count < possible:
-        cause = f"it has no sequence, so its positions may be shifted against those of {name}."
-        raise prediction.fault(cause, _GIVE_SEQUENCE)
+    size, whose = (len(sequence), "its sequence") if sequence else (len(chain.sequence), f"chain {name}")
+    remedy = "Check that this is the sequence that was predicted." if sequence else _GIVE_SEQUENCE
+    if not prediction.listed and prediction.length != size:
+        raise prediction.fault(f"the matrix is for {prediction.length:,} residues, but {whose} has {size:,}.", remedy)
+    if prediction.length > size:
+        cause = f"position {prediction.length:,} is past the end of {whose}, which has {size:,} residues."
+        raise (prediction.fault_at_end or prediction.fault)(cause, remedy)
+    if prediction.listed and not sequence:
+        is_named = np.zeros(size, bool)
+        for block in prediction.listed:
+            is_named[block.i] = is_named[block.j] = True
+        possible = (size - LEAST_SEPARATIONS[-1]) * (size - LEAST_SEPARATIONS[-1] + 1) // 2
+        if not is_named.all() or 2 * sum(len(block.i) for block in prediction.listed) < possible:
+            cause = f"it has no sequence, so its positions may be shifted against those of {name}."
+            raise prediction.fault(cause, remedy)
 
 
 def _places(prediction: Prediction, sequence: str, name: str, chain: ProteinChain) -> Integers:

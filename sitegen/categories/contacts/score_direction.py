@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, Pairs
 
+MAY_BE_DISTANCES = "its values may be distances, of which the lowest is the best, rather than scores."
+
 _NEAREST = 2.0  # Å: no two residues are nearer, though some score in any real list is lower
 _NEIGHBOURS = (3.0, 7.5)  # Å between consecutive residues, on Cα or Cβ
 _SAMPLE = 3_000  # rows that stand for a whole list

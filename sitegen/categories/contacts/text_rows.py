@@ -106,7 +106,7 @@ class RawText:
             except ValueError:
                 rows = [self._values(line, separator, kinds) for line in self.rows(first.start, start)]
                 columns = [np.array(column) for column in zip(*rows, strict=True)]
-            yield RowBlock(self, first.start, columns)
+            yield RowBlock(self, first.start, range(len(columns[0])), columns)
 
     def _values(self, line: Line, separator: str, kinds: Kinds) -> list[float | str]:
         """As spreadsheets write them too, with decimal commas and empty cells."""
@@ -150,9 +150,10 @@ def _regular_columns(content: bytes, separator: str, kinds: Kinds) -> Any:
 class RowBlock:
     text: RawText
     start: int  # the offset of its first row
+    rows: range | NDArray[np.intp]  # counted from there
     columns: Sequence[NDArray[Any]]
 
     def refuse(self, wrong: Flags, cause: str, remedy: str = WHOLE) -> None:
         """Raises InputError at the first row that is wrong, if any is."""
         if wrong.any():
-            raise self.text.row_fault(self.start, int(wrong.argmax()), cause, remedy)
+            raise self.text.row_fault(self.start, self.rows[wrong.argmax()], cause, remedy)
