@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import gemmi
 import numpy as np
 from gemmi import cif
 from numpy.typing import NDArray
@@ -26,30 +25,14 @@ from sitegen.structures.sites import (
     Sites,
     UnreadableError,
     changes,
+    earliest,
+    experiment_of,
     groups,
-    header_of,
     licence_notices,
 )
 from sitegen.structures.symmetry import assemblies_in_mmcif
 
-_RESOLUTIONS = ("_em_3d_reconstruction.resolution", "_reflns.d_resolution_high")
-_HEADER_CATEGORIES = {
-    "_database_pdb_rev.",
-    "_em_3d_reconstruction.",
-    "_entity.",
-    "_entity_poly.",
-    "_entity_poly_seq.",
-    "_exptl.",
-    "_ihm_model_list.",
-    "_ma_model_list.",
-    "_pdbx_audit_revision_history.",
-    "_pdbx_database_pdb_obs_spr.",
-    "_pdbx_struct_mod_residue.",
-    "_refine.",
-    "_reflns.",
-    "_struct.",
-    "_struct_asym.",
-}
+_RESOLUTIONS = ("_refine.ls_d_res_high", "_em_3d_reconstruction.resolution", "_reflns.d_resolution_high")
 _OPENING_COMMENTS = re.compile(rb"(?:\s|#[^\n]*\n)*+")
 _LONGEST_CHROMOPHORE = 4  # residues
 
@@ -58,11 +41,8 @@ def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
     document = cif.read_string(content)
     block = next((block for block in document if block.find_values("_atom_site.Cartn_x")), document[0])
     sites, models = _sites(block)
-    entity_ids = _texts(block, "S32", "label_entity_id", rows=np.flatnonzero(changes(sites.owners)))
-    generators = assemblies_in_mmcif(block) if assemblies else {}
-    notices = _notices(content, block)
-    header = _header(block, dict(zip(sites.labels["segment"].tolist(), entity_ids.tolist(), strict=True)))
-    header.assemblies, header.notices = generators, notices
+    header = _header(block, _sequences(block, sites))
+    header.assemblies, header.notices = assemblies_in_mmcif(block) if assemblies else {}, _notices(content, block)
     if not len(models) and header.experiment != "integrative":  # which may have spheres instead
         raise UnreadableError("it has no atoms")
     return header, _by_model(sites, models)
@@ -72,49 +52,64 @@ def first_model_of(block: cif.Block) -> Sites:
     return next(_by_model(*_sites(block)))
 
 
+def _rows(block: cif.Block, category: str, tags: str) -> list[tuple[str, ...]]:
+    """A tag after ? may be missing. Such cells are empty, as are nulls."""
+    table = block.find(f"{category}.", tags.split())
+    blank = [""] * len(table)
+    columns = (map(cif.as_string, table.column(at)) if table.has_column(at) else blank for at in range(table.width()))
+    return list(zip(*columns, strict=True))
+
+
 def _notices(content: bytes, block: cif.Block) -> list[str]:
     """AlphaFold gives its terms in comments above the data, and in a table."""
     comments = _OPENING_COMMENTS.match(content)
     notices = licence_notices([comments[0].decode(errors="replace").replace("# ", " ")] if comments else [])
-    for row in block.find("_pdbx_data_usage.", ["details", "?type", "?url"]):
-        details, kind, url = (row.str(column) if row.has(column) else "" for column in range(3))
+    for details, kind, url in _rows(block, "_pdbx_data_usage", "details ?type ?url"):
         text = details if url in details else f"{details} {url}"
         notices += licence_notices([text]) or licence_notices([f"{kind.title()}: {text}"])
     return notices
 
 
 def _experiment(block: cif.Block) -> str:
-    """Where more than _exptl.method tells."""
     methodologies = map(cif.as_string, block.find_values("_struct.pdbx_structure_determination_methodology"))
     if block.find_values("_ihm_model_list.model_id") or "integrative" in map(str.lower, methodologies):
         return "integrative"
-    return "model" if block.find_values("_ma_model_list.ordinal_id") else ""
+    if block.find_values("_ma_model_list.ordinal_id"):
+        return "model"
+    return experiment_of(";".join(map(cif.as_string, block.find_values("_exptl.method"))))
 
 
-def _header(block: cif.Block, entity_ids: dict[bytes, bytes]) -> EntryHeader:
-    for category in block.get_mmcif_category_names():
-        if category.lower() not in _HEADER_CATEGORIES:  # gemmi would read, and might refuse, what is of no use here
-            block.find_mmcif_category(category).erase()
-    structure = gemmi.make_structure_from_block(block)
+def _header(block: cif.Block, sequences: dict[str, list[str]]) -> EntryHeader:
     # A map or restraints may have been released before the coordinates.
-    revisions = block.find("_pdbx_audit_revision_history.", ["revision_date", "?data_content_type"])
-    dates = [row.str(0) for row in revisions if not row.has(1) or row.str(1).lower() in ("structure model", "")]
-    dates += map(cif.as_string, block.find_values("_database_PDB_rev.date"))
-    header = header_of(structure, dates, _experiment(block))
-    stated = (cif.as_number(value) for tag in _RESOLUTIONS for value in block.find_values(tag))
-    header.resolution = next((value for value in (header.resolution, *stated) if value > 0), 0.0)
-    for row in block.find("_pdbx_database_PDB_obs_spr.", ["id", "replace_pdb_id"]):
-        if row.str(0).upper() == "SPRSDE":
-            header.supersedes += row.str(1).lower().replace(",", " ").split()
-    sequences = header.sequences
-    for row in block.find("_entity_poly.", ["entity_id", "pdbx_seq_one_letter_code_can"]):
-        if names := sequences.get(row.str(0)):
-            sequences[row.str(0)] = _with_chromophores(names, "".join(row.str(1).split()))
-    header.sequences_by = "segment"
-    header.sequences = {name: sequences[entity.name] for entity in structure.entities for name in entity.subchains}
-    for subchain, entity_id in entity_ids.items():
-        header.sequences.setdefault(subchain.decode(), sequences.get(entity_id.decode(), []))
-    return header
+    revisions = _rows(block, "_pdbx_audit_revision_history", "revision_date ?data_content_type")
+    dates = [date for date, content in revisions if content.lower() in ("structure model", "")]
+    stated = ([value for value in map(cif.as_number, block.find_values(tag)) if value > 0] for tag in _RESOLUTIONS)
+    modified = _rows(block, "_pdbx_struct_mod_residue", "parent_comp_id ?label_comp_id ?auth_comp_id")
+    successions = _rows(block, "_pdbx_database_PDB_obs_spr", "id replace_pdb_id")
+    superseded = " ".join(ids for kind, ids in successions if kind.upper() == "SPRSDE")
+    return EntryHeader(
+        sequences=sequences,
+        sequences_by="segment",
+        parents={name or authors_name: parent for parent, name, authors_name in modified},
+        released=earliest([*dates, *map(cif.as_string, block.find_values("_database_PDB_rev.date"))]),
+        experiment=_experiment(block),
+        resolution=min(next(filter(None, stated), [0.0])),
+        supersedes=superseded.lower().replace(",", " ").split(),
+    )
+
+
+def _sequences(block: cif.Block, sites: Sites) -> dict[str, list[str]]:
+    """By label_asym_id. Of the alternatives at one position, the first counts."""
+    sequences: dict[str, list[str]] = {}
+    for entity, position, name in _rows(block, "_entity_poly_seq", "entity_id num mon_id"):
+        if position == str(len(sequences.setdefault(entity, [])) + 1):
+            sequences[entity].append(name)
+    for entity, letters in _rows(block, "_entity_poly", "entity_id pdbx_seq_one_letter_code_can"):
+        sequences[entity] = _with_chromophores(sequences.get(entity, []), "".join(letters.split()))
+    firsts = np.flatnonzero(changes(sites.owners))[changes(sites.labels["segment"])]
+    of_atoms = (_texts(block, "S32", tag, rows=firsts).astype(str) for tag in ("label_asym_id", "label_entity_id"))
+    entities = [*zip(*of_atoms, strict=True), *_rows(block, "_struct_asym", "id entity_id")]
+    return {str(segment): sequences.get(entity, []) for segment, entity in entities}
 
 
 def _with_chromophores(names: list[str], letters: str) -> list[str]:

@@ -24,7 +24,8 @@ from sitegen.structures.sites import (
     Sites,
     UnreadableError,
     changes,
-    header_of,
+    earliest,
+    experiment_of,
     licence_notices,
     speaks_of_licence,
 )
@@ -82,10 +83,15 @@ def _header(lines: list[bytes]) -> EntryHeader:
     distinct = dict.fromkeys(line[:72] for line in lines)
     text = b"\n".join([b"", *distinct, b""])
     structure = gemmi.read_pdb_string(b"\n".join(line for line in distinct if line.startswith(_HEADER_RECORDS)) + b"\n")
-    dates = [date.decode() for date in _FIRST_REVISION.findall(text)]
-    predicted = bool(re.search(rb"\nTITLE +ALPHAFOLD .*PREDICTION", text))
-    header = header_of(structure, dates, "model" if predicted else "")
-    header.supersedes = b" ".join(_SUPERSEDED.findall(text)).decode().lower().split()
+    is_predicted = re.search(rb"\nTITLE +ALPHAFOLD .*PREDICTION", text)
+    header = EntryHeader(
+        sequences={chain.name: chain.full_sequence for chain in structure.entities},
+        parents={modified.res_id.name: modified.parent_comp_id for modified in structure.mod_residues},
+        released=earliest(date.decode() for date in _FIRST_REVISION.findall(text)),
+        experiment="model" if is_predicted else experiment_of(dict(structure.info).get("_exptl.method", "")),
+        resolution=structure.resolution,
+        supersedes=b" ".join(_SUPERSEDED.findall(text)).decode().lower().split(),
+    )
     for chain, number, insertion in _MISSING.findall(text):
         header.missing.setdefault(chain.strip().decode(), []).append((int(number.split()[-1]), insertion))
     if speaks_of_licence(b"\n".join(lines).decode("latin-1")):

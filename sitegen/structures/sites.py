@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import gemmi
 import numpy as np
 from numpy.typing import NDArray
 
@@ -82,19 +81,13 @@ class EntryHeader:
 Parsed = tuple[EntryHeader, Iterator[Sites]]  # each model is read when it is reached
 
 
-def header_of(structure: gemmi.Structure, dates: list[str], experiment: str = "") -> EntryHeader:
-    """Its sequences are by entity, which in a PDB file is a chain. `experiment` overrides the stated method."""
+def earliest(dates: Iterable[str]) -> str:
+    """In ISO's form. Empty if none is a date."""
     days = []
     for text in dates:
         with suppress(ValueError):
             days.append(parse_date(text).isoformat())
-    return EntryHeader(
-        sequences={one.name: list(map(gemmi.Entity.first_mon, one.full_sequence)) for one in structure.entities},
-        parents={modified.res_id.name: modified.parent_comp_id for modified in structure.mod_residues},
-        released=min(days, default=""),
-        experiment=experiment or _experiment(dict(structure.info).get("_exptl.method", "")),
-        resolution=structure.resolution,
-    )
+    return min(days, default="")
 
 
 def speaks_of_licence(text: str) -> bool:
@@ -123,7 +116,7 @@ def groups(values: NDArray[Any]) -> list[Indices]:
     return sorted((order[start:stop] for start, stop in bounds), key=lambda rows: rows[0])
 
 
-def _experiment(methods: str) -> str:
+def experiment_of(methods: str) -> str:
     first = methods.upper().replace(",", ";").partition(";")[0].strip()
     if "NMR" in first:
         return "NMR"

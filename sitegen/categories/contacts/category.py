@@ -18,7 +18,7 @@ from sitegen.ranking.category import Category
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.scores import Scores
-from sitegen.snapshot.kinds import PAIRS, StoredPairs
+from sitegen.snapshot.kinds import PAIRS
 from sitegen.snapshot.layout import STRUCTURES
 from sitegen.snapshot.model import Chains
 
@@ -100,7 +100,7 @@ class Contacts(Category):
             scores.residues[chain], scores.list_lengths[:, chain] = truth.residues, truth.list_lengths
             scores.pairs[:, chain], scores.contacts[:, chain] = truth.pairs, truth.contacts
             for method in np.flatnonzero(evaluation.predicted[:, chain]).tolist():
-                best = stored_best(evaluation.methods[method].of(PAIRS)[chains.ids[chain]], truth)
+                best = stored_best(evaluation, method, chain, truth)
                 values, scores.precision[:, :, method, chain] = truth.score(best)
                 for name, value in zip(NAMES, values, strict=True):
                     scores.values[name][method, chain] = value
@@ -118,7 +118,8 @@ def contact_map(chains: Chains, number: int) -> ContactMap | None:
     return ContactMap(structure.observed, distances_between(residue_points(structure)))
 
 
-def stored_best(stored: StoredPairs, truth: ContactMap) -> list[Pairs]:
+def stored_best(evaluation: Evaluation, method: int, chain: int, truth: ContactMap) -> list[Pairs]:
     """A table that was written by hand may be unsorted, and may hold any pairs."""
+    stored = evaluation.methods[method].of(PAIRS)[evaluation.snapshot.chains.ids[chain]]
     pairs = Pairs(stored["i"] - 1, stored["j"] - 1, stored["score"].astype(np.float64))
     return best_by_range(pairs, truth.observed)

@@ -1,5 +1,7 @@
 """Figures of precision, from tables with a row for each method, range and length of list."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,39 +11,37 @@ from sitegen.figures.methods import by_method, lines
 from sitegen.figures.theme import INK, MUTED, Figure, Style, Styles, axis, error_bars, figure, numbers, series, text
 
 _LIMITS = {"precision_perfect": "Best possible", "precision_chance": "Chance"}
-_DOTTED = {"color": MUTED, "width": 1, "dash": "dot"}
 _HOVER = "<br>top %{x} L: %{y:.1f}%<extra></extra>"
+_LENGTHS = axis(
+    "Pairs taken from the top of the list",
+    tickvals=[0.1, 0.2, 0.5, 1],
+    ticktext=["L/10", "L/5", "L/2", "L"],
+    range=[0.07, 1.02],
+)
+
+Stretch = list[tuple[float, float]]  # of a dotted line
 
 
-def _precision_axis() -> dict[str, object]:
-    return axis("Precision (%)", range=[0, 106], dtick=20)
-
-
-def _length_axis() -> dict[str, object]:
-    ticks = {0.1: "L/10", 0.2: "L/5", 0.5: "L/2", 1: "L"}
-    return axis(
-        "Pairs taken from the top of the list", tickvals=list(ticks), ticktext=list(ticks.values()), range=[0.07, 1.02]
-    )
-
-
-def _note(words: str, x: float, y: float, side: str) -> dict[str, object]:
-    font = {"color": MUTED, "size": 12}
-    return {"text": words, "x": x, "y": y, "showarrow": False, "xanchor": side, "yanchor": "bottom", "font": font}
+def _figure(data: list[Any], x: dict[str, object], limits: dict[str, list[Stretch]]) -> Figure:
+    """Each of the `limits` is labelled where it starts."""
+    shapes, notes = [], []
+    for label, stretches in limits.items():
+        if drawn := [stretch for stretch in stretches if not np.isnan(stretch).any()]:
+            path = "".join("M" + "L".join(f"{x:g},{y:.2f}" for x, y in stretch) for stretch in drawn)
+            shapes.append({"type": "path", "path": path, "line": {"color": MUTED, "width": 1, "dash": "dot"}})
+            place = {"x": drawn[0][0][0], "y": round(drawn[0][0][1], 2), "xanchor": "left", "yanchor": "bottom"}
+            notes.append({"text": label, "showarrow": False, "font": {"color": MUTED, "size": 12}, **place})
+    return figure(data, x, axis("Precision (%)", range=[0, 106], dtick=20), shapes=shapes, annotations=notes)
 
 
 def against_length(table: pd.DataFrame, styles: Styles) -> Figure:
     """One range, with a line for each method."""
     data = [
-        trace | {"hovertemplate": trace["name"] + _HOVER} for trace in lines(table, styles, "list_length", "precision")
+        line | {"hovertemplate": line["name"] + _HOVER} for line in lines(table, styles, "list_length", "precision")
     ]
-    first = table.drop_duplicates("list_length").dropna(subset=list(_LIMITS))
-    shapes, notes = [], []
-    if len(first):
-        for column, label in _LIMITS.items():
-            points = "L".join(f"{x:g},{y:.2f}" for x, y in zip(first["list_length"], first[column], strict=True))
-            shapes.append({"type": "path", "path": f"M{points}", "line": _DOTTED})
-            notes.append(_note(label, 0.1, round(float(first[column].iloc[0]), 2), "left"))
-    return figure(data, _length_axis(), _precision_axis(), shapes=shapes, annotations=notes)
+    first = table.drop_duplicates("list_length").set_index("list_length")
+    limits: dict[str, Any] = {label: [list(first[column].items())] for column, label in _LIMITS.items()}
+    return _figure(data, _LENGTHS, limits)
 
 
 def one_method(table: pd.DataFrame, style: Style) -> Figure:
@@ -51,7 +51,7 @@ def one_method(table: pd.DataFrame, style: Style) -> Figure:
         rows, label = table[table["range"] == name], f"{name.title()} range"
         x, y = numbers(rows["list_length"]), rows["precision"]
         data.append(series(Style(label, colour, dash), x, y, "lines+markers", hovertemplate=label + _HOVER))
-    return figure(data, _length_axis(), _precision_axis())
+    return _figure(data, _LENGTHS, {})
 
 
 def ranges(table: pd.DataFrame, styles: Styles) -> Figure:
@@ -65,21 +65,10 @@ def ranges(table: pd.DataFrame, styles: Styles) -> Figure:
         dots["marker"]["size"] = 10
         bars = error_bars(mean, mean - error, mean + error, style.colour)
         data.append(dots | {"error_y": bars, "hovertemplate": text(style.label) + ": %{y:.1f}%<extra></extra>"})
-    shapes, notes = [], []
-    for column, label in _LIMITS.items():
-        for at, level in enumerate(numbers(table[column].iloc[: len(RANGES)])):
-            if level is not None:
-                shapes.append(
-                    {"type": "line", "x0": at - 0.4, "x1": at + 0.4, "y0": level, "y1": level, "line": _DOTTED}
-                )
-                if at == 0:
-                    notes.append(_note(label, -0.4, level, "left"))
+    limits = {
+        label: [[(at - 0.4, level), (at + 0.4, level)] for at, level in enumerate(table[column].iloc[: len(RANGES)])]
+        for column, label in _LIMITS.items()
+    }
     labels = [f"<b>{name.title()}</b><br>{SEPARATIONS[name]}" for name in RANGES]
-    x = axis(
-        "Positions apart in the sequence",
-        tickvals=list(range(len(RANGES))),
-        ticktext=labels,
-        tickangle=0,
-        range=[-0.5, len(RANGES) - 0.5],
-    )
-    return figure(data, x, _precision_axis(), shapes=shapes, annotations=notes)
+    ticks = {"tickvals": list(range(len(RANGES))), "ticktext": labels, "tickangle": 0}
+    return _figure(data, axis("Positions apart in the sequence", range=[-0.5, len(RANGES) - 0.5], **ticks), limits)

@@ -20,7 +20,6 @@ from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Html, Page, Pair, Plot, Text, needs
 from sitegen.site.markup import label_html
 from sitegen.site.report import Report, ViewTrack
-from sitegen.snapshot.kinds import PAIRS
 
 _HOW_TO_READ = (
     "Further right, a method must name more pairs, and so less certain ones. The upper dotted line is a perfect "
@@ -76,7 +75,8 @@ class ContactReport(Report):
             "dotted lines mark chance and a perfect method in each."
         )
         yield self.plot("ranges", caption, figures.ranges(fifths, self.styles), self._curves_csv)
-        table = fifths.pivot(index="method", columns="range", values="precision").loc[self._by_standing, list(RANGES)]
+        table = fifths.pivot(index="method", columns="range", values="precision")
+        table = table.reindex(index=fifths["method"].unique(), columns=RANGES)
         yield self.table("ranges", "The same means, as numbers.", table.add_suffix("_l5").reset_index())
         yield Heading("Precision against the length of the list", "lists")
         yield Text(_HOW_TO_READ)
@@ -93,15 +93,11 @@ class ContactReport(Report):
         return self.plot(f"precision-{name}", caption, figures.against_length(rows, self.styles), self._curves_csv)
 
     @cached_property
-    def _by_standing(self) -> list[str]:
-        """The headline's methods, from the highest mean to the lowest."""
-        return [name for name, _ in self.evaluation.headline.best_first] if self.evaluation.headline else []
-
-    @cached_property
     def _curves(self) -> pd.DataFrame:
-        numbers = map(list(self.scores.methods).index, self._by_standing)
-        tables = [self._precisions(number, self.evaluation.headline_chains) for number in numbers]
-        return pd.concat(tables, keys=self._by_standing, names=["method"]).reset_index("method").reset_index(drop=True)
+        """For the headline's methods, from the highest mean to the lowest."""
+        assert self.evaluation.headline
+        numbers = [list(self.scores.methods).index(name) for name, _ in self.evaluation.headline.best_first]
+        return pd.concat(self._precisions(number, self.evaluation.headline_chains) for number in numbers)
 
     @cached_property
     def _curves_csv(self) -> str:
@@ -112,19 +108,22 @@ class ContactReport(Report):
         scores, runs, rows = self.scores, self.evaluation.evaluations.runs.get(method, [method]), []
         for index, name in enumerate(RANGES):
             own = chains[scores.contacts[index, chains] > 0]
-            contacts, lengths = scores.contacts[index, own], scores.list_lengths[:, own]
+            contacts, pairs, lengths = (
+                scores.contacts[index, own],
+                scores.pairs[index, own],
+                scores.list_lengths[:, own],
+            )
             precision = pd.DataFrame(np.mean([scores.precision[index, :, run][:, own] for run in runs], axis=0))
-            possible = np.minimum(scores.pairs[index, own], lengths)  # a short chain may have too few pairs to list
+            possible = np.minimum(pairs, lengths)  # a short chain may have too few pairs to list
             columns = {
+                "method": self.evaluation.methods[method].name,
                 "range": name,
                 "list_length": TENTHS / 10,
                 "chains": len(own),
                 "precision": precision.mean(axis=1),
                 "precision_se": precision.sem(axis=1),
                 "precision_perfect": ratio((100 * np.minimum(contacts, lengths) / lengths).sum(axis=1), len(own)),
-                "precision_chance": ratio(
-                    (100 * contacts / scores.pairs[index, own] * possible / lengths).sum(axis=1), len(own)
-                ),
+                "precision_chance": ratio((100 * contacts / pairs * possible / lengths).sum(axis=1), len(own)),
             }
             rows.append(pd.DataFrame(columns))
         return pd.concat(rows, ignore_index=True)
@@ -141,10 +140,10 @@ class ContactReport(Report):
 
     @cached_property
     def _own_curves(self) -> pd.DataFrame:
-        evaluation = self.evaluation
-        counted = evaluation.predicted & evaluation.rankable
-        tables = [self._precisions(number, np.flatnonzero(counted[number])) for number in evaluation.entered]
-        return pd.concat(tables, keys=evaluation.names(evaluation.entered), names=["method"]).reset_index("method")
+        counted = self.evaluation.predicted & self.evaluation.rankable
+        return pd.concat(
+            self._precisions(number, np.flatnonzero(counted[number])) for number in self.evaluation.entered
+        )
 
     @cached_property
     def _own_curves_csv(self) -> str:
@@ -182,9 +181,7 @@ class ContactReport(Report):
         yield "list_lengths", truth.list_lengths[[tenths - 1 for tenths in LISTS.values()]]
         yield "contacts", coded(*truth.contact_pairs())
         for number in methods:
-            pairs = joined(
-                stored_best(self.evaluation.methods[number].of(PAIRS)[self.snapshot.chains.ids[chain]], truth)
-            )
+            pairs = joined(stored_best(self.evaluation, number, chain, truth))
             yield f"pairs{number}", coded(pairs.i, pairs.j)
 
 
