@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sitegen.release.transfer import Transfer
 
 PATHS_SHOWN = 5
+_TABLES = (".csv", ".csv.gz", ".tex", "seal.json")
 
 
 def register(commands: Commands) -> None:
@@ -54,6 +55,7 @@ def _verify(options: Namespace) -> int:
         print(f"Computed again from the raw data, and found the same: {_by_kind(result.recomputed)}.")
     for reason in dict.fromkeys(result.unchecked.values()):
         paths = sorted(path for path, why in result.unchecked.items() if why == reason)
+        paths.sort(key=lambda path: not path.endswith(_TABLES))
         print(f"Only the checksums vouch for {_by_kind(paths)}, since {reason}:")
         for path in paths if options.all else paths[:PATHS_SHOWN]:
             print(f"  {path if path.isprintable() else ascii(path)}")
@@ -72,7 +74,7 @@ def _verify(options: Namespace) -> int:
 def _by_kind(paths: list[str]) -> str:
     from sitegen.site.words import listed
 
-    tables = sum(path.endswith((".csv", ".csv.gz", ".tex", "seal.json")) for path in paths)
+    tables = sum(path.endswith(_TABLES) for path in paths)
     pages = sum(path.endswith(".html") for path in paths)
     counts = {"table": tables, "page": pages, "other file": len(paths) - tables - pages}
     return listed([counted(count, noun) for noun, count in counts.items() if count])

@@ -63,8 +63,6 @@ class Recomputer:
         exact = entry.recipe == self._recipe
         raw = {f"{RAW}/{file}" for file in (*files.data(entry.name), *SEAL_FILES)}
         published = {path: checksum for path, checksum in files.sums.items() if path not in raw and path != STORED_FILE}
-        if not exact and _SEAL not in files.sums:  # even its ranks may differ: a draft is ranked by today's rules
-            return Comparison(dict.fromkeys(published, _NOT_MADE), set(), _other_recipe(entry))
         snapshot = read_sealed(self._raw.of(files))
         evaluations = evaluate(snapshot, detailed=True, cache=self._cache)
 
@@ -79,6 +77,8 @@ class Recomputer:
         if exact:
             own_assets = entry.theme != self._theme.fingerprint
             must_agree = {path for path in found if not (own_assets and path.startswith("assets/"))}
+        elif not (snapshot.seal or entry.frozen):  # even its ranks may differ: a draft is ranked by today's rules
+            return Comparison(found, set(), _other_recipe(entry))
         else:
             in_both = (path for path, difference in found.items() if difference not in (NOT_LISTED, _NOT_MADE))
             must_agree = {release.main.csv("summary"), *filter(_chief_tables(release).fullmatch, in_both)}

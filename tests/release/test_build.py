@@ -137,7 +137,7 @@ def test_what_has_not_changed_is_not_read_or_built_again(tmp_path, light, monkey
     draft = week(snapshots, 1, frozen=False)
     build(snapshots, site=site, templates=light)
     read, original = [], seal.read_snapshot
-    monkeypatch.setattr(seal, "read_snapshot", lambda folder, _: read.append(folder.name) or original(folder))
+    monkeypatch.setattr(seal, "read_snapshot", lambda folder: read.append(folder.name) or original(folder))
 
     def built_again(**options):
         read.clear()
