@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sitegen.common.errors import SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, sha256
 from sitegen.release.hosts.base import ReadableSite, WritableSite, release_of
+from sitegen.release.hosts.folder import Folder
 from sitegen.release.release_files import ReleaseFiles, decoded, sums_in
 from sitegen.site.entry import INDEX_FILE, Entry, Index
 from sitegen.site.store import STORE, store_paths
@@ -71,14 +72,15 @@ class Inventory(Manifest):
         listed = {entry.name: entry for entry in self.index.releases}
         found = {name: self._built(name, listed.get(name)) for name in sorted(filter(release_of, self.names))}
         self.releases = {name: built for name, built in found.items() if built}
-        host.offer(built.paths() for built in self.releases.values() if built.entry.frozen)
+        if isinstance(host, Folder):
+            host.offer(built.paths() for built in self.releases.values() if built.entry.frozen)
 
     def _built(self, name: str, listed: Entry | None) -> BuiltRelease | None:
         """The release in a folder: as the folder describes it if that can be trusted, or else as the index does."""
         path, files = f"{name}/{SUMS_FILE}", ReleaseFiles(self.host, f"{name}/")
         known = BuiltRelease(listed, self.sums[path], files) if listed and path in self.sums else None
         is_frozen = known and known.entry.frozen
-        if is_frozen and not self.pending and not self.host.is_local:
+        if is_frozen and not self.pending and not isinstance(self.host, Folder):
             return known  # it cannot have been replaced, and reading from afar is slow
         entry, as_recorded = files.entry, files.checksum in self.allowed.get(path, ())
         if entry and entry.name == name and (as_recorded or not known or (entry.frozen and not is_frozen)):

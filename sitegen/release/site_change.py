@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from sitegen.common.errors import SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, format_sums
 from sitegen.release.hosts.base import folders_above, folders_of, release_of
+from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import PENDING_FILE, BuiltRelease, Inventory
 from sitegen.site.entry import INDEX_FILE
 from sitegen.site.outputs import Output, with_checksum
@@ -80,7 +81,8 @@ class SiteChange:
 
     def _is_settled(self, page: Output) -> bool:
         """Whether the host should have this page already."""
-        return self.host.is_local or is_in_store(page.path) or self.inventory.allowed[page.path] == {page.sha256}
+        is_recorded = self.inventory.allowed[page.path] == {page.sha256}
+        return is_recorded or is_in_store(page.path) or isinstance(self.host, Folder)
 
     @property
     def is_empty(self) -> bool:
@@ -111,7 +113,7 @@ class SiteChange:
 
     def _keep_edits(self) -> None:
         """Copy aside each file that someone edited, and that is about to be replaced or removed."""
-        if self.host.is_local:
+        if isinstance(self.host, Folder):
             changing = {*(page.path for page in self.pages), *self.new, *self.obsolete}
             for path in sorted(self.ours & changing):
                 checksum = self.host.checksum(path)

@@ -160,7 +160,7 @@ class _Needs:
         return lacking
 
     def _check_same_build(self, entry: Entry, built: BuiltRelease) -> None:
-        stored = built.stored() if self.host.is_local else None  # both have the same lists, so read the nearer ones
+        stored = built.stored() if isinstance(self.host, Folder) else None  # the nearer of two equal lists
         if stored is None:
             built = self.origin.release(entry)
             stored = built.files.in_store()
@@ -171,7 +171,7 @@ class _Needs:
 
     def _check_other_build(self, there: BuiltRelease) -> None:
         name, paths = there.entry.name, there.paths() | (there.stored() or {})
-        if self.host.is_local:
+        if isinstance(self.host, Folder):
             damaged = self._damaged(name, paths)
         else:  # with no copy to compare with, only fetching it all could show a change
             damaged = sorted(paths.keys() - self.host.files(name) - self.inventory.in_store)

@@ -7,22 +7,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import SitegenError
-from sitegen.common.files import SUMS_FILE, Sums
+from sitegen.common.files import SUMS_FILE
 from sitegen.site.entry import RELEASE_NAME
 from sitegen.site.outputs import Output
 from sitegen.site.store import STORE
+from sitegen.snapshot.seal import GIT_ATTRIBUTES
 
 STATE = ".sitegen"  # sitegen's own notes and scratch files; no part of the site
 STAGING = f"{STATE}/staging"
 LARGEST_INDEX = 50_000_000  # bytes
 LARGEST_LIST = 600_000_000  # bytes of a list of checksums, which has a line for each structure and model
-KEEP_LINE_ENDS = b"".join(
-    b"/%s -text\n" % pattern
-    for pattern in b"[0-9]*_[0-9]*_[0-9]*/** assets/** cite/** latest/** index.html releases.* trends.csv feed.xml "
-    b"sitemap.xml SHA256SUMS".split()
-)
 STORE_ATTRIBUTES = f"{STORE}/.gitattributes"  # its own, since a site's may be older than its store
-KEEP_ALL_LINE_ENDS = b"* -text\n"
+_TOP_FILES = "assets/** cite/** latest/** index.html releases.* trends.csv feed.xml sitemap.xml SHA256SUMS"
 
 
 class ReadableSite(ABC):
@@ -82,8 +78,6 @@ class ReadableSite(ABC):
 class WritableSite(ReadableSite):
     """A site that can be changed. Files are first staged, where no visitor sees them, and then placed."""
 
-    is_local = False  # so that reading a file costs next to nothing
-
     @abstractmethod
     def names(self, folder: str = "") -> Collection[str]:
         """The files and folders directly in a folder, which need not exist."""
@@ -117,12 +111,6 @@ class WritableSite(ReadableSite):
         self.place([path for path in paths if path.endswith(".html") and path != front])
         self.place([path for path in paths if path == front])
         self.place([sums])
-
-    def offer(self, releases: Iterable[Sums]) -> None:
-        """Name the files of the frozen releases that the host has, so that identical new ones can be links to them."""
-
-    def set_aside(self, path: str, checksum: str) -> None:
-        """Keep a copy of a file that someone edited."""
 
     def finish(self) -> None:
         """After the last change."""
@@ -166,6 +154,12 @@ class ListedSite(WritableSite):
         for output in self.staged.values():
             self.expected_hash(output)
         Cache().put(self._key, self._hashes)
+
+
+def git_attributes(*, has_store: bool) -> dict[str, bytes]:
+    """The files that stop git from changing a site's line ends, by path."""
+    site = "".join(f"/{pattern} -text\n" for pattern in ("[0-9]*_[0-9]*_[0-9]*/**", *_TOP_FILES.split())).encode()
+    return {GIT_ATTRIBUTES: site} | ({STORE_ATTRIBUTES: b"* -text\n"} if has_store else {})
 
 
 def release_of(path: str) -> str | None:

@@ -15,18 +15,9 @@ from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.files import Sums, is_safe_path, sha256_of
 from sitegen.common.messages import Notify, ignore
-from sitegen.release.hosts.base import (
-    KEEP_ALL_LINE_ENDS,
-    KEEP_LINE_ENDS,
-    STAGING,
-    STATE,
-    STORE_ATTRIBUTES,
-    WritableSite,
-    folders_of,
-)
+from sitegen.release.hosts.base import STAGING, STATE, WritableSite, folders_of, git_attributes
 from sitegen.site.outputs import Output, read_chunks, write_each, write_output
 from sitegen.site.store import STORE, is_in_store
-from sitegen.snapshot.seal import GIT_ATTRIBUTES
 
 _COARSEST_CLOCK = 2  # seconds, on FAT
 
@@ -61,8 +52,6 @@ class KnownChecksums:
 
 class Folder(WritableSite):
     """Identical frozen files are read-only hard links. No edit to any other file can reach them."""
-
-    is_local = True
 
     def __init__(self, root: Path, notify: Notify = ignore) -> None:
         self.root, self.label, self.notify = root, str(root), notify
@@ -118,6 +107,7 @@ class Folder(WritableSite):
         return [file.path for file in files if self.known.of(file.path) != file.sha256]
 
     def offer(self, releases: Iterable[Sums]) -> None:
+        """Name the files of its frozen releases, so that identical new ones can be links to them."""
         self._frozen |= {checksum: path for sums in releases for path, checksum in sums.items()}
 
     def stage(self, outputs: Iterable[Output], frozen: bool = False) -> Sums:
@@ -176,6 +166,7 @@ class Folder(WritableSite):
                 (self.root / folder).rmdir()
 
     def set_aside(self, path: str, checksum: str) -> None:
+        """Keep a copy of a file that someone edited."""
         copy = self.root / STATE / "edited" / checksum[:12] / path
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(self.root / path, copy)
@@ -192,10 +183,9 @@ class Folder(WritableSite):
             self.place([path])
 
     def finish(self) -> None:
-        if not os.path.lexists(self.root / GIT_ATTRIBUTES):
-            self.write_aside(GIT_ATTRIBUTES, KEEP_LINE_ENDS)
-        if any(map(is_in_store, _walk(self.root, STORE))):
-            self.write_aside(STORE_ATTRIBUTES, KEEP_ALL_LINE_ENDS)
+        for path, content in git_attributes(has_store=any(map(is_in_store, _walk(self.root, STORE)))).items():
+            if not os.path.lexists(self.root / path):
+                self.write_aside(path, content)
         self.clear_staging()
         self.known.keep()
 

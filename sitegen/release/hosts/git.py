@@ -14,13 +14,11 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from sitegen.common.errors import SitegenError
-from sitegen.release.hosts.base import KEEP_ALL_LINE_ENDS, KEEP_LINE_ENDS, STORE_ATTRIBUTES, ListedSite, release_of
+from sitegen.release.hosts.base import ListedSite, git_attributes, release_of
 from sitegen.site.outputs import Checked, Output
 from sitegen.site.store import is_in_store
 from sitegen.site.words import listed
-from sitegen.snapshot.seal import GIT_ATTRIBUTES
 
-_SIDE_FILES = {".nojekyll": b"", GIT_ATTRIBUTES: KEEP_LINE_ENDS}  # Jekyll would drop names that start with _
 _OF_ANOTHER_REPOSITORY = ("GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")  # set in hooks
 _LOCAL_UPLOAD = "git -c uploadpack.allowFilter=true -c uploadpack.allowAnySHA1InWant=true upload-pack"
 
@@ -88,9 +86,8 @@ class Branch(ListedSite):
         super().finish()
         if not self._changes:
             return
-        side_files = dict(_SIDE_FILES)
-        if any(map(is_in_store, self._changes)):
-            side_files[STORE_ATTRIBUTES] = KEEP_ALL_LINE_ENDS
+        side_files = git_attributes(has_store=any(map(is_in_store, self._changes)))
+        side_files[".nojekyll"] = b""  # Jekyll would drop names that start with _
         self._changes |= {path: Output(path, text) for path, text in side_files.items() if path not in self.listing}
         with TemporaryFile() as commit:
             commit.writelines(self._commit())
