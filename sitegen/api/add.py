@@ -82,8 +82,8 @@ def add(
     stored = method if run is None else f"{method}-{run}"
     for name in (name for name in (method, stored) if name is not None):
         check_method_name(name)
-    only_describes = method and (about or training) and not files and blind is None and not (buried_below or confidence)
-    inputs = [] if only_describes else [Files(as_paths(files))]
+    needs_files = not (method and (about or training)) or blind is not None or buried_below or confidence
+    inputs = [Files(as_paths(files))] if files or needs_files else []
     are_predictions = bool(method) or (not observed and _name_their_methods(inputs[0], category))
     told, reader = reader_for(category, inputs if are_predictions else [])
     reading.check_confidence([confidence], reader if are_predictions else reader_for(None)[1])
