@@ -8,11 +8,10 @@ from functools import cache
 import msgspec
 
 from sitegen.collect.answers import BURIED_BELOW, Answer, place_files
-from sitegen.collect.asking import ask_methods
+from sitegen.collect.asking import Question, ask_methods
 from sitegen.collect.clock import came_before
 from sitegen.collect.intake import single_chains
 from sitegen.collect.methods import Runnable
-from sitegen.collect.predictors import Question
 from sitegen.collect.prerelease import EarlyAnswers
 from sitegen.collect.settings import Collection
 from sitegen.common.cache import fingerprint

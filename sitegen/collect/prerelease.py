@@ -18,12 +18,11 @@ import msgspec
 from sitegen.collect import clock, series
 from sitegen.collect.answers import Answer
 from sitegen.collect.archive import Downloads, without_password
-from sitegen.collect.asking import ask_methods
+from sitegen.collect.asking import Question, ask_methods
 from sitegen.collect.left_out import LeftOut
 from sitegen.collect.listing import read_file
 from sitegen.collect.methods import prepare_methods
 from sitegen.collect.novelty import ChainRow, Known
-from sitegen.collect.predictors import Question
 from sitegen.collect.settings import Collection, is_web_address
 from sitegen.collect.workers import start_workers
 from sitegen.common import limits

@@ -19,7 +19,7 @@ def wwpdb(tmp_path):
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("sitegen.common.web.FIRST_PAUSE", 0.01)
-    monkeypatch.setattr("sitegen.collect.predictors.FIRST_POLL", 0.01)
+    monkeypatch.setattr("sitegen.collect.asking.FIRST_POLL", 0.01)
 
 
 @pytest.fixture
