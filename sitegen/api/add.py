@@ -19,6 +19,7 @@ from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options, checked_choices
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import PRIVATE_ATOMS
+from sitegen.snapshot.kinds import ASSEMBLIES
 from sitegen.snapshot.layout import check_method_name, release_named
 from sitegen.snapshot.write import editing
 
@@ -101,7 +102,9 @@ def add(
         blind=blind,
         buried_below=buried_below,
     )
-    if not category and not are_predictions:
+    if reader.kind is ASSEMBLIES and not are_predictions:  # its category must be named, so that asks for nothing
+        options = dataclasses.replace(options, private_atoms=True)
+    elif not category and not are_predictions:
         # Observed coordinates give their states, if they can, and their atoms are kept until a prediction needs them.
         options = dataclasses.replace(options, needs=("structures",), private_atoms=True)
         with suppress(SitegenError):
@@ -116,7 +119,8 @@ def add(
                 _check_run(name, "" if run is None else method or "", editor)
                 importer.store(files_reader, name, records, confidence)
             importer.finish()
-            report.notes += _about_structures(importer)
+            lacks_dssp = not (category or are_predictions or "states" in options.needs)
+            report.notes += _about_structures(importer, lacks_dssp=lacks_dssp)
             if (about or run is not None) and stored not in report.methods:
                 raise SitegenError(f"These files hold {', '.join(report.methods)}. Name one with --method.")
             if run is not None:
@@ -153,18 +157,18 @@ def _check_run(name: str, run_of: str, editor: Editor) -> None:
         raise SitegenError(f"This run would be stored as {name}, which is a method of its own. Give it another --run.")
 
 
-def _about_structures(importer: Importer) -> list[str]:
-    editor, options, notes = importer.editor, importer.options, []
+def _about_structures(importer: Importer, *, lacks_dssp: bool) -> list[str]:
+    editor, noun, notes = importer.editor, importer.report.noun, []
     if kept := len(editor.private_atoms.changes):
         notes.append(
-            f"The coordinates of {counted(kept, 'chain')} are kept in {PRIVATE_ATOMS}/. They are not published, "
-            "until a chain gets a prediction that is scored against them."
+            f"The coordinates of {counted(kept, noun)} are kept in {PRIVATE_ATOMS}/. They are not published, "
+            f"until a {noun} gets a prediction that is scored against them."
         )
     if stored := len(editor.structures.changes):
-        targets = counted(stored, importer.report.noun)
+        targets = counted(stored, noun)
         notes.append(f"The coordinates of {targets} are now in structures/. They are published with the snapshot.")
     if opened := len(importer.observations.opened):
         notes.append(f"Chains with gaps ({opened:,}) got an X, not scored, for each missing residue.")
-    if (kept or stored) and options.private_atoms and "states" not in options.needs:
+    if (kept or stored) and lacks_dssp:
         notes.append("No states were assigned. For them, run pip install '.[collect]' and add these files again.")
     return notes

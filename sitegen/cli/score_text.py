@@ -12,7 +12,7 @@ from sitegen.common.messages import aligned_table
 from sitegen.ranking.category import Category
 from sitegen.ranking.columns import UNDEFINED, Column, ranked_columns
 from sitegen.ranking.evaluation import Evaluation
-from sitegen.ranking.measure import Measure
+from sitegen.ranking.measure import Measure, plain_label
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.subsets import MOST_LACKING
 from sitegen.site import verdicts
@@ -82,7 +82,7 @@ def _text(table: Mapping[str, Sequence[Any]], columns: Sequence[Column]) -> str:
     for column in columns:
         cells = ["-" if cell == UNDEFINED else cell for cell in column.cells(table)]
         if set(cells) != {"-"}:
-            heading = column.heading if column.heading == column.name else column.heading.replace("_", "")
+            heading = column.heading if column.heading == column.name else plain_label(column.heading)
             width = max(map(len, [heading, *cells])) if column.form else 0
             shown[heading.rjust(width)] = [cell.rjust(width) for cell in cells]
     return aligned_table(pd.DataFrame(shown))

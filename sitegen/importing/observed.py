@@ -59,7 +59,8 @@ class Observations:
     def _as_if_published(self, target: Target) -> Target:
         if target.structure or target.id not in self.editor.private_atoms:
             return target
-        if cells := with_gaps_opened(_declared(self.editor.chains[target.id]), self._private_atoms(target.id)):
+        row = self.editor.chains[target.id]
+        if not target.subunits and (cells := with_gaps_opened(_declared(row), self._private_atoms(target.id))):
             target = replace(target, sequence=cells["sequence"], states=cells.get("dssp", ""), breaks=breaks_in(cells))
         return replace(target, structure=self.editor.private_atoms[target.id])
 
@@ -76,7 +77,8 @@ class Observations:
         """Move these chains' private atoms among the snapshot's structures."""
         for name in (name for name in names if name in self.editor.private_atoms):
             if name not in self.editor.structures:
-                self._open_gaps(name, self._private_atoms(name))
+                if not self.editor.chains[name]["subunits"]:  # whose gaps are open from the start
+                    self._open_gaps(name, self._private_atoms(name))
                 self.editor.structures[name] = self.editor.private_atoms[name]
             del self.editor.private_atoms[name]
 

@@ -1,7 +1,13 @@
 """What is declared of a measure. Headings, columns, ranks and tests all follow from it."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
+
+
+def plain_label(label: str) -> str:
+    """Without subscripts: Q_3 is Q3, but a word keeps its underscore, as in GDT_TS."""
+    return re.sub(r"_(?![^\W\d]{2})", "", label)
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Measure:
     @property
     def plain(self) -> str:
         """The label in running text."""
-        return self.label.replace("_", "")
+        return plain_label(self.label)
 
     @property
     def form(self) -> str:

@@ -4,9 +4,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sitegen
+from categories.complexes.plain_complexes import docked
+from made_up import pdb_text
 from structures.built import as_pdb, residues, sequence
 from support import rows_of
 
@@ -136,3 +139,15 @@ def test_a_trace_is_refused_with_the_option_that_takes_it():
     Path("2abc.pdb").write_bytes(as_pdb([residue.only("CA") for residue in FULL]))
     with pytest.raises(sitegen.InputError, match="pass their --category"):
         sitegen.add("snap", "2abc.pdb", observed=True)
+
+
+def test_the_atoms_of_a_complex_stay_private_until_it_has_a_model(tmp_path):
+    rng = np.random.default_rng(0)
+    for name in ("modelled", "secret"):
+        (tmp_path / f"{name}.pdb").write_text(pdb_text(docked(rng, [24, 22])))
+    snapshot = tmp_path / "2027_01_06"
+    sitegen.add(snapshot, sorted(tmp_path.glob("*.pdb")), observed=True, category="complexes")
+    assert not sitegen.load(snapshot).chains.structures and sitegen.check(snapshot) == []
+    sitegen.add(snapshot, tmp_path / "modelled.pdb", method="mine", category="complexes")
+    assert list(sitegen.load(snapshot).chains.structures) == ["modelled"]
+    assert sitegen.chain_scores(snapshot)["dockq"].round(3).tolist() == [1]
