@@ -1,6 +1,8 @@
 """The `sitegen` command. Each module here parses its commands' arguments, calls the Python API and prints."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -12,7 +14,20 @@ from sitegen.common.errors import SitegenError
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-MODULES = ("score", "new", "add", "check", "table", "figures", "build", "serve", "collect", "publish")
+MODULES = ("score", "snapshots", "add", "build", "results", "collect", "publish")
+
+
+def warn(message: str) -> None:
+    """Standard output holds a command's result alone, so that it can be piped."""
+    print(message, file=sys.stderr)
+
+
+def start_quickly() -> None:
+    """For the commands whose time is largely that of importing libraries. Call it before importing NumPy."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, taking the cores from ours
+    # Imports make many objects and no garbage: the collector should walk them seldom, and not on exit.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,8 +1,7 @@
 from argparse import BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from sitegen.cli import Commands
-from sitegen.cli.printing import warn
+from sitegen.cli import Commands, warn
 from sitegen.cli.reading import add_reading_options, arguments_for
 
 

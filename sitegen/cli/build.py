@@ -5,9 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from sitegen.cli import Commands
-from sitegen.cli.printing import warn
-from sitegen.cli.startup import start_quickly
+from sitegen.cli import Commands, start_quickly, warn
 from sitegen.common.messages import aligned_table
 
 ROWS_SHOWN = 40

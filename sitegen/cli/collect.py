@@ -3,8 +3,7 @@ import signal
 from argparse import Namespace
 from pathlib import Path
 
-from sitegen.cli import Commands
-from sitegen.cli.printing import warn
+from sitegen.cli import Commands, warn
 
 
 def register(commands: Commands) -> None:

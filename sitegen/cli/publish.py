@@ -4,8 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sitegen.cli import Commands
-from sitegen.cli.printing import warn
+from sitegen.cli import Commands, warn
 from sitegen.common.messages import counted
 
 if TYPE_CHECKING:

@@ -2,9 +2,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from sitegen.cli import Commands
+from sitegen.cli import Commands, start_quickly
 from sitegen.cli.reading import add_reading_options, arguments_for, by_name, split_name
-from sitegen.cli.startup import start_quickly
 from sitegen.common.errors import SitegenError
 
 

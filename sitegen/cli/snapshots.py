@@ -1,8 +1,11 @@
+"""The commands that start and check a snapshot."""
+
+import sys
 from argparse import Namespace
 from pathlib import Path
 
-from sitegen.cli import Commands
-from sitegen.cli.printing import warn
+from sitegen.cli import Commands, warn
+from sitegen.common.messages import counted
 
 
 def register(commands: Commands) -> None:
@@ -19,10 +22,14 @@ def register(commands: Commands) -> None:
     parser.add_argument("--base-url", metavar="URL", help="where the site will be published, for its citation")
     parser.add_argument("--reason", default="", metavar="TEXT", help="what a correction corrects")
     parser.add_argument("--without", action="extend", nargs="+", default=[], metavar="CHAIN", help="leave these out")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=_new)
+
+    parser = commands.add_parser("check", help="list every problem in a snapshot")
+    parser.add_argument("snapshot", type=Path, metavar="SNAPSHOT")
+    parser.set_defaults(run=_check)
 
 
-def run(options: Namespace) -> None:
+def _new(options: Namespace) -> None:
     from sitegen.api.new import new
 
     folder = new(
@@ -39,3 +46,14 @@ def run(options: Namespace) -> None:
         notify=warn,
     )
     print(f"Made {folder}.")
+
+
+def _check(options: Namespace) -> int:
+    from sitegen.api.snapshots import check
+
+    problems = check(options.snapshot)
+    if not problems:
+        print(f"{options.snapshot}: no problems.")
+        return 0
+    print(*problems, f"{options.snapshot}: {counted(len(problems), 'problem')}.", sep="\n\n", file=sys.stderr)
+    return 1
