@@ -8,10 +8,12 @@ from pathlib import Path
 import gemmi
 import pandas as pd
 
+from sitegen.categories.complexes.reader import ComplexReader
 from sitegen.categories.complexes.target import Complex
 from sitegen.common.errors import InputError, SitegenError
 from sitegen.importing.inputs import contents_of
-from sitegen.structures.assembly import FILES_OWN, read_assembly
+from sitegen.importing.options import Options
+from sitegen.structures.assembly import read_assembly
 
 Source = str | PathLike[str] | gemmi.Structure
 
@@ -41,9 +43,10 @@ def score_complex(
         raise SitegenError(f"The structure has no interface {':'.join(unknown[0])}. It has {offered}.")
     if interfaces:
         target = target.with_only(interfaces)
-    mapped = target.mapped(read_assembly(*_content(model, "model"), FILES_OWN)[0].chains)
-    if not any(one.subunit for one in mapped):
-        raise SitegenError("The model has no chain of the structure's proteins.")
+    content, file = _content(model, "model")
+    [record] = ComplexReader(Options(role="predicted")).read(file, content)
+    mapped = target.mapped(record.content)
+    target.check(mapped, record.fault)
     comparison = target.compare(mapped)
     table = pd.DataFrame(target.interfaces, columns=["chain_1", "chain_2"]).assign(**comparison.terms.columns)
     own = {one.subunit: one.chain.name for one in mapped}

@@ -6,7 +6,7 @@ are the target's chain and position that a residue is paired with; label_seq_id 
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ from sitegen.structures.write import Readable, mmcif_file
 MOST_CHAINS = 300  # a ribosome has about 80 proteins
 MOST_ATOMS = 800_000  # and 100,000 atoms in them
 FILES_OWN = "none"  # in place of an assembly's id
+_OVERLAP = 2.0  # Å; no two atoms of different chains are this near
+_SAME_PLACE = 10.0  # Å between the centres of two copies that may overlap
 
 
 class Assembly(NamedTuple):
@@ -40,6 +42,9 @@ class Assembly(NamedTuple):
 
 def read_assembly(content: bytes, file: str, wanted: str | None = None) -> tuple[Assembly, Coordinates]:
     """The `wanted` assembly, or else the first, or the file's own chains where it names none. Raises InputError."""
+    if re.search(r"\.pdb[0-9]+(\.gz)?$", file) and content.count(b"\nMODEL ") > 1:
+        cause = "it spreads an assembly over several MODELs, of which only the first would be read."
+        raise InputError.at(file, None, cause, "Give the entry's own file, or the assembly as mmCIF.")
     wanted = FILES_OWN if wanted and wanted.lower() == FILES_OWN else wanted
     coordinates = read_coordinates(content, file, assemblies=wanted != FILES_OWN)
     by_name = {chain.name: chain for chain in coordinates.chains if _is_known(chain)}
@@ -56,23 +61,39 @@ def read_assembly(content: bytes, file: str, wanted: str | None = None) -> tuple
     refuse_too_large(counts, "it" if name == FILES_OWN else f"its assembly {name}", file)
     copies = [(chain, move) for generator, own in parts if own for move in generator.operators() for chain in own]
     chains: dict[str, ProteinChain] = {}
-    label_ids = {}
+    label_ids, overlapping = {}, {}
     for chain, move in copies:
+        moved = replace(chain, xyz=(chain.xyz @ move[:, :3].T + move[:, 3]).round(3))  # as it will be stored
+        if name != FILES_OWN and _lies_on_a_copy(moved, chains.values()):
+            overlapping[chain.name] = chain
+            continue
         plain, suffix, copy = re.sub(r"[\s:]", "_", chain.name) or "_", "", 1
         while plain + suffix in chains:
             copy += 1
             suffix = f"-{copy}"
-        xyz = (chain.xyz @ move[:, :3].T + move[:, 3]).round(3)  # as it will be stored
-        chains[plain + suffix] = replace(chain, name=plain + suffix, xyz=xyz)
+        chains[plain + suffix] = replace(moved, name=plain + suffix)
         if chain.name in coordinates.label_ids:
             label_ids[plain + suffix] = coordinates.label_ids[chain.name] + suffix
     reasons = {
         "not protein": coordinates.other_chains,
         "mostly unknown residues": [chain.name for chain in coordinates.chains if chain.name not in by_name],
+        "where an operator lays it on a copy": list(overlapping),
         f"not in assembly {name}": [own for own, chain in by_name.items() if chain not in counts],
     }
     left_out = [f"{plural(len(own), 'chain')} {', '.join(own)} ({why})" for why, own in reasons.items() if own]
     return Assembly(name, left_out + coordinates.left_out, list(chains.values()), label_ids), coordinates
+
+
+def _lies_on_a_copy(chain: ProteinChain, others: Iterable[ProteinChain]) -> bool:
+    """As a chain on an axis of symmetry does, or one of an assembly that was saved with its operators."""
+    centre = chain.xyz.mean(axis=0)
+    for other in others:
+        if other.sequence == chain.sequence and np.linalg.norm(other.xyz.mean(axis=0) - centre) < _SAME_PLACE:
+            from scipy.spatial import KDTree
+
+            if np.median(KDTree(other.xyz).query(chain.xyz)[0]) < _OVERLAP:
+                return True
+    return False
 
 
 def _is_known(chain: ProteinChain) -> bool:
@@ -160,5 +181,7 @@ def _check_pairing(paired: PairedChain, sequence: str) -> None:
     if not (np.diff(places, append=len(sequence)) > 0).all():
         raise UnreadableError(f"the label_seq_id of {paired.subunit} do not rise within that chain of the target")
     same = agree(Alignable.of(paired.chain.sequence).codes[is_paired], Alignable.of(sequence).codes[places])
-    if same[paired.chain.observed[is_paired]].mean() < LEAST_IDENTITY:
+    if not (observed := paired.chain.observed[is_paired]).any():
+        raise UnreadableError(f"its chain {paired.subunit} has no Cα atom")
+    if same[observed].mean() < LEAST_IDENTITY:
         raise UnreadableError(f"its chain {paired.subunit} has another sequence than the target's")

@@ -69,9 +69,12 @@ class Reference:
 
     @cached_property
     def _observed_pairs(self) -> tuple[ResiduePairs, ResiduePairs]:
-        return self._pairs(
-            MappedModel(self.structure, self.interfaces.chain_of, np.arange(len(self.structure.letters)))
-        )
+        """None in a structure without Cβ atoms, whose glycines alone would be no fair sample."""
+        structure = MappedModel(self.structure, self.interfaces.chain_of, np.arange(len(self.structure.letters)))
+        contacts, betas = self._pairs(structure)
+        if not self.structure.present[self.structure.letters != ord("G"), _CB].any():
+            return contacts.only(np.arange(0)), betas.only(np.arange(0))
+        return contacts, betas
 
     def compare(self, model: MappedModel) -> Comparison:
         interfaces, own, paired = self.interfaces, model.paired, model.along(self.structure)

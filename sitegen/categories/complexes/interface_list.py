@@ -9,6 +9,7 @@ from sitegen.categories.complexes.target import ChainPair
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.tables import Rows, read_table
 from sitegen.importing.ids import parse_id
+from sitegen.structures.assembly import FILES_OWN
 
 _TARGETS = ("pdb_id", "target", "complex", "id", "entry", "pdb")
 # The headings of the two chains without their 1 and 2, and whose names for the chains they promise.
@@ -26,7 +27,6 @@ _ASSEMBLY = re.compile(r"[-_.]assembly[-_]?(\w+)$", re.IGNORECASE)
 
 class Listed(NamedTuple):
     pairs: list[ChainPair]
-    assembly: str  # that its id names, as in 1abc-assembly2
     line: int
 
 
@@ -35,13 +35,14 @@ class Offered(NamedTuple):
 
     interfaces: Sequence[ChainPair]  # by the author's names
     label_ids: Mapping[str, str]  # by those names; empty for a PDB file
+    assembly: str  # the one that was taken
 
 
 class InterfaceList:
     def __init__(self, path: Path) -> None:
         """Raises InputError."""
         self.file, self.naming, self.not_protein = str(path), "", 0
-        self.targets: dict[str, Listed] = {}
+        self.entries: dict[str, dict[str, Listed]] = {}  # and by the assembly that an id names, if any
         for rows in self._batches(path):
             target = next((name for name in _TARGETS if name in rows.columns), "")
             prefix = next(prefix for prefix in _CHAINS if f"{prefix}1" in rows.columns)
@@ -58,8 +59,8 @@ class InterfaceList:
                     raise InputError.at(
                         self.file, line, "this is no interface.", "Give a target and two of its chains."
                     )
-                assembly = match[1] if (match := _ASSEMBLY.search(name)) else ""
-                self.targets.setdefault(key_of(name), Listed([], assembly, line)).pairs.append((first, second))
+                entry, assembly = _entry_and_assembly(name)
+                self.entries.setdefault(entry, {}).setdefault(assembly, Listed([], line)).pairs.append((first, second))
 
     def _batches(self, path: Path) -> list[Rows]:
         problems: list[Problem] = []
@@ -78,15 +79,25 @@ class InterfaceList:
         remedy = "Start it with a row that names the columns target, chain_1 and chain_2."
         raise InputError.at(self.file, None, "no header row names two chains.", remedy)
 
+    def assemblies_of(self, structure: str) -> dict[str, Listed]:
+        return self.entries.get(_entry_and_assembly(structure)[0], {})
+
+    def rows_for(self, structure: str, offered: Offered) -> Listed | None:
+        """Those of its assembly. A file that names none is taken for the one that is listed."""
+        listed, assembly = self.assemblies_of(structure), _entry_and_assembly(structure)[1] or offered.assembly
+        if assembly == FILES_OWN and len(listed) == 1:
+            [assembly] = listed
+        return listed.get(assembly) or listed.get("")
+
     def chosen(self, structures: Mapping[str, Offered]) -> dict[str, list[ChainPair] | None]:
         """Each listed structure's interfaces by the author's names, or None where the list does not fit it.
 
         A list names all its chains in one way, so the structures that fit only one way tell which. Raises InputError.
         """
+        listed = {name: rows for name, offered in structures.items() if (rows := self.rows_for(name, offered))}
         readings = {
-            name: {way: _read(self.targets[key_of(name)].pairs, offered, way) for way in ("author", "label")}
-            for name, offered in structures.items()
-            if key_of(name) in self.targets
+            name: {way: _read(rows.pairs, structures[name], way) for way in ("author", "label")}
+            for name, rows in listed.items()
         }
         fitting = [[way for way, pairs in ways.items() if pairs] for ways in readings.values()]
         told = {self.naming} if self.naming else {ways[0] for ways in fitting if len(ways) == 1}
@@ -96,14 +107,14 @@ class InterfaceList:
             if ways["author"] != ways["label"]:
                 cause = f"the chains of {name} are others by the author's letters than by label_asym_id, and it is "
                 remedy = "Head the columns auth_asym_id_1 and _2 or, as FoldBench means them, label_asym_id_1 and _2."
-                line = self.targets[key_of(name)].line
-                raise InputError.at(self.file, line, cause + "unclear which the list means.", remedy)
+                raise InputError.at(self.file, listed[name].line, cause + "unclear which the list means.", remedy)
         return {name: ways["author"] for name, ways in readings.items()}
 
 
-def key_of(target: str) -> str:
-    """The same for 1ABC, pdb_00001abc and 1abc-assembly1."""
-    return "_".join(parse_id(_ASSEMBLY.sub("", target)))
+def _entry_and_assembly(target: str) -> tuple[str, str]:
+    """The entry is the same for 1ABC, pdb_00001abc and 1abc-assembly1."""
+    entry, *assembly = _ASSEMBLY.split(target)
+    return "_".join(parse_id(entry)), "".join(assembly)
 
 
 def _read(pairs: list[ChainPair], offered: Offered, way: str) -> list[ChainPair] | None:

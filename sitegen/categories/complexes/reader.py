@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, cast
 
-from sitegen.categories.complexes.interface_list import InterfaceList, Offered, key_of
+from sitegen.categories.complexes.interface_list import InterfaceList, Offered
 from sitegen.categories.complexes.target import ChainPair, Complex
 from sitegen.categories.models.reader import ModelReader
+from sitegen.common.errors import SitegenError
 from sitegen.common.messages import counted, plural
 from sitegen.importing.finder import Finder
 from sitegen.importing.import_report import ImportReport
@@ -23,7 +24,7 @@ from sitegen.structures.chain import ProteinChain
 @dataclass(slots=True, kw_only=True)
 class ComplexRecord(Record):
     noun: ClassVar[str] = "complex"
-    offered: Offered = field(default_factory=lambda: Offered([], {}))  # by a structure
+    offered: Offered = field(default_factory=lambda: Offered([], {}, ""))  # by a structure
 
 
 class _Placed(NamedTuple):
@@ -42,9 +43,12 @@ class ComplexReader(ModelReader):
         return False  # its files are those of single chains, so only the user can tell
 
     def choose(self, files: Files, report: ImportReport) -> Mapping[str, Source]:
-        if self.options.role == "predicted":
-            return super().choose(files, report)
-        return dict.fromkeys(files.names, Source())
+        options = self.options
+        if options.role != "predicted":
+            return dict.fromkeys(files.names, Source())
+        if (options.interfaces or options.assembly) and not options.only_scoring:
+            raise SitegenError("--assembly and --interfaces make the targets. Give them with --observed.")
+        return super().choose(files, report)
 
     def read(self, file: str, content: bytes) -> Iterator[Record]:
         if self.options.role == "predicted":
@@ -55,7 +59,8 @@ class ComplexReader(ModelReader):
         assembly, coordinates = read_assembly(content, file, self.options.assembly)
         if assembly.left_out:
             self.options.notes.append(f"{file}, left out: {'; '.join(assembly.left_out)}.")
-        record = ComplexRecord(offered=Offered(Complex(assembly.chains).interfaces, assembly.label_ids)).named(file)
+        offered = Offered(Complex(assembly.chains).interfaces, assembly.label_ids, assembly.id)
+        record = ComplexRecord(offered=offered).named(file)
         record.cells = {"assembly": assembly.id, **coordinates.facts}
         _hold(record, assembly.chains, ())
         yield record
@@ -84,13 +89,12 @@ class ComplexReader(ModelReader):
     ) -> Iterator[ComplexRecord]:
         chosen = listed.chosen({record.id: record.offered for record in records})
         for record in records:
-            if record.id not in chosen:
+            if not (others := list(listed.assemblies_of(record.id))):
                 report.notes.append(f"{record.file} is left out: {listed.file} does not list {record.id}.")
-                continue
-            row, taken = listed.targets[key_of(record.id)], record.cells["assembly"]
-            if row.assembly and taken not in (row.assembly, FILES_OWN):
-                cause = f"is listed for its assembly {row.assembly}, in line {row.line} of {listed.file}."
-                report.skip(record.fault(cause, f"Give the file of that assembly, or --assembly {row.assembly}."))
+            elif not (row := listed.rows_for(record.id, record.offered)):
+                cause = f"is listed in {listed.file} only as assembly {' and '.join(others)}."
+                remedy = f"Give --assembly {others[0]}, or that assembly's file with -assembly{others[0]} in its name."
+                report.skip(record.fault(cause, remedy))
             elif pairs := chosen[record.id]:
                 whole = Complex([one.chain for one in cast(AssemblyInMemory, record.structure).chains])
                 _hold(record, whole.with_only(pairs).chains, pairs)
@@ -100,8 +104,8 @@ class ComplexReader(ModelReader):
                 cause = f"lacks an interface that {listed.file} lists from line {row.line} on."
                 offered = ", ".join(map(":".join, record.offered.interfaces[:20]))
                 report.skip(record.fault(cause, f"By the author's letters, it has {offered}."))
-        if absent := listed.targets.keys() - {key_of(record.id) for record in records}:
-            report.notes.append(f"{listed.file}: {counted(len(absent), 'target')} had no structure with an interface.")
+        if (absent := sum(map(len, listed.entries.values())) - len(chosen)) > 0:
+            report.notes.append(f"{listed.file}: {counted(absent, 'target')} had no structure with an interface.")
         if listed.not_protein:
             report.notes.append(f"{listed.file}: left out {counted(listed.not_protein, 'interface')} not of proteins.")
 
@@ -117,11 +121,10 @@ class ComplexReader(ModelReader):
         return found
 
     def place(self, record: Record, target: Target) -> _Placed:
-        mapped = _complex(target).mapped(record.content)
+        observed = _complex(target)
+        mapped = observed.mapped(record.content)
+        observed.check(mapped, record.fault)
         found = {one.subunit for one in mapped}
-        if not any(found):
-            cause = f"is a model of other proteins than {target.id}: none of its chains is one of the structure's."
-            raise record.fault(cause, "Check that the file is named for the right structure.")
         mismatches = sum(
             one.chain.sequence[own] != target.subunits[one.subunit][place]
             for one in mapped

@@ -1,6 +1,8 @@
 """Complexes through `score`, `add` and `build`. All but the docking set are made up."""
 
+import gzip
 import io
+import re
 import tarfile
 
 import gemmi
@@ -120,6 +122,7 @@ FOLDBENCH = "pdb_id,interface_chain_id_1,interface_chain_id_2,interface_chain_ty
         ("CBA", FOLDBENCH + "1abc-assembly1,B,C,protein,protein\n", "unclear which the list means"),
         ("CBA", FOLDBENCH + "1abc,B,C,protein,protein\n2xyz,P,Q,protein,protein\n", ["A", "B"]),
         ("DEF", "target,chain_1,chain_2\n1abc,A,C\n", "it has A:B, B:C"),
+        ("DEF", "target,chain_1,chain_2\n1abc-assembly1,A,B\n1abc-assembly2,B,C\n", "only as assembly 1 and 2"),
         ("DEF", "1abc,A,B\n", "names the columns target, chain_1 and chain_2"),
     ],
 )
@@ -132,6 +135,26 @@ def test_a_list_chooses_the_interfaces(run, tmp_path, trimer, labels, listed, ch
         assert chosen in run(*command, status=1).err
     else:
         assert table_of(run(*command))[["chain_1", "chain_2", "dockq"]].to_numpy().tolist() == [[*chosen, 1]]
+
+
+def test_each_assembly_of_an_entry_gets_its_own_rows(run, tmp_path, trimer):
+    write(tmp_path, {f"{folder}/1abc-assembly{at}.pdb": trimer for folder in ("natives", "mine") for at in "12"})
+    write(tmp_path, {"list.csv": "target,chain_1,chain_2\n1abc-assembly1,A,B\n1abc-assembly2,B,C\n"})
+    table = table_of(run("score", "natives", "mine", "--interfaces", "list.csv", "--per-interface", "--format", "csv"))
+    assert table[["complex", "chain_1"]].to_numpy().tolist() == [["1abc-assembly1", "A"], ["1abc-assembly2", "B"]]
+
+
+def test_an_assembly_that_is_spread_over_models_is_refused(run, tmp_path, trimer):
+    models = "".join(f"\nMODEL {at:8}\n" + pdb_text(trimer).replace("END\n", "ENDMDL") for at in (1, 2))
+    write(tmp_path, {"natives/1abc.pdb1": "HEADER" + models, "mine/1abc.pdb": trimer})
+    assert "over several MODELs" in run("score", "natives", "mine", status=1).err
+
+
+def test_python_reads_a_model_as_the_command_does(run, tmp_path, trimer):
+    unnamed = re.sub(r"(?m)^(ATOM.{13})...( B)", r"\1UNK\2", pdb_text(trimer))
+    write(tmp_path, {"natives/t.pdb": trimer, "mine/t.pdb": unnamed})
+    [row] = table_of(run("score", "natives", "mine", "--per-chain", "--format", "csv")).to_dict("records")
+    assert sitegen.score_complex("natives/t.pdb", "mine/t.pdb").measures["dockq"] == pytest.approx(row["dockq"], 1e-3)
 
 
 @pytest.fixture
@@ -167,6 +190,16 @@ def test_a_stored_model_of_another_complex_is_found(stored):
     (stored / "assemblies/mine/three.cif.gz").write_bytes((stored / "assemblies/mine/ring.cif.gz").read_bytes())
     [problem] = sitegen.check(stored)
     assert "assemblies/mine/three.cif.gz" in str(problem)
+
+
+def test_a_stored_structure_that_lacks_a_chain_is_named(run, stored):
+    file = stored / "structures/three.cif.gz"
+    file.write_bytes(gzip.compress(re.sub(rb".* C [0-9]+\n", b"", gzip.decompress(file.read_bytes()))))
+    assert "three.cif.gz: it lacks the chain C" in run("table", "2027_01_06", status=1).err
+
+
+def test_interfaces_are_not_chosen_with_the_models(run, stored):
+    assert "with --observed" in run("add", "2027_01_06", "--method", "new", "mine", "--assembly", "2", status=1).err
 
 
 def test_chains_and_complexes_share_a_snapshot_and_a_site(stored, tmp_path):

@@ -160,8 +160,42 @@ def test_a_capsid_is_refused_before_it_is_built(score, monkeypatch):
 
 def test_a_model_of_other_proteins_is_refused(score):
     rng = np.random.default_rng(6)
-    with pytest.raises(sitegen.SitegenError, match="no chain of the structure's proteins"):
+    with pytest.raises(sitegen.SitegenError, match="none of its chains is one of the structure's"):
         score(docked(rng, [30, 30]), docked(rng, [30, 30]))
+
+
+def test_chains_that_are_joined_or_cut_otherwise_are_refused(score):
+    rng = np.random.default_rng(6)
+    for apart in (docked(rng, [40, 35, 30]), symmetric(rng, "C3", 40)):
+        (first, one), (second, other) = apart["A"], apart["B"]
+        joined = {"A": (first + second, np.concatenate([one, other])), "C": apart["C"]}
+        with pytest.raises(sitegen.InputError, match="A also holds the structure's chain"):
+            score(apart, joined)
+        with pytest.raises(sitegen.InputError, match="a further part of the structure's chain A"):
+            score(joined, apart)
+
+
+def test_a_peptide_does_not_stand_for_the_chain_that_it_occurs_in(score):
+    rng = np.random.default_rng(0)
+    structure = docked(rng, [60, 10])
+    structure["B"] = structure["A"][0][20:30], structure["B"][1]
+    for _ in range(8):
+        assert score(structure, disturbed(rng, structure, 30)).mapping == {"A": "A", "B": "B"}
+
+
+def test_a_structure_of_only_a_backbone_gives_no_qs(score):
+    whole = {name: ("GA" * 12, atoms) for name, (_, atoms) in docked(np.random.default_rng(0), [24, 24]).items()}
+    backbone = {name: (text, atoms + np.array([0, 0, 0, 0, np.nan])[:, None]) for name, (text, atoms) in whole.items()}
+    measures = score(backbone, whole).measures
+    assert measures["dockq"] == pytest.approx(1) and np.isnan([measures[name] for name in ("qs", "ics", "ips")]).all()
+
+
+def test_operators_lay_no_chain_on_a_copy(score):
+    ring = symmetric(np.random.default_rng(4), "C3")
+    turns = [np.column_stack([turn, np.zeros(3)]) for turn in Rotation.create_group("C3").as_matrix()]
+    for structure, header in ((ring, biomt("A, B, C", turns)), ({"A": ring["A"]}, biomt("A", turns + turns))):
+        scores = score(structure, ring, header)
+        assert len(scores.mapping) == 3 and scores.measures["dockq"] == pytest.approx(1, abs=1e-4)
 
 
 def test_gemmi_structures_score_as_their_files_do(score):
