@@ -45,24 +45,25 @@ def best_pairs(one: Alignable, other: Alignable) -> tuple[Integers, Integers, bo
 
 
 def _side(track: Alignable) -> _Side:
-    steps = np.ones(len(track.codes), np.int64)
-    steps[1:] = np.where(track.is_numbered[1:] & track.is_numbered[:-1], np.diff(track.numbers), 1)
-    kept = np.flatnonzero(~track.is_filler)
-    spaced = np.cumsum(steps.clip(1, _LONGEST_SKIP))[kept]
-    at_break = np.isin(kept, track.breaks) | (np.diff(kept, prepend=kept[0]) > 1)
-    is_unknown = track.is_unknown[kept]
-    is_open = at_break | is_unknown | np.append(False, is_unknown[:-1])
-    return _Side(
-        kept,
-        track.codes[kept],
-        is_unknown,
-        track.is_numbered[kept],
-        track.numbers[kept],
-        spaced,
-        np.where(is_open, _GAP_AT_BREAK, _GAP) * _POINT,
-        np.where(at_break, _GAP_AT_BREAK, 0) * _POINT,
-        np.where(at_break | (np.diff(spaced, prepend=spaced[0]) <= 1), 0, _SKIP_WHERE_BONDED) * _POINT,
+    steps, at_break = np.ones(len(track.codes), np.int64), np.zeros(len(track.codes), np.bool_)
+    steps[1:] = np.where(track.is_numbered[1:] & track.is_numbered[:-1], track.numbers[1:] - track.numbers[:-1], 1)
+    at_break[1:] = track.is_filler[:-1]
+    at_break[[at for at in track.breaks if at < len(at_break)]] = True
+    is_open = at_break | track.is_unknown
+    is_open[1:] |= track.is_unknown[:-1]
+    columns = (
+        np.arange(len(steps)),
+        track.codes,
+        track.is_unknown,
+        track.is_numbered,
+        track.numbers,
+        np.minimum(np.maximum(steps, 1), _LONGEST_SKIP).cumsum(),
+        np.where(is_open, _GAP_AT_BREAK * _POINT, _GAP * _POINT),
+        at_break * (_GAP_AT_BREAK * _POINT),
+        (~at_break & (steps > 1)) * (_SKIP_WHERE_BONDED * _POINT),
     )
+    kept = np.flatnonzero(~track.is_filler)
+    return _Side(*(column[kept] for column in columns))
 
 
 @compiled()

@@ -339,6 +339,13 @@ def test_a_long_chain_id_may_move_the_later_columns():
     assert (read.chains[0].numbers[-1], read.other_chains) == (1019, ["L1"])
 
 
+def test_a_full_sequence_needs_no_table_of_entities():
+    rows = [f"1 {at} {name}" for at, name in enumerate(map(three_letters, ONE), 1)]
+    header = "loop_ _entity_poly_seq.entity_id _entity_poly_seq.num _entity_poly_seq.mon_id\n" + "\n".join(rows)
+    header += "\nloop_ _struct_asym.id _struct_asym.entity_id C 1"
+    assert shown(as_mmcif(each(FIRST[3:], segment="C"), header=header)) == {"A": ONE[:3].lower() + ONE[3:]}
+
+
 def test_tables_that_point_at_atoms_do_no_harm():
     columns = ["id c1", "conn_type_id covale"] + [
         f"ptnr{side}_{tag}"
