@@ -1,6 +1,6 @@
 """Dynamic programming for two sequences that differ. A gap is cheap at a break, and free where the numbers give it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def _side(track: Alignable) -> _Side:
     at_break[[at for at in track.breaks if at < len(at_break)]] = True
     is_open = at_break | track.is_unknown
     is_open[1:] |= track.is_unknown[:-1]
-    columns = (
+    columns: tuple[Any, ...] = (
         np.arange(len(steps)),
         track.codes,
         track.is_unknown,
