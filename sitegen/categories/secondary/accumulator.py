@@ -12,7 +12,7 @@ from sitegen.categories.secondary.array_input import Batch, BatchReader
 from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES
 from sitegen.categories.secondary.measures import ObservedSegments, StateComparison
 from sitegen.categories.secondary.states import EIGHT_LETTERS, EIGHT_STATES, STATES, has_eight, s_may_be_strand
-from sitegen.common.arrays import Codes, Floats, Integers, block_bounds, ratio
+from sitegen.common.arrays import Codes, Integers, block_bounds, ratio
 from sitegen.common.errors import SitegenError
 
 States: TypeAlias = "str | Sequence[Any] | Mapping[Any, Any] | pd.Series[Any] | ArrayLike"
@@ -97,18 +97,17 @@ class Accumulator:
         pooled["q8"] = ratio(100 * np.trace(eight), eight.sum())
         summary: dict[str, float] = {"chains": int(np.count_nonzero(residues)), "residues": int(residues.sum())}
         for name, measure in MEASURES.items():
-            summary[name] = float(pooled[name]) if measure.averaged == "pooled" else _mean(arrays[name])
+            defined = np.sort(arrays[name][~np.isnan(arrays[name])])  # so that the chains' order moves no digit
+            summary[name] = float(pooled[name] if measure.averaged == "pooled" else ratio(defined.sum(), len(defined)))
             if measure.averaged == "mean" and name in pooled:
                 summary[f"{name}_pooled"] = float(pooled[name])
         return summary
 
     def per_state(self, states: int = 3) -> pd.DataFrame:
         """Precision, recall and F1 in percent of each of 3 or 8 states, over all residues."""
-        if states not in (3, 8):
-            raise SitegenError("Ask for 3 or 8 states.")
-        confusion = self._arrays().get("confusion" if states == 3 else "confusion8")
+        confusion = self._arrays().get({3: "confusion", 8: "confusion8"}.get(states, ""))
         if confusion is None:
-            raise SitegenError("The observed and the predicted states are not both in eight states.")
+            raise SitegenError("Ask for 3 states, or for 8 if both the observed and the predicted are in eight.")
         matrix = confusion.sum(axis=-1).astype(np.int64)
         right, seen, called = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
         columns: _Arrays = {
@@ -191,12 +190,6 @@ def _score(batches: list[Batch], *, in_eight: bool) -> _Arrays:
             of_eight = measures.eight_state_measures(eight) | {"confusion8": eight.confusion}
         parts.append(measures.three_state_measures(three) | {"confusion": three.confusion} | of_eight)
     return _side_by_side(parts)
-
-
-def _mean(values: Floats) -> float:
-    """Sorted first, so that the order of the chains cannot move a digit."""
-    defined = np.sort(values[~np.isnan(values)])
-    return float(ratio(defined.sum(), len(defined)))
 
 
 def _in_order(chains: "Mapping[Any, Any] | pd.Series[Any]", ids: list[Any]) -> list[Any]:

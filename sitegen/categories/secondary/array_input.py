@@ -51,7 +51,11 @@ class BatchReader:
             raise SitegenError('Say which state each number stands for, such as states="HEL" or states="CEH".')
         truth = _end_to_end(_rows(observed)) if seen is None else _letters(self._with_gaps(seen, ids), ids, "observed")
         guess = self._outputs(predicted, truth.lengths) if called is None else _letters(called, ids, "predicted")
-        _check_lengths(truth.lengths, guess.lengths, ids)
+        _check_count(len(truth.lengths), len(guess.lengths))
+        if differing := np.flatnonzero(truth.lengths != guess.lengths).tolist():
+            row = differing[0]
+            cause = f"{guess.lengths[row]} predicted states but {truth.lengths[row]} residues."
+            raise _fault(row, ids, f"{cause} Give one for each; an observed ? or negative label is not scored.")
         scored = self._scored(truth, mask)
         kept = scored | np.roll(scored, 1)  # of a gap, only its first residue, which ends the segment before it
         letters, places = np.full((2, np.count_nonzero(kept)), UNOBSERVED, np.uint8), scored[kept]
@@ -240,11 +244,3 @@ def _flags(mask: Any, lengths: Integers) -> Flags:
 def _check_count(observed: int, predicted: int) -> None:
     if observed != predicted:
         raise SitegenError(f"There are {observed} observed chains but {predicted} predicted.")
-
-
-def _check_lengths(observed: Integers, predicted: Integers, ids: _Ids) -> None:
-    _check_count(len(observed), len(predicted))
-    if len(differing := np.flatnonzero(observed != predicted)):
-        row = differing[0]
-        remedy = "Give one state per residue, with ? or a negative label among the observed for those not to be scored."
-        raise _fault(int(row), ids, f"{predicted[row]} predicted states but {observed[row]} residues. {remedy}")

@@ -134,12 +134,6 @@ class StateComparison:
         }
 
 
-def three_state_measures(comparison: StateComparison) -> dict[str, Floats]:
-    overlap = comparison.overlap()
-    overlap |= zip(("sov_h", "sov_e", "sov_l"), overlap.pop("sov_by_state"), strict=True)
-    return pooled_measures(comparison.confusion) | chain_measures(comparison.confusion) | overlap
-
-
 def eight_state_measures(comparison: StateComparison) -> dict[str, Floats]:
     return {"q8": comparison.accuracy, "sov8": comparison.overlap()["sov"]}
 
@@ -169,8 +163,10 @@ def _x_log_x(counts: Floats) -> Floats:
     return product
 
 
-def chain_measures(matrix: Floats) -> dict[str, Floats]:
-    """The measures that a set of chains averages."""
+def three_state_measures(comparison: StateComparison) -> dict[str, Floats]:
+    """Every measure in three states, by chain."""
+    matrix, overlap = comparison.confusion, comparison.overlap()
+    overlap |= zip(("sov_h", "sov_e", "sov_l"), overlap.pop("sov_by_state"), strict=True)
     observed, predicted = matrix.sum(axis=1), matrix.sum(axis=0)
     total = observed.sum(axis=0)
     counts = {
@@ -181,7 +177,7 @@ def chain_measures(matrix: Floats) -> dict[str, Floats]:
         "delta_e": abs(observed[STRAND] - predicted[STRAND]),
         "class_correct": np.where(structural_class(observed) == structural_class(predicted), total, 0),
     }
-    return {name: ratio(100 * count, total) for name, count in counts.items()}
+    return pooled_measures(matrix) | {name: ratio(100 * count, total) for name, count in counts.items()} | overlap
 
 
 def structural_class(content: Floats) -> Integers:

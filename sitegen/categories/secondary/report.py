@@ -46,16 +46,13 @@ class SecondaryReport(Report):
         return {"helix_percent": helix, "strand_percent": strand}
 
     def measures_slots(self) -> Mapping[str, Sequence[Block]]:
-        return {"example": list(self._worked_example()), "maxima": [Text(MAXIMA)]}
-
-    def _worked_example(self) -> Iterator[Block]:
         pairs = list(zip(_OBSERVED, _PREDICTED, strict=True))
-        yield Html(Markup(self.release.theme.render("example.html", pairs=pairs).decode()))
+        picture = Html(Markup(self.release.theme.render("example.html", pairs=pairs).decode()))
         seen, called = (np.frombuffer(text.encode(), np.uint8) for text in (_OBSERVED, _PREDICTED))
         comparison = StateComparison(ObservedSegments(seen, np.array([len(seen)])), called)
         values = {name: float(column[0]) for name, column in three_state_measures(comparison).items()}
         right = sum(state == call for state, call in pairs)
-        yield Text(
+        text = Text(
             f"Of {len(pairs)} residues, {right} are right, so Q3 is {words.number(values['q3'])}%. SOV is "
             f"{words.number(values['sov'])}%: the shifted strand is forgiven (SOV in strand is "
             f"{words.number(values['sov_e'])}%), while the broken helix and the missed one cost much (SOV in helix is "
@@ -64,7 +61,8 @@ class SecondaryReport(Report):
         table = pd.DataFrame([{name: values[name] for name in self.category.by_name if name in values}])
         show = "q3 sov qh_obs qh_prd qe_obs qe_prd bad over under info c_h c_e delta_h delta_e"
         caption = "The example's scores. They come from the code that scored this release."
-        yield self.table("example_scores", caption, table, show)
+        scores = self.table("example_scores", caption, table, show)
+        return {"example": [picture, text, scores], "maxima": [Text(MAXIMA)]}
 
     def view_config(self) -> Mapping[str, object]:
         return {"threeStates": {letter: STATES[EVA_REDUCTION[ord(letter)]] for letter in "HGIEBTSPL"}}

@@ -1,5 +1,6 @@
 """Takes a snapshot through the measures of secondary structure, a range of chains at a time."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -39,9 +40,8 @@ class StateScores(Scores):
     def pooled(self, groups: Groups) -> dict[str, Floats]:
         q8 = groups.chosen(self.values["q8"])
         residues = np.where(np.isnan(q8), 0, self.residues.take(groups.chains))
-        return super().pooled(groups) | {
-            "q8": ratio(groups.total(np.nan_to_num(q8) * residues), groups.total(residues))
-        }
+        right = groups.total(np.nan_to_num(q8) * residues)
+        return super().pooled(groups) | {"q8": ratio(right, groups.total(residues))}
 
 
 def details(evaluation: Evaluation) -> StateScores:
@@ -92,7 +92,7 @@ class _Scorer:
     def __init__(self, evaluation: Evaluation) -> None:
         self.chains, self.methods, shape = evaluation.snapshot.chains, evaluation.methods, evaluation.shape
         self.observed_in_eight, self.in_headline = evaluation.context["in_eight"], evaluation.context["in_headline"]
-        self.groups = np.array([tallies.group_of(chain) for chain in self.chains.ids], np.int64)
+        self.groups = np.array([zlib.crc32(chain.encode()) for chain in self.chains.ids], int) % tallies.CHAIN_GROUPS
         self.scores = StateScores(
             **vars(evaluation.blank_scores(evaluation.scorable.residues)),
             content=np.zeros((3, len(self.chains)), np.int64),

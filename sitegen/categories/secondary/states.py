@@ -97,9 +97,7 @@ def without_blanks(text: str, residues: int, *, blanks_are_loops: bool) -> str:
     `residues` is the chain's length, or 0 where that is unknown.
     """
     bare = "".join(text.split())
-    if len(bare) in (len(text), residues):
-        return bare
-    if is_spaced_out(text) and len(text) != residues:
+    if len(bare) in (len(text), residues) or (is_spaced_out(text) and len(text) != residues):
         return bare
     if blanks_are_loops:
         return text

@@ -1,6 +1,5 @@
 """Counts of residues and segments for the findings. They add up over chains, so none are kept for each."""
 
-import zlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,6 @@ NO_RELIABILITY = 10
 CHAIN_GROUPS = 1024  # intervals resample these, so that counts need not be kept for every chain
 LONGEST_SEGMENT = 30  # longer ones are counted with it
 FARTHEST_END = 5  # likewise
-SEGMENT_COUNTS = ("observed", "predicted", "observed_residues", "predicted_residues", "found", "real", "right_number")
 
 
 def reliability_counts(comparison: StateComparison, reliability: Codes, chosen: Flags, groups: Integers) -> Integers:
@@ -26,15 +24,11 @@ def reliability_counts(comparison: StateComparison, reliability: Codes, chosen: 
     return counts[:CHAIN_GROUPS, :NO_RELIABILITY]
 
 
-def group_of(chain: str) -> int:
-    return zlib.crc32(chain.encode()) % CHAIN_GROUPS
-
-
 def segment_tallies(comparison: StateComparison, chosen: Flags) -> dict[str, Integers]:
     """Helices and strands of the chosen chains; each array's first axis is the state.
 
     `ends` counts, for the start and the end of each observed segment that was found, by how many residues the
-    overlapping prediction goes past it (or falls short, if negative).
+    overlapping prediction goes past it (or falls short, if negative). `real` are the predicted that overlap one.
     """
     observed, chain = comparison.observed, comparison.chain
     # Segments of other chains pass as loops, whose counts are dropped at the end.
@@ -47,28 +41,23 @@ def segment_tallies(comparison: StateComparison, chosen: Flags) -> dict[str, Int
     early = observed.start.take(found) - comparison.start.take(first_other)
     late = (comparison.start + comparison.length).take(last_other) - (observed.start + observed.length).take(found)
     numbers = observed.by_state(observed.cell), observed.by_state(called * observed.chains + chain)
-    counts = (
-        np.bincount(seen, minlength=3),
-        np.bincount(called, minlength=3),
-        np.bincount(seen, observed.length, 3),
-        np.bincount(called, comparison.length, 3),
-        np.bincount(seen.take(found), minlength=3),
-        np.bincount(called.take(other[np.diff(other, prepend=-1) != 0]), minlength=3),
-        ((numbers[0] == numbers[1]) & chosen).sum(axis=1),
-    )
     ends = [_histogram(seen.take(found), shift, -FARTHEST_END, FARTHEST_END) for shift in (early, late)]
-    return {
-        "counts": np.stack(counts, axis=1)[:LOOP].astype(np.int64),
+    counts = {
         "observed_lengths": _histogram(seen, observed.length, 1, LONGEST_SEGMENT),
         "predicted_lengths": _histogram(called, comparison.length, 1, LONGEST_SEGMENT),
+        "observed_residues": np.bincount(seen, observed.length, 3),
+        "predicted_residues": np.bincount(called, comparison.length, 3),
+        "real": np.bincount(called.take(other[np.diff(other, prepend=-1) != 0]), minlength=3),
+        "right_number": ((numbers[0] == numbers[1]) & chosen).sum(axis=1),
         "ends": np.stack(ends, axis=1),
     }
+    return {kind: by_state[:LOOP].astype(np.int64) for kind, by_state in counts.items()}
 
 
 def _histogram(states: Integers, values: Integers, lowest: int, highest: int) -> Integers:
     bins = highest - lowest + 1
     keys = states * bins + np.clip(values, lowest, highest) - lowest
-    return np.bincount(keys, minlength=3 * bins).reshape(3, bins)[:LOOP]
+    return np.bincount(keys, minlength=3 * bins).reshape(3, bins)
 
 
 def majority(predictions: Sequence[Codes]) -> Codes:

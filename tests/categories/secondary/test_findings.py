@@ -11,11 +11,11 @@ from scipy import stats
 import obvious
 import sitegen
 from simulated import simulate
-from sitegen.categories.secondary.findings import classes, difficulty, kinds, open_problems, small_sets
-from sitegen.categories.secondary.findings.reliability import reliability_curves
+from sitegen.categories.secondary.findings import classes, kinds, small_sets
 from sitegen.ranking import method_profiles
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
+from sitegen.site.report import Report
 from sitegen.snapshot.read import read_snapshot
 from support import evaluated, write_snapshot
 
@@ -31,6 +31,25 @@ def evaluation(tmp_path_factory):
     return evaluated(sitegen.load(folder), detailed=True)
 
 
+def published(snapshot, site):
+    """The tables of a build by name, before they are rounded."""
+    tables, data = {}, Report.data
+
+    def record(report, name, description, table):
+        tables[report.folder + name] = table
+        return data(report, name, description, table)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Report, "data", record)
+        sitegen.build(snapshot, site=site)
+    return tables
+
+
+@pytest.fixture(scope="module")
+def tables(evaluation, tmp_path_factory):
+    return published(evaluation.snapshot.folder, tmp_path_factory.mktemp("site"))
+
+
 def strings(evaluation, method=METHOD):
     snapshot = evaluation.snapshot
     return [(snapshot.chains.dssp.text(c), snapshot.methods[method].states.text(c)) for c in evaluation.headline_chains]
@@ -40,7 +59,7 @@ def of_method(table):
     return table[table["method"] == METHOD]
 
 
-def test_reliability_curves(evaluation):
+def test_reliability_curves(evaluation, tables):
     digits = [evaluation.snapshot.methods[METHOD].reliability[chain] for chain in evaluation.headline_chains]
     rows = [
         (digit, obvious.three(a) == b)
@@ -48,7 +67,7 @@ def test_reliability_curves(evaluation):
         for a, b, digit in zip(*pair, own, strict=True)
         if a != "?"
     ]
-    curve = of_method(reliability_curves(evaluation))
+    curve = of_method(tables["reliability"])
     assert len(curve) == 10
     for row in curve.itertuples():
         right = [is_right for digit, is_right in rows if digit >= row.reliability]
@@ -58,7 +77,7 @@ def test_reliability_curves(evaluation):
 
 
 @pytest.mark.parametrize(("letter", "state"), [("H", "helix"), ("E", "strand")])
-def test_segment_numbers_lengths_and_ends(evaluation, letter, state):
+def test_segment_numbers_lengths_and_ends(evaluation, tables, letter, state):
     seen, called, missed, spurious, right_number, ends = [], [], 0, 0, 0, Counter()
     for observed, predicted in strings(evaluation):
         own, other = (
@@ -72,7 +91,7 @@ def test_segment_numbers_lengths_and_ends(evaluation, letter, state):
                 ends["N", np.clip(min(segment) - min(overlapping), -5, 5)] += 1
                 ends["C", np.clip(max(overlapping) - max(segment), -5, 5)] += 1
             missed += not overlapping
-    row = of_method(open_problems.segment_errors(evaluation)).set_index("state").loc[state]
+    row = of_method(tables["segments"]).set_index("state").loc[state]
     expected = {
         "observed_segments": len(seen),
         "predicted_segments": len(called),
@@ -83,47 +102,47 @@ def test_segment_numbers_lengths_and_ends(evaluation, letter, state):
         "exact_end_percent": 100 * (ends["N", 0] + ends["C", 0]) / ends.total(),
     }
     assert row[list(expected)].to_dict() == pytest.approx(expected)
-    table = of_method(open_problems.segment_ends(evaluation)).query("state == @state and observed_segments > 0")
+    table = of_method(tables["segment_ends"]).query("state == @state and observed_segments > 0")
     assert table.set_index(["end", "overshoot"])["observed_segments"].to_dict() == ends
-    table = of_method(open_problems.segment_lengths(evaluation)).query("state == @state and predicted_segments > 0")
+    table = of_method(tables["segment_lengths"]).query("state == @state and predicted_segments > 0")
     assert table.set_index("length")["predicted_segments"].to_dict() == Counter(min(len(at), 30) for at in called)
 
 
-def test_the_lenient_reduction(evaluation):
+def test_the_lenient_reduction(evaluation, tables):
     lenient = str.maketrans("GIB", "LLL")
     expected = np.mean([obvious.measures(a.translate(lenient), b)["q3"] for a, b in strings(evaluation)])
-    assert of_method(open_problems.lenient_reduction(evaluation))["q3_lenient"].item() == pytest.approx(expected)
+    assert of_method(tables["reduction"])["q3_lenient"].item() == pytest.approx(expected)
 
 
-def test_the_majority_vote(evaluation):
+def test_the_majority_vote(evaluation, tables):
     scores = []
     for pairs in zip(*(strings(evaluation, name) for name in evaluation.headline.names), strict=True):
         vote = "".join(max("LHE", key=letters.count) for letters in zip(*(pair[1] for pair in pairs), strict=True))
         scores.append(obvious.measures(pairs[0][0], vote))
-    row = of_method(open_problems.majority_vote(evaluation)).iloc[0]
+    row = of_method(tables["vote"]).iloc[0]
     assert (row["vote_q3"], row["vote_sov"]) == pytest.approx(
         [np.mean([s[name] for s in scores]) for name in ("q3", "sov")]
     )
     assert row["difference"] == pytest.approx(row["vote_q3"] - row["q3"])
 
 
-def test_best_worst_and_mean_for_each_chain(evaluation):
+def test_best_worst_and_mean_for_each_chain(evaluation, tables):
     q3 = np.array(
         [[obvious.measures(*pair)["q3"] for pair in strings(evaluation, name)] for name in evaluation.headline.names]
     )
-    extremes = difficulty.chain_extremes(evaluation)
+    extremes = tables["difficulty"]
     np.testing.assert_allclose(extremes["q3_mean"], np.sort(q3.mean(axis=0)))
     expected = [100 * np.mean(pick(q3, axis=0) > 80) for pick in (np.max, np.mean, np.min)]
-    assert difficulty.shares_above(extremes)["above_80"].tolist() == pytest.approx(expected)
+    assert tables["difficulty_shares"]["above_80"].tolist() == pytest.approx(expected)
 
 
-def test_classes_content_and_a_methods_profile(evaluation):
+def test_classes_content_and_a_methods_profile(evaluation, tables):
     counts, excess = Counter(), []
     for pair in strings(evaluation):
         n, seen, called = obvious.totals(obvious.confusion(*pair))
         counts[obvious.structural_class(seen, n), obvious.structural_class(called, n)] += 1
         excess.append(100 * (called["H"] - seen["H"]) / n)
-    confusion, content = map(of_method, classes.class_tables(evaluation))
+    confusion, content = of_method(tables["classes"]), of_method(tables["content_errors"])
     names = confusion["observed_class"].tolist()
     assert confusion[list(classes.CLASS_COLUMNS)].values.tolist() == [[counts[a, b] for b in names] for a in names]
     assert content["excess_h"].item() == pytest.approx(np.mean(excess))
@@ -159,7 +178,7 @@ def test_correlation_quartiles_and_contrast_agree_with_scipy():
 def test_small_sets_vary_as_sampling_theory_says():
     generator = np.random.default_rng(0)
     q3 = generator.normal(70, 10, 99) + generator.normal([[0], [1]], 2, (2, 99))
-    common, differing = small_sets.small_set_experiment(q3, "ab", 10).designs.to_dict("records")
+    common, differing = small_sets.compare_designs(small_sets.drawn_means(q3), q3.mean(axis=1)).to_dict("records")
 
     def error(values, size):
         return values.std(ddof=1) * np.sqrt(1 / size - 1 / 99)
@@ -225,17 +244,17 @@ def test_accessibility_is_ranked_only_among_methods_with_one_threshold(tmp_path)
     ]
 
 
-def test_the_findings_give_a_method_the_mean_of_its_runs(tmp_path):
+def test_the_findings_give_a_method_the_mean_of_its_runs(tmp_path, tmp_path_factory):
     chains = "chain|sequence|dssp\na|AAAAAA|HHGGEE\n"
     calls = {"one": "HHHHEE|999999", "two": "HHLLLL|990000"}
     tables = {name: f"chain|states|reliability\na|{cells}\n" for name, cells in calls.items()}
     settings = "".join(f'[methods.{name}]\nruns_of = "net"\n' for name in calls)
     write_snapshot(tmp_path, chains, tables)
     (tmp_path / "snapshot.toml").write_text(f"format = 2\ndate = 2001-02-22\n{settings}")
-    evaluation = evaluated(sitegen.load(tmp_path), detailed=True)
-    lenient = open_problems.lenient_reduction(evaluation).set_index("method").loc["net"]
+    tables = published(tmp_path, tmp_path_factory.mktemp("site"))
+    lenient = tables["reduction"].set_index("method").loc["net"]
     assert (lenient["q3"], lenient["q3_lenient"]) == pytest.approx((400 / 6, 400 / 6))
-    segments = open_problems.segment_errors(evaluation).query("method == 'net'")
+    segments = tables["segments"].query("method == 'net'")
     assert segments["predicted_segments"].tolist() == [1, 0.5]
-    assert reliability_curves(evaluation).query("method == 'net' and reliability == 9")["residues"].item() == 4
-    assert classes.class_tables(evaluation)[1].set_index("method").loc["net", "excess_e"] == pytest.approx(-100 / 6)
+    assert tables["reliability"].query("method == 'net' and reliability == 9")["residues"].item() == 4
+    assert tables["content_errors"].set_index("method").loc["net", "excess_e"] == pytest.approx(-100 / 6)

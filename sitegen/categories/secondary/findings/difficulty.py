@@ -6,24 +6,13 @@ import numpy as np
 import pandas as pd
 
 from sitegen.categories.secondary.findings import LIMIT, Q3
-from sitegen.figures.theme import (
-    ACCENT,
-    INK,
-    MUTED,
-    Style,
-    axis,
-    chain_points,
-    figure,
-    level,
-)
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.figures.theme import ACCENT, INK, MUTED, Style, axis, chain_points, figure, level
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, Heading, Table
 from sitegen.site.html_tables import columns_of
 from sitegen.site.report import Report
 
-_HARDEST = 10
 _TAKING = {  # by column: its label, colour and symbol
     "q3_best": ("Best method", ACCENT, "triangle-up"),
     "q3_mean": ("Mean of the methods", INK, "circle"),
@@ -32,8 +21,16 @@ _TAKING = {  # by column: its label, colour and symbol
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
-    extremes = chain_extremes(report.evaluation)
-    shares = shares_above(extremes)
+    evaluation = report.evaluation
+    q3 = evaluation.on_headline(evaluation.scores.values["q3"])
+    chains = evaluation.facts.assign(residues=evaluation.scores.residues).iloc[evaluation.headline_chains]
+    extremes = chains[["residues", "experiment"]].reset_index()
+    extremes = extremes.assign(q3_worst=q3.min(axis=0), q3_mean=q3.mean(axis=0), q3_best=q3.max(axis=0))
+    extremes = extremes.sort_values("q3_mean", kind="stable", ignore_index=True)
+    extremes["percentile"] = 100 * np.arange(1, len(extremes) + 1) / len(extremes)
+    taken = extremes[list(_TAKING)].to_numpy()
+    above = {f"above_{percent}": 100 * (taken > percent + 1e-9).mean(axis=0) for percent in (70, 80)}
+    shares = pd.DataFrame({"taking": [label for label, *_ in _TAKING.values()], "q3": taken.mean(axis=0), **above})
     best, mean, worst = shares.to_dict("records")
     yield Finding(
         "Chains above 70% and 80%",
@@ -57,7 +54,7 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     caption = "The share of chains above 70% and 80%. The best and the worst method are chosen anew for each chain."
     yield report.table("difficulty_shares", caption, shares)
     yield Heading("The hardest chains", "hardest")
-    hardest = extremes.sort_values("q3_best", kind="stable")[:_HARDEST]
+    hardest = extremes.sort_values("q3_best", kind="stable").head(10)
     yield Finding(
         "The hardest chains",
         "On only 2 of 99 chains did every method stay below 68%.",
@@ -67,20 +64,3 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     )
     show = [name for name in hardest.columns if name != "percentile" and hardest[name].notna().any()]
     yield Table("The chains on which even the best method does worst.", columns_of(hardest), show, plot.csv)
-
-
-def chain_extremes(evaluation: Evaluation) -> pd.DataFrame:
-    """The worst, mean and best Q3 on each chain, hardest first."""
-    q3, chains = evaluation.on_headline(evaluation.scores.values["q3"]), evaluation.headline_chains
-    facts = evaluation.facts.iloc[chains]
-    table = pd.DataFrame({"chain": facts.index, "residues": evaluation.scores.residues[chains]})
-    table["experiment"] = facts["experiment"].to_numpy()
-    table = table.assign(q3_worst=q3.min(axis=0), q3_mean=q3.mean(axis=0), q3_best=q3.max(axis=0))
-    table = table.sort_values("q3_mean", kind="stable", ignore_index=True)
-    return table.assign(percentile=100 * np.arange(1, len(table) + 1) / len(table))
-
-
-def shares_above(extremes: pd.DataFrame) -> pd.DataFrame:
-    q3 = extremes[list(_TAKING)].to_numpy()
-    shares = {f"above_{percent}": 100 * (q3 > percent + 1e-9).mean(axis=0) for percent in (70, 80)}
-    return pd.DataFrame({"taking": [label for label, *_ in _TAKING.values()], "q3": q3.mean(axis=0), **shares})

@@ -12,15 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from sitegen.categories.secondary.findings import LOG_TICKS, Q3
 from sitegen.common.arrays import Floats
 from sitegen.figures.methods import by_method, lines
-from sitegen.figures.theme import (
-    ACCENT,
-    Figure,
-    Style,
-    axis,
-    chain_points,
-    error_bars,
-    figure,
-)
+from sitegen.figures.theme import ACCENT, Figure, Style, axis, chain_points, error_bars, figure
 from sitegen.ranking import bootstrap
 from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
 from sitegen.ranking.evaluation import Evaluation
@@ -50,11 +42,15 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     yield Heading("Resolution", "resolution")
     yield from _resolution(report, ranked, csv)
     yield Heading("X-ray against NMR", "experiment")
-    yield from _experiment(report, ranked)
+    yield from _experiment(report, headline, ranked)
     yield Heading("Novel chains against homologues", "novelty")
-    yield from _novelty(report, chains)
+    yield from _novelty(report, headline, chains)
     yield Heading("Length", "length")
-    yield from _length(report, ranked, csv)
+    yield Text(correlation(np.log(ranked["residues"]), ranked["q3_mean"], "the logarithm of length"))
+    drawn = _accuracy_against(ranked, "residues", axis("Observed residues", type="log", tickvals=LOG_TICKS))
+    yield report.plot("length", "Accuracy against length. A point leads to its chain.", drawn, csv)
+    groups = binned(ranked["residues"].to_numpy(), ranked["q3_mean"].to_numpy(), _LENGTH_EDGES)
+    yield _group_table(report, "by_length", "Accuracy by the number of observed residues.", groups)
     yield Heading("Family size", "family_size")
     yield from _family_size(report, headline)
 
@@ -80,11 +76,19 @@ def _resolution(report: Report, chains: pd.DataFrame, csv: str) -> Iterator[Bloc
     yield _group_table(report, "by_resolution", caption, groups)
 
 
-def _experiment(report: Report, chains: pd.DataFrame) -> Iterator[Block]:
+def _experiment(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iterator[Block]:
     kinds, q3 = chains["experiment"], chains["q3_mean"].to_numpy()
     groups = {kind: q3[kinds == kind] for kind in sorted(kinds.value_counts(sort=False).nlargest(20).index)}
     if len(groups.get("X-ray", ())) and len(groups.get("NMR", ())):
-        table = _experiment_by_method(report.evaluation)
+        evaluation = report.evaluation
+        of_methods = evaluation.on_headline(evaluation.scores.values["q3"])
+        experiment = evaluation.facts["experiment"].to_numpy()[evaluation.headline_chains]
+        xray, nmr = of_methods[:, experiment == "X-ray"], of_methods[:, experiment == "NMR"]
+        table = pd.DataFrame({"method": headline.names, "q3_xray": xray.mean(axis=1), "q3_nmr": nmr.mean(axis=1)})
+        table["xray_minus_nmr"] = table["q3_xray"] - table["q3_nmr"]
+        gaps = bootstrap.replicate_means(list(xray)) - bootstrap.replicate_means(list(nmr), bootstrap.SEED + 1)
+        limits = [bootstrap.percentile_interval(row, min(xray.shape[1], nmr.shape[1])) for row in gaps]
+        table[["xray_minus_nmr_low", "xray_minus_nmr_high"]] = limits
         yield Finding(
             "X-ray against NMR",
             "X-ray structures were predicted about three points better than NMR structures.",
@@ -100,19 +104,7 @@ def _experiment(report: Report, chains: pd.DataFrame) -> Iterator[Block]:
         yield _group_table(report, "by_experiment", "Accuracy by experiment.", groups)
 
 
-def _experiment_by_method(evaluation: Evaluation) -> pd.DataFrame:
-    q3 = evaluation.on_headline(evaluation.scores.values["q3"])
-    experiment = evaluation.facts["experiment"].to_numpy()[evaluation.headline_chains]
-    xray, nmr = q3[:, experiment == "X-ray"], q3[:, experiment == "NMR"]
-    gaps = bootstrap.replicate_means(list(xray)) - bootstrap.replicate_means(list(nmr), bootstrap.SEED + 1)
-    low, high = np.array([bootstrap.percentile_interval(row, min(xray.shape[1], nmr.shape[1])) for row in gaps]).T
-    names = evaluation.names(evaluation.headline_methods)
-    table = pd.DataFrame({"method": names, "q3_xray": xray.mean(axis=1), "q3_nmr": nmr.mean(axis=1)})
-    gap = table["q3_xray"] - table["q3_nmr"]
-    return table.assign(xray_minus_nmr=gap, xray_minus_nmr_low=low, xray_minus_nmr_high=high)
-
-
-def _novelty(report: Report, chains: pd.DataFrame) -> Iterator[Block]:
+def _novelty(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iterator[Block]:
     novel, known = (chains[chains["novel"].eq(flag).to_numpy(bool, na_value=False)] for flag in (True, False))
     if novel.empty or known.empty:
         yield needs("the column novel in chains.tsv, with both kinds of chain predicted by all headline methods")
@@ -124,26 +116,16 @@ def _novelty(report: Report, chains: pd.DataFrame) -> Iterator[Block]:
         f"Against novel chains, homologues are predicted {difference(groups['With a homologue'], groups['Novel'])}.",
     )
     yield _group_table(report, "by_novelty", "Accuracy on novel chains and on homologues.", groups)
-    methods = report.evaluation.headline_methods
-    q3 = report.evaluation.scores.values["q3"][methods]
-    table = pd.DataFrame({"method": report.evaluation.names(methods), "q3_novel": q3[:, novel.index].mean(axis=1)})
+    q3 = report.evaluation.scores.values["q3"][report.evaluation.headline_methods]
+    table = pd.DataFrame({"method": headline.names, "q3_novel": q3[:, novel.index].mean(axis=1)})
     table["q3_homologous"] = q3[:, known.index].mean(axis=1)
     table["q3_change"] = table["q3_homologous"] - table["q3_novel"]
     yield report.table("by_novelty_and_method", "The same chains, for each method.", table)
 
 
-def _length(report: Report, chains: pd.DataFrame, csv: str) -> Iterator[Block]:
-    yield Text(correlation(np.log(chains["residues"]), chains["q3_mean"], "the logarithm of length"))
-    drawn = _accuracy_against(chains, "residues", axis("Observed residues", type="log", tickvals=LOG_TICKS))
-    yield report.plot("length", "Accuracy against length. A point leads to its chain.", drawn, csv)
-    groups = binned(chains["residues"].to_numpy(), chains["q3_mean"].to_numpy(), _LENGTH_EDGES)
-    yield _group_table(report, "by_length", "Accuracy by the number of observed residues.", groups)
-
-
 def _family_size(report: Report, headline: Ranking) -> Iterator[Block]:
     """Each method by the size of its own alignments."""
-    evaluation = report.evaluation
-    names, chains = evaluation.names(evaluation.headline_methods), evaluation.headline_chains
+    evaluation, names, chains = report.evaluation, headline.names, report.evaluation.headline_chains
     q3 = dict(zip(names, evaluation.on_headline(evaluation.scores.values["q3"]), strict=True))
     sizes = {name: family_sizes(evaluation, name)[chains] for name in names}
     rows = [

@@ -1,25 +1,16 @@
 """The paper's open problems: segments, the reduction to three states, and a vote of the methods."""
 
-import math
-from collections.abc import Iterable, Iterator
-from itertools import product
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import LIMIT
+from sitegen.categories.secondary.findings import LIMIT, grid
 from sitegen.categories.secondary.scoring import FEWEST_VOTERS, details, headline_means, tallies_of
-from sitegen.categories.secondary.tallies import FARTHEST_END, LONGEST_SEGMENT, SEGMENT_COUNTS
-from sitegen.common.arrays import ratio
+from sitegen.categories.secondary.tallies import FARTHEST_END, LONGEST_SEGMENT
+from sitegen.common.arrays import Floats, ratio
 from sitegen.figures.methods import lines
-from sitegen.figures.theme import (
-    INK,
-    Style,
-    axis,
-    figure,
-    series,
-)
-from sitegen.ranking.evaluation import Evaluation
+from sitegen.figures.theme import INK, Style, axis, figure, series
 from sitegen.ranking.paired import paired_tests
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
@@ -33,13 +24,29 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     yield Heading("The number, lengths and ends of segments", "segments")
     yield from _segments(report, headline)
     yield Heading("What counts as helix and strand", "reduction")
-    yield from _reduction(report)
+    yield from _reduction(report, headline)
     yield Heading("A majority vote", "vote")
-    yield from _vote(report)
+    yield from _vote(report, headline)
 
 
 def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
-    errors = segment_errors(report.evaluation)
+    def counts(kind: str) -> Floats:
+        """With a row for each method and state."""
+        return np.concatenate(list(tallies_of(report.evaluation, kind).values()))
+
+    observed, predicted, ends = counts("observed_lengths"), counts("predicted_lengths"), counts("ends")
+    seen, called, both_ends = observed.sum(axis=1), predicted.sum(axis=1), ends.sum(axis=1)
+    errors = grid(method=headline.names, state=_PLURALS).assign(
+        observed_segments=seen,
+        predicted_segments=called,
+        right_number_percent=100 * counts("right_number") / headline.size,
+        missed_percent=100 - ratio(100 * ends[:, 0].sum(axis=1), seen),
+        spurious_percent=100 - ratio(100 * counts("real"), called),
+        observed_length=ratio(counts("observed_residues"), seen),
+        predicted_length=ratio(counts("predicted_residues"), called),
+        exact_end_percent=ratio(100 * both_ends[:, FARTHEST_END], both_ends.sum(axis=1)),
+    )
+    errors = errors.sort_values("state", kind="stable", ignore_index=True)
 
     def across_methods(column: str, state: str) -> str:
         values = errors.loc[errors["state"] == state, column].dropna()
@@ -62,11 +69,12 @@ def _segments(report: Report, headline: Ranking) -> Iterator[Block]:
         "of its state in the other string."
     )
     yield report.table("segments", caption, errors, " ".join(["state", *errors.columns.drop("state")]), "state")
-    yield Pair([*_length_plots(report), *_end_plots(report)])
+    yield Pair([*_length_plots(report, headline, observed, predicted), *_end_plots(report, headline, ends)])
 
 
-def _length_plots(report: Report) -> Iterator[Block]:
-    table = segment_lengths(report.evaluation)
+def _length_plots(report: Report, headline: Ranking, seen: Floats, called: Floats) -> Iterator[Block]:
+    table = grid(method=headline.names, state=_PLURALS, length=range(1, LONGEST_SEGMENT + 1))
+    table = table.assign(observed_segments=seen.ravel(), predicted_segments=called.ravel())
     csv = report.data("segment_lengths", "Observed and predicted segments, by length.", table)
     for state, plural in _PLURALS.items():
         rows = table[table["state"] == state]
@@ -83,8 +91,10 @@ def _length_plots(report: Report) -> Iterator[Block]:
         yield report.plot(f"{state}-lengths", caption, drawn, csv)
 
 
-def _end_plots(report: Report) -> Iterator[Block]:
-    table = segment_ends(report.evaluation)
+def _end_plots(report: Report, headline: Ranking, ends: Floats) -> Iterator[Block]:
+    table = grid(method=headline.names, state=_PLURALS, end="NC", overshoot=range(-FARTHEST_END, FARTHEST_END + 1))
+    percent = ratio(100 * ends, ends.sum(axis=-1, keepdims=True))
+    table = table.assign(observed_segments=ends.ravel(), end_percent=percent.ravel())
     csv = report.data("segment_ends", "How far predicted segments go past each end of the observed ones.", table)
     both = table.groupby(["state", "method", "overshoot"], sort=False, as_index=False)[["end_percent"]].mean()
     for state, plural in _PLURALS.items():
@@ -97,11 +107,13 @@ def _end_plots(report: Report) -> Iterator[Block]:
         yield report.plot(f"{state}-ends", caption, drawn, csv)
 
 
-def _reduction(report: Report) -> Iterator[Block]:
-    table = lenient_reduction(report.evaluation)
-    if table["q3_lenient"].isna().any():
+def _reduction(report: Report, headline: Ranking) -> Iterator[Block]:
+    lenient = headline_means(report.evaluation, details(report.evaluation).lenient_q3).mean(axis=1)
+    if np.isnan(lenient).any():
         yield needs("DSSP's eight states in the column dssp of chains.tsv")
         return
+    q3 = headline.summary["q3"]
+    table = pd.DataFrame({"method": headline.names, "q3": q3, "q3_lenient": lenient, "q3_change": lenient - q3})
     yield Finding(
         "G, I and B as loop",
         "Counting 3₁₀ helices, π helices and bridges as loop makes accuracy seem higher.",
@@ -113,14 +125,20 @@ def _reduction(report: Report) -> Iterator[Block]:
     yield report.table("reduction", caption, table)
 
 
-def _vote(report: Report) -> Iterator[Block]:
-    if np.isnan(details(report.evaluation).vote["q3"][report.evaluation.headline_chains]).any():
+def _vote(report: Report, headline: Ranking) -> Iterator[Block]:
+    evaluation = report.evaluation
+    vote = {name: values[evaluation.headline_chains] for name, values in details(evaluation).vote.items()}
+    if np.isnan(vote["q3"]).any():
         yield needs(f"at least {FEWEST_VOTERS} methods in the headline subset")
         return
-    table = majority_vote(report.evaluation)
-    best = table.sort_values("q3", ascending=False, kind="stable").to_dict("records")[0]
+    q3 = evaluation.on_headline(evaluation.scores.values["q3"])
+    tests = paired_tests(np.vstack([q3, vote["q3"]]), [(-1, voter) for voter in range(len(q3))])
+    del tests["chains_needed"]
+    table = pd.DataFrame({"method": headline.names, "q3": q3.mean(axis=1), "sov": headline.summary["sov"]})
+    table = table.assign(vote_q3=vote["q3"].mean(), vote_sov=vote["sov"].mean()).join(tests)
+    best = table.to_dict("records")[table["q3"].argmax()]
     limits = ""
-    if not math.isnan(best["p"]):
+    if not np.isnan(best["p"]):
         limits = f" (95% interval {words.interval(best['difference_low'], best['difference_high'])})"
     yield Finding(
         "A majority vote",
@@ -135,59 +153,3 @@ def _vote(report: Report) -> Iterator[Block]:
     )
     show = "method q3 vote_q3 difference difference_interval p_holm wins ties losses"
     yield report.table("vote", caption, table, show)
-
-
-def _grid(**levels: Iterable[object]) -> pd.DataFrame:
-    """A row for each combination of the levels."""
-    return pd.DataFrame(product(*levels.values()), columns=list(levels))
-
-
-def segment_errors(evaluation: Evaluation) -> pd.DataFrame:
-    tallies = tallies_of(evaluation, "counts")
-    count = dict(zip(SEGMENT_COUNTS, np.concatenate(list(tallies.values())).T, strict=True))
-    ends = np.concatenate(list(tallies_of(evaluation, "ends").values())).sum(axis=1)
-    table = _grid(method=list(tallies), state=_PLURALS).assign(
-        observed_segments=count["observed"],
-        predicted_segments=count["predicted"],
-        right_number_percent=100 * count["right_number"] / len(evaluation.headline_chains),
-        missed_percent=100 - ratio(100 * count["found"], count["observed"]),
-        spurious_percent=100 - ratio(100 * count["real"], count["predicted"]),
-        observed_length=ratio(count["observed_residues"], count["observed"]),
-        predicted_length=ratio(count["predicted_residues"], count["predicted"]),
-        exact_end_percent=ratio(100 * ends[:, FARTHEST_END], ends.sum(axis=1)),
-    )
-    return table.sort_values("state", kind="stable", ignore_index=True)
-
-
-def segment_lengths(evaluation: Evaluation) -> pd.DataFrame:
-    observed, predicted = (tallies_of(evaluation, f"{side}_lengths") for side in ("observed", "predicted"))
-    return _grid(method=list(observed), state=_PLURALS, length=range(1, LONGEST_SEGMENT + 1)).assign(
-        observed_segments=np.ravel(list(observed.values())), predicted_segments=np.ravel(list(predicted.values()))
-    )
-
-
-def segment_ends(evaluation: Evaluation) -> pd.DataFrame:
-    tallies = tallies_of(evaluation, "ends")
-    counts = np.array(list(tallies.values()))
-    shifts = range(-FARTHEST_END, FARTHEST_END + 1)
-    return _grid(method=list(tallies), state=_PLURALS, end=("N", "C"), overshoot=shifts).assign(
-        observed_segments=counts.ravel(), end_percent=ratio(100 * counts, counts.sum(axis=-1, keepdims=True)).ravel()
-    )
-
-
-def lenient_reduction(evaluation: Evaluation) -> pd.DataFrame:
-    """Q3 with G, I and B counted as loop; NaN if the chains are given in three states."""
-    lenient = headline_means(evaluation, details(evaluation).lenient_q3).mean(axis=1)
-    q3 = evaluation.on_headline(evaluation.scores.values["q3"]).mean(axis=1)
-    names = evaluation.names(evaluation.headline_methods)
-    return pd.DataFrame({"method": names, "q3": q3, "q3_lenient": lenient, "q3_change": lenient - q3})
-
-
-def majority_vote(evaluation: Evaluation) -> pd.DataFrame:
-    """The vote against each of its voters."""
-    vote = {name: values[evaluation.headline_chains] for name, values in details(evaluation).vote.items()}
-    own = {name: evaluation.on_headline(evaluation.scores.values[name]) for name in vote}
-    tests = paired_tests(np.vstack([own["q3"], vote["q3"]]), [(-1, voter) for voter in range(len(own["q3"]))])
-    means = {"method": evaluation.names(evaluation.headline_methods)} | {name: own[name].mean(axis=1) for name in vote}
-    means |= {f"vote_{name}": values.mean() for name, values in vote.items()}
-    return pd.concat([pd.DataFrame(means), tests.drop(columns="chains_needed")], axis=1)

@@ -83,12 +83,9 @@ def _of_ranking(report: Report, headline: Ranking) -> Iterator[Block]:
         f"{report.label(headline.names[int(sov.argmax())])}, "
         + ("which also has the highest Q3." if best["sov"] == sov.max() else f"though {label} has the highest Q3."),
     )
-    yield _alignments(report)
-
-
-def _alignments(report: Report) -> Block:
     if not report.settings.studies:
-        return needs("a study in snapshot.toml, to check that better alignments and larger databases raise accuracy")
+        yield needs("a study in snapshot.toml, to check that better alignments and larger databases raise accuracy")
+        return
     name, file = next(iter(file_names(report.settings.studies).items()))
     claim = "The paper traced much of the progress to better alignments, and most of that to larger databases. See"
-    return Text(claim, (report.settings.studies[name].title or name, f"studies/{file}.html"))
+    yield Text(claim, (report.settings.studies[name].title or name, f"studies/{file}.html"))

@@ -1,20 +1,15 @@
 """The paper's Figure 3: how accurate the residues are that a method is surest of."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import LIMIT, Q3
+from sitegen.categories.secondary.findings import LIMIT, Q3, grid
 from sitegen.categories.secondary.scoring import details, headline_means, tallies_of
 from sitegen.common.arrays import Floats, ratio
 from sitegen.figures.methods import by_method, lines
-from sitegen.figures.theme import (
-    axis,
-    figure,
-    level,
-)
+from sitegen.figures.theme import axis, figure, level
 from sitegen.ranking.bootstrap import percentile_interval, replicate_means
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
@@ -24,7 +19,11 @@ from sitegen.site.report import Report
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
-    curves = reliability_curves(report.evaluation)
+    tallies = tallies_of(report.evaluation, "reliability")
+    counts = np.array([tally.sum(axis=0) for tally in tallies.values()], float).reshape(-1, 10, 2)
+    residues, share, q3 = (values.T.ravel() for values in _curve(counts.transpose(1, 2, 0)))
+    curves = grid(method=tallies, reliability=range(10))
+    curves = curves.assign(residues=residues.astype(int), residue_percent=share, q3_pooled=q3)[residues >= 1]
     if curves.empty:
         yield needs("the column reliability in the table of a method of the headline subset")
         return
@@ -33,7 +32,19 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     if telling.empty:
         yield needs("a method whose reliability covers every headline chain and singles out 40% of residues or fewer")
     else:
-        yield from _findings(telling)
+        yield Finding(
+            "The surest residues",
+            "Every method got 90% of its surest 40% of residues right.",
+            f"Across {words.counted(len(telling), 'method')} with a reliability index, "
+            f"{words.span(telling['q3_surest_40'].tolist())}% of the surest 40% of residues are right, against "
+            f"{words.span(telling['q3_pooled'].tolist())}% of all.",
+        )
+        yield Finding(
+            "As good as a homologue's structure",
+            f"About 60% of residues were predicted as well as homologous structures agree, at {LIMIT}%.",
+            f"Depending on the method, the share of residues that it can pick out and get {LIMIT}% right is "
+            f"{words.span(telling['percent_at_limit'].tolist(), '.0f')}%.",
+        )
     caption = (
         f"Accuracy against the share of residues at or above each reliability, on {report.chains_in(headline)}. Each "
         "point is one digit, from 9 on the left to 0 on the right; a line that rises to the left is an index worth "
@@ -53,37 +64,11 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
     yield report.table("reliability_surest", caption, surest, f"{show} percent_at_limit percent_at_limit_interval")
 
 
-def _findings(surest: pd.DataFrame) -> Iterator[Finding]:
-    methods = words.counted(len(surest), "method")
-    yield Finding(
-        "The surest residues",
-        "Every method got 90% of its surest 40% of residues right.",
-        f"Across {methods} with a reliability index, {words.span(surest['q3_surest_40'].tolist())}% of the surest 40% "
-        f"of residues are right, against {words.span(surest['q3_pooled'].tolist())}% of all.",
-    )
-    yield Finding(
-        "As good as a homologue's structure",
-        f"About 60% of residues were predicted as well as homologous structures agree, at {LIMIT}%.",
-        f"Depending on the method, the share of residues that it can pick out and get {LIMIT}% right is "
-        f"{words.span(surest['percent_at_limit'].tolist(), '.0f')}%.",
-    )
-
-
 def _curve(counts: Floats) -> tuple[Floats, Floats, Floats]:
     """From (reliability, right or not, ...): the residues at or above each digit, their share, and their Q3."""
     at_least = counts[::-1].cumsum(axis=0)[::-1]
     residues = at_least.sum(axis=1)
     return residues, ratio(100 * residues, residues[0]), ratio(100 * at_least[:, 1], residues)
-
-
-def reliability_curves(evaluation: Evaluation) -> pd.DataFrame:
-    """Pooled Q3 of the residues at or above each reliability."""
-    tallies = tallies_of(evaluation, "reliability")
-    counts = np.array([tally.sum(axis=0) for tally in tallies.values()], float).reshape(-1, 10, 2)
-    residues, share, q3 = (values.T.ravel() for values in _curve(counts.transpose(1, 2, 0)))
-    table = pd.DataFrame(product(tallies, range(10)), columns=["method", "reliability"])
-    table = table.assign(residues=residues.astype(int), residue_percent=share, q3_pooled=q3)
-    return table[table["residues"] > 0].reset_index(drop=True)
 
 
 def surest_residues(evaluation: Evaluation) -> pd.DataFrame:

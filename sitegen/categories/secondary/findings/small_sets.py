@@ -2,19 +2,15 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import Q3
+from sitegen.categories.secondary.findings import Q3, grid
 from sitegen.categories.secondary.scoring import details, headline_means
 from sitegen.common.arrays import Floats, Integers
 from sitegen.figures.methods import lines
-from sitegen.figures.theme import (
-    axis,
-    figure,
-)
+from sitegen.figures.theme import axis, figure
 from sitegen.ranking.bootstrap import SEED
 from sitegen.ranking.rankings import Ranking, eva_ranks, significant_difference
 from sitegen.site import words
@@ -26,15 +22,8 @@ SERIES, SERIES_LENGTH = 11, 200
 DRAWS = SERIES * SERIES_LENGTH
 SETTLED_WITHIN = 1.0  # points of Q3
 SUBMITTED = (DIFFERING, 20, 11, 5, 1)  # chains of a draw, by a method that picks
-DESIGNS = (f"{COMMON} common", f"{DIFFERING} differing")
 _DRAWS_SHOWN = 50
 _QUOTED = 5  # the number of chains submitted that the finding quotes
-
-
-class Experiment(NamedTuple):
-    means: dict[str, Floats]  # by design: (draw, method)
-    spread: pd.DataFrame  # by design and method
-    designs: pd.DataFrame
 
 
 def draw_chains(generator: np.random.Generator, population: int, size: int, draws: int) -> Integers:
@@ -46,58 +35,34 @@ def draw_chains(generator: np.random.Generator, population: int, size: int, draw
     return chosen.T.astype(np.int64)
 
 
-def small_set_experiment(q3: Floats, methods: Sequence[str], sigma: float) -> Experiment:
-    """Draw many times from `q3`, (method, chain), in two designs: the same chains for all methods, or differing."""
-    generator = np.random.default_rng(SEED)
-    population, truth = q3.shape[1], q3.mean(axis=1)
+def drawn_means(q3: Floats) -> dict[str, Floats]:
+    """From (method, chain), the means as (draw, method) in each design: the same chains for all, or differing."""
+    generator, population = np.random.default_rng(SEED), q3.shape[1]
     common = q3[:, draw_chains(generator, population, COMMON, DRAWS)].mean(axis=2).T
     differing = np.column_stack([row[draw_chains(generator, population, DIFFERING, DRAWS)].mean(axis=1) for row in q3])
-    means = dict(zip(DESIGNS, (common, differing), strict=True))
-    spreads, designs = [], []
-    is_best = truth >= truth.max() - 1e-9
-    for (design, values), size in zip(means.items(), (COMMON, DIFFERING), strict=True):
-        places, ranks = eva_ranks(values, 0), eva_ranks(values, significant_difference(sigma, size))
-        first = places == 1
-        columns = {
-            "design": design,
-            "method": methods,
-            "q3": truth,
-            "draw_low": values.min(axis=0),
-            "draw_high": values.max(axis=0),
-            "draw_sd": values.std(axis=0, ddof=1),
-            "best_place": places.min(axis=0),
-            "worst_place": places.max(axis=0),
-            "best_rank": ranks.min(axis=0),
-            "worst_rank": ranks.max(axis=0),
-            "first_percent": 100 * first.mean(axis=0),
-        }
-        spreads.append(pd.DataFrame(columns))
+    return {f"{COMMON} common": common, f"{DIFFERING} differing": differing}
+
+
+def compare_designs(means: dict[str, Floats], truth: Floats) -> pd.DataFrame:
+    """How far each design's draws stray from the methods' true means."""
+    rows = []
+    for design, values in means.items():
         # Methods that rise and fall together keep their order: what upsets it is the spread of their differences.
         relative = values - values.mean(axis=1, keepdims=True)
-        designs.append(
-            {
-                "design": design,
-                "draw_sd": values.std(axis=0, ddof=1).mean(),
-                "gap_sd": np.sqrt(2 * relative.var(axis=0, ddof=1).sum() / (len(methods) - 1)),
-                "upset_percent": 100 * (~first[:, is_best].any(axis=1)).mean(),
-                "draws_to_settle": _draws_to_settle(values, truth),
-            }
-        )
-    table = pd.DataFrame(designs).astype({"draws_to_settle": "Int64"})
-    return Experiment(means, pd.concat(spreads, ignore_index=True), table)
+        gap_sd = np.sqrt(2 * relative.var(axis=0, ddof=1).sum() / (len(truth) - 1))
+        is_upset = (eva_ranks(values, 0)[:, truth >= truth.max() - 1e-9] > 1).all(axis=1)
+        astray = (abs(running_means(values) - truth) > SETTLED_WITHIN).any(axis=2)
+        settled = int(np.median((astray * np.arange(1, SERIES_LENGTH + 1)).max(axis=1))) + 1  # after the last astray
+        draws = settled if settled <= SERIES_LENGTH else None
+        rows.append((design, values.std(axis=0, ddof=1).mean(), gap_sd, 100 * is_upset.mean(), draws))
+    table = pd.DataFrame(rows, columns=["design", "draw_sd", "gap_sd", "upset_percent", "draws_to_settle"])
+    return table.astype({"draws_to_settle": "Int64"})
 
 
 def running_means(values: Floats) -> Floats:
     """The mean of the draws so far, as (series, draw, method)."""
     totals: Floats = values.reshape(SERIES, SERIES_LENGTH, -1).cumsum(axis=1)
     return totals / np.arange(1, SERIES_LENGTH + 1)[:, None]
-
-
-def _draws_to_settle(values: Floats, truth: Floats) -> int | None:
-    """From which draw on every running mean stays near its method's true mean: the median of the series."""
-    astray = (abs(running_means(values) - truth) > SETTLED_WITHIN).any(axis=2)
-    settled = int(np.median((astray * np.arange(1, SERIES_LENGTH + 1)).max(axis=1))) + 1
-    return settled if settled <= SERIES_LENGTH else None
 
 
 def cherry_picking(q3: Floats, reliability: Floats, methods: Sequence[str]) -> pd.DataFrame:
@@ -122,25 +87,21 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         yield needs(f"two methods with more than {DIFFERING} ranked chains in common")
         return
     q3 = report.evaluation.on_headline(report.evaluation.scores.values["q3"])
-    experiment = small_set_experiment(q3, headline.names, headline.sigma)
-    yield from _spread(report, headline, experiment)
+    means = drawn_means(q3)
+    designs = compare_designs(means, q3.mean(axis=1))
+    yield from _spread(report, headline, means, designs)
     yield Heading("How many draws until the mean settles?", "settling")
-    yield from _settling(report, headline, experiment)
+    yield from _settling(report, headline, means, designs)
     yield Heading("Cherry-picking", "cherry-picking")
     yield from _cherry_picking(report, headline, q3)
 
 
 def _draw_plots(report: Report, headline: Ranking, name: str, values: dict[str, Floats], caption: str) -> Pair:
     """A figure for each design, on one scale. `values` holds Q3 as (draw, method)."""
-    rows = [
-        (design, draw, method, q3)
-        for design, means in values.items()
-        for draw, row in enumerate(means, 1)
-        for method, q3 in zip(headline.names, row, strict=True)
-    ]
-    table = pd.DataFrame(rows, columns=["design", "draw", "method", "q3"])
+    q3 = np.array(list(values.values()))
+    table = grid(design=values, draw=range(1, q3.shape[1] + 1), method=headline.names).assign(q3=q3.ravel())
     csv = report.data(name, words.first_sentence(caption.format("each design")), table)
-    y = axis(f"Mean {Q3}", range=[float(table["q3"].min()) - 1, float(table["q3"].max()) + 1])
+    y = axis(f"Mean {Q3}", range=[float(q3.min()) - 1, float(q3.max()) + 1])
     plots = []
     for design in values:
         data = lines(table[table["design"] == design], report.styles, "draw", "q3", "lines")
@@ -149,9 +110,23 @@ def _draw_plots(report: Report, headline: Ranking, name: str, values: dict[str, 
     return Pair(plots)
 
 
-def _spread(report: Report, headline: Ranking, experiment: Experiment) -> Iterator[Block]:
-    spread, (common, differing) = experiment.spread, experiment.designs.to_dict("records")
-    methods = len(headline.names)
+def _spread(report: Report, headline: Ranking, means: dict[str, Floats], designs: pd.DataFrame) -> Iterator[Block]:
+    values, methods = np.hstack(list(means.values())), len(headline.names)  # a column for each design and method
+    margins = [significant_difference(headline.sigma, size) for size in (COMMON, DIFFERING)]
+    places = np.hstack([eva_ranks(own, 0) for own in means.values()])
+    ranks = np.hstack([eva_ranks(own, margin) for own, margin in zip(means.values(), margins, strict=True)])
+    spread = grid(design=means, method=headline.names).assign(
+        q3=np.tile(headline.summary["q3"], len(means)),
+        draw_low=values.min(axis=0),
+        draw_high=values.max(axis=0),
+        draw_sd=values.std(axis=0, ddof=1),
+        best_place=places.min(axis=0),
+        worst_place=places.max(axis=0),
+        best_rank=ranks.min(axis=0),
+        worst_rank=ranks.max(axis=0),
+        first_percent=100 * (places == 1).mean(axis=0),
+    )
+    common, differing = designs.to_dict("records")
     winners = spread[spread["best_place"] == 1].groupby("design").size()
     extremes = spread[(spread["best_place"] == 1) & (spread["worst_place"] == methods)]["method"].nunique()
     yield Finding(
@@ -175,7 +150,7 @@ def _spread(report: Report, headline: Ranking, experiment: Experiment) -> Iterat
         f"A single method's mean varies by {words.number(common['draw_sd'])} and "
         f"{words.number(differing['draw_sd'])}.",
     )
-    shown = {design: means[:_DRAWS_SHOWN] for design, means in experiment.means.items()}
+    shown = {design: own[:_DRAWS_SHOWN] for design, own in means.items()}
     caption = f"Each method's mean in the first {_DRAWS_SHOWN} draws of {{}}. Where lines cross, the order changes."
     yield _draw_plots(report, headline, "small_sets_draws", shown, caption)
     caption = (
@@ -185,10 +160,9 @@ def _spread(report: Report, headline: Ranking, experiment: Experiment) -> Iterat
     yield report.table("small_sets_spread", caption, spread, grouped_by="design")
 
 
-def _settling(report: Report, headline: Ranking, experiment: Experiment) -> Iterator[Block]:
+def _settling(report: Report, headline: Ranking, means: dict[str, Floats], designs: pd.DataFrame) -> Iterator[Block]:
     common, differing = (
-        f"{SERIES_LENGTH + 1} or later" if pd.isna(draws) else str(draws)
-        for draws in experiment.designs["draws_to_settle"]
+        f"{SERIES_LENGTH + 1} or later" if pd.isna(draws) else str(draws) for draws in designs["draws_to_settle"]
     )
     yield Finding(
         "Draws until the mean settles",
@@ -197,11 +171,11 @@ def _settling(report: Report, headline: Ranking, experiment: Experiment) -> Iter
         f"Every method's running mean stays within {SETTLED_WITHIN:g} point of its true mean from draw {common} on "
         f"with {COMMON} common chains, and from draw {differing} on with {DIFFERING} differing ones.",
     )
-    running = {design: running_means(means)[0][: 2 * _DRAWS_SHOWN] for design, means in experiment.means.items()}
+    running = {design: running_means(own)[0][: 2 * _DRAWS_SHOWN] for design, own in means.items()}
     caption = "The running mean over one series of draws of {}. It tends to the mean on the whole subset."
     yield _draw_plots(report, headline, "small_sets_running", running, caption)
     caption = f"The two designs compared. Draws to settle is the median of {SERIES} series of {SERIES_LENGTH}."
-    yield report.table("small_sets_designs", caption, experiment.designs)
+    yield report.table("small_sets_designs", caption, designs)
 
 
 def _cherry_picking(report: Report, headline: Ranking, q3: Floats) -> Iterator[Block]:

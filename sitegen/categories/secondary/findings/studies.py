@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.secondary.findings import LOG_TICKS
+from sitegen.categories.secondary.findings import LOG_TICKS, grid
 from sitegen.categories.secondary.findings.kinds import binned, family_axis, family_sizes, standard_error
 from sitegen.common.arrays import Floats, ratio
 from sitegen.figures import theme
@@ -47,20 +47,16 @@ class StudyResults:
         sizes = {name: family_sizes(evaluation, name)[self.chains] for name in self.variants}
         self.sizes = {name: own for name, own in sizes.items() if (own >= 1).any()}  # of the variants that give them
 
-    def _q2(self) -> Floats:
-        """Q2 on the chains common to the methods that have it; NaN for one at another threshold than the baseline."""
-        q2 = self.evaluation.scores.values["q2"][self.numbers][:, self.chains]
-        thresholds = self.evaluation.scores.conditions["buried_below"][self.numbers]
-        q2[thresholds != thresholds[0]] = np.nan
-        given = ~np.isnan(q2).all(axis=1)
-        q2[:, np.isnan(q2[given]).any(axis=0)] = np.nan
-        return q2
-
     @cached_property
     def gains(self) -> pd.DataFrame:
         """Each method's Q3 and Q2 with its gain over the baseline, which comes first."""
+        q2 = self.evaluation.scores.values["q2"][self.numbers][:, self.chains]
+        thresholds = self.evaluation.scores.conditions["buried_below"][self.numbers]
+        q2[thresholds != thresholds[0]] = np.nan  # only those at the baseline's threshold compare with it
+        given = ~np.isnan(q2).all(axis=1)
+        q2[:, np.isnan(q2[given]).any(axis=0)] = np.nan  # and only on their common chains
         columns: dict[str, Any] = {"method": self.names, "chains": len(self.chains), "q3_gain": None, "q2_gain": None}
-        for name, values in (("q3", self.q3), ("q2", q2 := self._q2())):
+        for name, values in (("q3", self.q3), ("q2", q2)):
             tests = paired_tests(values, [(row, 0) for row in range(1, len(values))])
             samples = [row[~np.isnan(row)] for row in values]
             columns[name] = [sample.mean() if len(sample) else math.nan for sample in samples]
@@ -227,18 +223,18 @@ def _gains(report: Report, results: StudyResults, folder: str, csv: str) -> Iter
 def _cross_table(gains: Sequence[float], cells: Sequence[str], settings: list[dict[str, str]], csv: str) -> Table:
     """The variants' gains, with the factor that has most values down, and the others across."""
     down = max(settings[0], key=lambda key: len({setting[key] for setting in settings}))
-    grid: dict[str, dict[str, list[int]]] = {}  # the variants in each cell, by column and row
+    layout: dict[str, dict[str, list[int]]] = {}  # the variants in each cell, by column and row
     for variant, setting in enumerate(settings):
         across = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in setting.items() if key != down)
-        grid.setdefault(across, {}).setdefault(setting[down], []).append(variant)
+        layout.setdefault(across, {}).setdefault(setting[down], []).append(variant)
     rows = list(dict.fromkeys(setting[down] for setting in settings))
     columns: dict[str, Sequence[object]] = {"0:factor": rows}
     spelled = {}
-    for number, column in enumerate(grid.values()):
+    for number, column in enumerate(layout.values()):
         name, variants = f"{number}:q3_gain", [column.get(row, []) for row in rows]
         columns[name] = [max((gains[at] for at in some), default=math.nan) for some in variants]
         spelled[name] = [", ".join(cells[at] for at in some) or words.UNDEFINED for some in variants]
-    headings = dict(zip(columns, [down.replace("_", " "), *grid], strict=True))
+    headings = dict(zip(columns, [down.replace("_", " "), *layout], strict=True))
     caption = "The same gains in Q3, laid out by factor. A dash was not run."
     return Table(caption, columns, list(columns), csv, headings=headings, spelled=spelled)
 
@@ -294,8 +290,7 @@ def _chain_by_chain(report: Report, results: StudyResults, folder: str) -> Itera
     show = "method opponent difference difference_interval p_holm wins losses better_of_two"
     yield report.table(f"{folder}/pairs", caption, pairs, show)
     chains = [report.snapshot.chains.ids[chain] for chain in results.chains]
-    gains = pd.DataFrame({name: results.gain[name] for name in results.variants}, pd.Index(chains, name="chain"))
-    long = gains.rename_axis(columns="method").stack().rename("q3_gain").reset_index()  # type: ignore[call-overload]
+    long = grid(chain=chains, method=results.variants).assign(q3_gain=(results.q3[1:] - results.q3[0]).T.ravel())
     csv = report.data(f"{folder}/chains", "A study's gain on each chain.", long)
     plots: list[Block] = []
     for number, pair in enumerate(pairs[:_MOST_SCATTERS].to_dict("records")):
@@ -305,7 +300,7 @@ def _chain_by_chain(report: Report, results: StudyResults, folder: str) -> Itera
             f"Gains in Q3 on each chain. Above the diagonal ({words.counted(pair['wins'], 'chain')}), {one} is "
             f"better; below it ({pair['losses']:,}), {other}."
         )
-        figure = chain_against_chain(chains, gains[pair["opponent"]], gains[pair["method"]], titles)
+        figure = chain_against_chain(chains, results.gain[pair["opponent"]], results.gain[pair["method"]], titles)
         plots.append(report.plot(f"{folder}/pair-{number + 1}", caption, figure, csv))
     yield Pair(plots)
 
