@@ -32,35 +32,23 @@ from sitegen.ranking.measure import Measure
 _LABEL_WIDTH = 25
 
 
-def _rows(data: list[Trace], styles: Sequence[Style], title: str, **layout: object) -> Figure:
-    labels = [text(style.label, _LABEL_WIDTH) for style in styles]
-    row_height = 20 + 12 * max(label.count("<br>") + 1 for label in labels)
-    rows = axis(tickvals=list(range(len(styles))), ticktext=labels, range=[len(styles) - 0.5, -0.5], showgrid=False)
-    height = 80 + row_height * len(styles)
-    return figure(data, axis(title, showgrid=True), rows, height=height, showlegend=False, **layout)
-
-
 def dots(
     styles: Sequence[Style], values: ArrayLike, low: ArrayLike, high: ArrayLike, title: str, ranks: ArrayLike = ()
 ) -> Figure:
     """A dot and a bar for each row; a line parts rows of different rank."""
-    data = [
-        series(
-            style,
-            numbers([value]),
-            [row],
-            "markers",
-            marker={"color": style.colour, "size": 11},
-            error_x=error_bars([value], [below], [above], style.colour),
-            hovertemplate=text(style.label) + ": %{x:.3~g}<extra></extra>",
+    data = []
+    for row, (style, value, below, above) in enumerate(zip(styles, *map(np.asarray, (values, low, high)), strict=True)):
+        bar, hover = (
+            error_bars([value], [below], [above], style.colour),
+            text(style.label) + ": %{x:.3~g}<extra></extra>",
         )
-        for row, (style, value, below, above) in enumerate(
-            zip(styles, *map(np.asarray, (values, low, high)), strict=True)
-        )
-    ]
+        data.append(series(style, numbers([value]), [row], "markers", size=11, error_x=bar, hovertemplate=hover))
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GRID, "width": 1.5}}
     partings = [line | {"y0": row + 0.5, "y1": row + 0.5} for row in np.flatnonzero(np.diff(ranks)).tolist()]
-    return _rows(data, styles, title, shapes=partings)
+    labels = [text(style.label, _LABEL_WIDTH) for style in styles]
+    rows = axis(tickvals=list(range(len(styles))), ticktext=labels, range=[len(styles) - 0.5, -0.5], showgrid=False)
+    height = 80 + len(styles) * (20 + 12 * max(label.count("<br>") + 1 for label in labels))
+    return figure(data, axis(title, showgrid=True), rows, height=height, showlegend=False, shapes=partings)
 
 
 def means_with_errors(table: Mapping[str, Sequence[Any]], styles: Styles, measure: Measure) -> Figure:
@@ -98,13 +86,12 @@ def accuracy_over_time(table: pd.DataFrame, styles: Styles, when: str, measure: 
     for name, rows in by_method(table):
         style = styles[name]
         mean, error = (_at_all_times(times, rows[when], rows[measure.name + end]) for end in ("", "_se"))
-        means.append(series(style, times, mean, "lines+markers" if len(times) < 60 else "lines"))
-        means[-1]["marker"]["size"] = 4
+        means.append(series(style, times, mean, "lines+markers" if len(times) < 60 else "lines", size=4))
         fill = {"fill": "toself", "fillcolor": style.colour, "opacity": 0.15, "hoverinfo": "skip", "hovertemplate": ""}
         for start, stop in np.flatnonzero(np.diff(~np.isnan(error), prepend=False, append=False)).reshape(-1, 2):
             around = [*times[start:stop], *reversed(times[start:stop])]
             outline = np.concatenate([(mean + error)[start:stop], (mean - error)[start:stop][::-1]])
-            bands.append(series(style, around, outline, "none", showlegend=False, **fill))
+            bands.append(series(style, around, outline, "none", showlegend=False) | fill)
     return figure([*bands, *means], time_axis(times), axis(f"Mean {axis_title(measure)}"), height=440)
 
 
@@ -121,24 +108,19 @@ def ranks_over_time(table: pd.DataFrame, styles: Styles, when: str) -> Figure:
         ranks = _at_all_times(times, rows[when], rows["rank"])
         apart = 0.5 * ((number + 0.5) / len(methods) - 0.5)  # or methods of one rank would hide each other
         hover = text(styles[name].label) + "<br>%{x}: rank %{y:.0f}<extra></extra>"
-        data.append(series(styles[name], times, ranks + apart, "lines+markers", hovertemplate=hover))
-        data[-1]["marker"]["size"] = 4
+        data.append(series(styles[name], times, ranks + apart, "lines+markers", size=4, hovertemplate=hover))
     last = int(ranked["rank"].max())
     return figure(data, time_axis(times), axis("Rank", range=[last + 0.5, 0.5], dtick=1 + last // 12, tick0=1))
 
 
 def counts_over_time(table: pd.DataFrame, when: str, labels: dict[str, str], targets: str = "chains") -> Figure:
-    looks = zip(labels.items(), [(MUTED, "solid"), (ACCENT, "solid"), (ACCENT, "dot")], strict=False)
-    data = [
-        series(
-            Style(label, *look),
-            table[when].tolist(),
-            table[column],
-            hovertemplate=label + "<br>%{x}: %{y:,}<extra></extra>",
-        )
-        for (column, label), look in looks
-    ]
-    return figure(data, time_axis(table[when].tolist()), axis(targets.capitalize(), rangemode="tozero"), height=300)
+    times, data = table[when].tolist(), []
+    for (column, label), look in zip(
+        labels.items(), [(MUTED, "solid"), (ACCENT, "solid"), (ACCENT, "dot")], strict=False
+    ):
+        hover = label + "<br>%{x}: %{y:,}<extra></extra>"
+        data.append(series(Style(label, *look), times, table[column], hovertemplate=hover))
+    return figure(data, time_axis(times), axis(targets.capitalize(), rangemode="tozero"), height=300)
 
 
 def score_histogram(
@@ -158,13 +140,8 @@ def score_histogram(
         for measure, (colour, outline) in zip(measures, [(style.colour, style.colour), (GRID, MUTED)], strict=False)
     ]
     title = axis_title(measures[0]) if len(measures) == 1 else "Score (%)"
-    return figure(
-        data,
-        axis(title, range=numbers(edges[[0, -1]])),
-        axis(targets.capitalize()),
-        height=300,
-        showlegend=len(data) > 1,
-    )
+    scores = axis(title, range=numbers(edges[[0, -1]]))
+    return figure(data, scores, axis(targets.capitalize()), height=300, showlegend=len(data) > 1)
 
 
 def chain_against_chain(chains: Sequence[str], x: ArrayLike, y: ArrayLike, titles: tuple[str, str]) -> Figure:

@@ -95,7 +95,9 @@ def figure(data: Iterable[Trace], x: dict[str, object], y: dict[str, object], **
     }
 
 
-def series(style: Style, x: Sequence[object], y: ArrayLike, mode: str = "lines", **options: object) -> Trace:
+def series(
+    style: Style, x: Sequence[object], y: ArrayLike, mode: str = "lines", size: int = 6, **options: object
+) -> Trace:
     return {
         "type": "scatter",
         "mode": mode,
@@ -104,7 +106,7 @@ def series(style: Style, x: Sequence[object], y: ArrayLike, mode: str = "lines",
         "x": list(x),
         "y": numbers(y),
         "line": {"color": style.colour, "dash": style.dash, "width": 2},
-        "marker": {"color": style.colour, "size": 6, "symbol": _SYMBOLS[style.dash]},
+        "marker": {"color": style.colour, "size": size, "symbol": _SYMBOLS[style.dash]},
         "hovertemplate": text(style.label) + "<br>%{x}: %{y:.3~g}<extra></extra>",
         **options,
     }

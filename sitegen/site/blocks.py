@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from markupsafe import Markup
@@ -14,9 +14,13 @@ CellsByColumn = Mapping[str, Sequence[Any]]
 _RELATIVE_LINK = re.compile(r'\b(?:href|src)="(?![\w+.-]+:|[#/])')
 
 
+class Link(NamedTuple):
+    words: str
+    path: str  # from the release's root
+
+
 @dataclass(frozen=True)
 class Heading:
-    kind: ClassVar = "heading"
     text: str
     anchor: str
 
@@ -25,7 +29,6 @@ class Heading:
 class Text:
     """A paragraph of plain text, with a link at its end."""
 
-    kind: ClassVar = "paragraph"
     text: str
     link: tuple[str, str] | None = None  # its words, and its path from the release's root
     look: str = ""
@@ -33,7 +36,6 @@ class Text:
 
 @dataclass(frozen=True)
 class Html:
-    kind: ClassVar = "html"
     html: Markup
     folder: str | None = None  # of the release, from which its relative links start; by default the page's own
 
@@ -48,7 +50,6 @@ class Html:
 class Finding:
     """What a paper found, beside what this release's numbers say."""
 
-    kind: ClassVar = "finding"
     topic: str
     paper: str
     here: str
@@ -57,7 +58,6 @@ class Finding:
 
 @dataclass(frozen=True)
 class Table:
-    kind: ClassVar = "table"
     caption: str
     columns: CellsByColumn  # by their names in the glossary; `key:name` is shown as the column `name` is
     show: Sequence[str]
@@ -76,7 +76,6 @@ class Table:
 
 @dataclass(frozen=True)
 class Plot:
-    kind: ClassVar = "plot"
     caption: str
     figure: Figure
     csv: str
@@ -91,7 +90,6 @@ class Plot:
 class Pair:
     """Blocks side by side, where there is room."""
 
-    kind: ClassVar = "pair"
     blocks: Sequence["Block"]
 
 

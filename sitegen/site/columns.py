@@ -43,7 +43,6 @@ class Glossary:
         self._unworded |= {name: _column_of(measure) for name, measure in self.measures.items()}
         for name, entry in theme.own_columns.items():
             self._unworded[name] = Column(*entry, name in self._unworded and self._unworded[name].low_first)
-        self._worded: dict[str, Column] = {}
 
     def of(self, category: Category | None) -> "Glossary":
         return Glossary(self._theme, self._categories, category)
@@ -53,14 +52,13 @@ class Glossary:
         return name in self._unworded or (suffix in _DERIVED and base in self._unworded)
 
     def __getitem__(self, name: str) -> Column:
-        if name not in self._worded:
-            if name not in self:
-                raise InputError.at(GLOSSARY, None, f"the column {name} is missing.", "Describe it there.")
-            column = self._unworded.get(name) or self._derived(name)
-            self._worded[name] = column._replace(
-                heading=self._with_noun(column.heading), description=self._with_noun(column.description)
-            )
-        return self._worded[name]
+        if name not in self:
+            raise InputError.at(GLOSSARY, None, f"the column {name} is missing.", "Describe it there.")
+        heading, form, description, low_first = self._unworded.get(name) or self._derived(name)
+        if self._own and "gap" in form:  # a difference in the headline measure, or a spread of it
+            low_first = low_first or (form == "+gap" and self._own.headline.better == "low")
+            form = form.replace("gap", self._own.headline.gap_form)
+        return Column(self._with_noun(heading), form, self._with_noun(description), low_first)
 
     def _derived(self, name: str) -> Column:
         base, _, suffix = name.rpartition("_")
@@ -75,9 +73,8 @@ class Glossary:
 
     def _with_noun(self, text: str) -> str:
         one, many = (self._own.target, self._own.targets) if self._own else ("chain", "chains")
-        for key, noun in (("target", one), ("targets", many)):
-            text = text.replace(f"{{{key}}}", noun).replace(f"{{{key.title()}}}", noun.capitalize())
-        return text
+        text = text.replace("{target}", one).replace("{Target}", one.capitalize())
+        return text.replace("{targets}", many).replace("{Targets}", many.capitalize())
 
 
 def _column_of(measure: Measure) -> Column:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from html import escape
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -14,29 +14,20 @@ from markupsafe import Markup
 from sitegen.figures.theme import Styles
 from sitegen.ranking.category import Category
 from sitegen.site import latex, words
-from sitegen.site.blocks import CellsByColumn, Table
+from sitegen.site.blocks import CellsByColumn, Link, Table
 from sitegen.site.columns import Column, Glossary
 from sitegen.site.markup import label_html, linked
 
 BLIND_MARK = "†"
-_TEXTUAL = {"text", "prose", "code", "method", "chain", "week", "set", "flag", "file", "html"}
+# The class of a column's cells, by how they are shown. All other columns hold numbers.
+_LOOKS = dict.fromkeys(("text", "code", "chain", "week", "set", "flag", "file", "html"), "text")
+_LOOKS |= {"method": "method", "prose": "prose"}
 
 
 class Rendered(NamedTuple):
     headings: Markup
     groups: list[Markup]  # of rows
     rows: int
-
-
-class _Frame(NamedTuple):
-    """What is the same for a column in every table."""
-
-    form: str  # how its cells are shown
-    low_first: bool
-    attributes: str  # of its heading
-    label: str
-    opening: str  # the tags around each cell
-    closing: str
 
 
 def columns_of(table: pd.DataFrame) -> CellsByColumn:
@@ -58,10 +49,12 @@ class TableRenderer:
         naming = [name for name in table.show[:2] if self._column(name).shown_as in ("method", "chain")]
         headings, cells, row_heading = [], [], (naming or table.show)[0]
         for name in table.show:
-            frame = self._frame(name, table.headings.get(name), name == row_heading)
-            order = _order(table, name, frame) if table.sortable and frame.form not in _TEXTUAL else ""
-            headings.append(f'<th scope="col"{frame.attributes}{order}>{frame.label}</th>')
-            cells.append([frame.opening + text + frame.closing for text in self._cells(table, name, frame.form, root)])
+            column = self._column(name)
+            look = _LOOKS.get(column.shown_as, "")
+            headings.append(_heading(table, name, column, [look, "pinned" if name == row_heading else ""]))
+            styled = f' class="{look}"' if look else ""
+            start, end = (f'<th scope="row"{styled}>', "</th>") if name == row_heading else (f"<td{styled}>", "</td>")
+            cells.append([start + text + end for text in self._cells(table, name, column.shown_as, root)])
         rows = [f"<tr>{''.join(row)}</tr>\n" for row in zip(*cells, strict=True)]
         keys = table.columns[table.grouped_by] if table.grouped_by else [None] * len(rows)
         groups = groupby(zip(keys, rows, strict=True), lambda pair: pair[0])
@@ -78,7 +71,7 @@ class TableRenderer:
             for number, cells in enumerate(zip(*columns, strict=True))
         ]
         described = [self._column(name) for name in table.show]
-        alignment = "".join("l" if column.shown_as in _TEXTUAL else "r" for column in described)
+        alignment = "".join("l" if column.shown_as in _LOOKS else "r" for column in described)
         return latex.table(caption, alignment, [latex.row([latex.heading(one.heading) for one in described])], rows)
 
     def _latex_cells(self, table: Table, name: str) -> Iterable[str]:
@@ -90,25 +83,6 @@ class TableRenderer:
     def _column(self, name: str) -> Column:
         """A column named `key:name` is shown as the column `name` is."""
         return self.glossary[name.rpartition(":")[2]]
-
-    @cached_property
-    def _frame(self) -> Callable[[str, str | None, bool], _Frame]:
-        return cache(self._new_frame)  # each week's page has the same columns
-
-    def _new_frame(self, name: str, own_heading: str | None, heads_rows: bool) -> _Frame:
-        heading, form, description, low_first = self._column(name)
-        if self.category and "gap" in form:  # a difference in the headline measure, or a spread of it
-            low_first = low_first or (form == "+gap" and self.category.headline.better == "low")
-            form = form.replace("gap", self.category.headline.gap_form)
-        look = (form if form in ("method", "prose") else "text") if form in _TEXTUAL else ""
-        classes = ["pinned" if heads_rows else "", look or ("" if own_heading is None else "own")]
-        attributes = f' class="{" ".join(classes).strip()}"' if any(classes) else ""
-        attributes += f' data-column="{escape(name)}" title="{escape(description)}"'
-        attributes += " data-low-first" if low_first else ""
-        label = str(label_html(heading)) if own_heading is None else escape(own_heading)
-        styled = f' class="{look}"' if look else ""
-        tags = (f'<th scope="row"{styled}>', "</th>") if heads_rows else (f"<td{styled}>", "</td>")
-        return _Frame(form, low_first, attributes, label, *tags)
 
     def _cells(self, table: Table, name: str, form: str, root: str) -> Sequence[str]:
         if name in table.spelled:
@@ -127,11 +101,11 @@ class TableRenderer:
             case "text" | "prose":
                 return lambda cell: escape(str(cell))
             case "html":
-                return lambda cell: str(Markup.escape(cell))
+                return lambda cell: _link(cell, root) if isinstance(cell, Link) else str(Markup.escape(cell))
             case "code":
                 return lambda cell: f"<code>{escape(cell)}</code>"
             case "file":
-                return lambda cell: f'<a href="{root}{quote(self.address(cell))}">{escape(cell)}</a>'
+                return lambda cell: _link(Link(cell, quote(self.address(cell))), root)
             case "flag":
                 return lambda cell: "yes" if cell else "no"
             case "count":
@@ -139,40 +113,40 @@ class TableRenderer:
             case "p":
                 return lambda cell: escape(words.p_value(cell))
             case "method":
-                return lambda cell: self.method(cell, root) if cell else words.UNDEFINED
+                return lambda cell: self._method(cell, root) if cell else words.UNDEFINED
             case "week" | "set":
-                return lambda cell: f'<a href="{root}{self.folder}{form}s/{cell}.html">{cell}</a>'
+                return lambda cell: _link(Link(cell, f"{self.folder}{form}s/{cell}.html"), root)
             case "chain":
                 named = {"category": self.category and self.category.name, "method": table.method}
                 options = escape(urlencode({key: name for key, name in named.items() if name}))
                 return lambda cell: f'<a href="{root}chain.html#{quote(cell, safe="")}?{options}">{escape(cell)}</a>'
         return lambda cell: escape(cell) if isinstance(cell, str) else words.number(cell, form)
 
-    def linked(self, text: str, root: str) -> Markup:
-        """A sentence in which each method's label leads to its page."""
-        return linked(text, self.pages_by_label, root)
-
-    def linked_in_prose(self, text: str, root: str) -> Markup:
-        """The same, but for labels such as `far`, which in prose are more likely to be ordinary words."""
-        return linked(text, self._unlike_words, root)
-
-    @cached_property
-    def _unlike_words(self) -> dict[str, str]:
-        return {label: page for label, page in self.pages_by_label.items() if not (label.isalpha() and label.islower())}
+    def linked(self, text: str, root: str, *, prose: bool = False) -> Markup:
+        return linked(text, self.pages_by_label, root, prose=prose)
 
     @cached_property
     def pages_by_label(self) -> dict[str, str]:
         return {self.styles[name].label: page for name, page in self.method_pages.items()}
 
-    def method(self, name: str, root: str) -> str:
+    def _method(self, name: str, root: str) -> str:
         style = self.styles[name]
         label = f'<span class="swatch" style="background:{style.colour}"></span>{escape(style.label)}'
         return f'<a href="{root}{self.method_pages[name]}">{label}</a>' if name in self.method_pages else label
 
 
-def _order(table: Table, name: str, frame: _Frame) -> str:
-    """The rows that have a number in this column, best first. The script that sorts sees only rounded ones."""
-    values = table.columns[name.replace("_interval", "_low")]
-    rows = [row for row, value in enumerate(values) if value is not None and value == value and type(value) is not str]
-    rows.sort(key=values.__getitem__, reverse=not frame.low_first)
-    return f' data-order="{rows}"'
+def _link(link: Link, root: str) -> str:
+    return f'<a href="{root}{escape(link.path)}">{escape(link.words)}</a>'
+
+
+def _heading(table: Table, name: str, column: Column, classes: list[str]) -> str:
+    is_own, is_numeric = name in table.headings, column.shown_as not in _LOOKS
+    classes = [*filter(None, classes), *(["own"] if is_own and is_numeric else [])]
+    attributes = f' class="{" ".join(classes)}"' if classes else ""
+    attributes += f' data-column="{escape(name)}" title="{escape(column.description)}"'
+    attributes += " data-low-first" if column.low_first else ""
+    if table.sortable and is_numeric:  # the script that sorts sees only rounded numbers
+        values = table.columns[name.replace("_interval", "_low")]
+        rows = [row for row, value in enumerate(values) if value == value and not isinstance(value, str | None)]
+        attributes += f' data-order="{sorted(rows, key=values.__getitem__, reverse=not column.low_first)}"'
+    return f'<th scope="col"{attributes}>{escape(table.headings[name]) if is_own else label_html(column.heading)}</th>'

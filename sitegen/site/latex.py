@@ -58,7 +58,8 @@ def method_label(label: str, name: str) -> str:
 
 @cache
 def heading(label: str) -> str:
-    return re.sub(r"\\_(\w+)", r"\\textsubscript{\1}", escaped(label))
+    """With `_x` as a subscript, which may hold Greek letters."""
+    return re.sub(r"\\_((?:\w|\$\\\w+\$)+)", r"\\textsubscript{\1}", escaped(label))
 
 
 def table(caption: str, alignment: str, head: Sequence[str], rows: Sequence[str]) -> str:

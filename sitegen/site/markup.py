@@ -14,6 +14,7 @@ from sitegen.common.cells import is_url
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|\$([^\s$](?:[^$\n]*[^\s$])?)\$(?!\d)", re.DOTALL)
 _SLOT = re.compile(r"\ue000(\d+)\ue001")
 _DEFINED = re.compile(r"(?<!\*)\*([\w-]+)\* (?:is|are|means?)\b")
+_WORD = re.compile("[a-z]+")
 _SUBSCRIPT = re.compile(r"_(\w+)")
 _QUALIFIER = re.compile(r"%(obs|prd)$")
 _ALLOWED = {"p", "br", "a", "em", "strong", "code", "pre", "ul", "ol", "li", "blockquote"}
@@ -68,9 +69,10 @@ def explaining(description: str, labels: Iterable[str]) -> str:
     return "\n\n".join(text for text in paragraphs if used.intersection(_DEFINED.findall(text.casefold())))
 
 
-def linked(text: str, pages: Mapping[str, str], root: str) -> Markup:
-    """A sentence in which each label leads to its page. The shortest labels would be taken for words."""
-    labels = sorted((label for label in pages if len(label) > 2 and label in text), key=len, reverse=True)
+def linked(text: str, pages: Mapping[str, str], root: str, *, prose: bool = False) -> Markup:
+    """A sentence in which each label leads to its page, but for the shortest and, in `prose`, words such as `far`."""
+    labels = [label for label in pages if len(label) > 2 and label in text and not (prose and _WORD.fullmatch(label))]
+    labels.sort(key=len, reverse=True)
     if not labels:
         return escape(text)
     parts = re.split(rf"(?<!\S)({'|'.join(map(re.escape, labels))})(?![\w-])", text)

@@ -14,7 +14,7 @@ from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
-from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, Table
+from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, Table, Text
 from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.outputs import file_names
 from sitegen.site.release import Release
@@ -164,14 +164,16 @@ class Report:
         """Such as: the 159 novel chains that all six predicted."""
         return targets_in(self.evaluation, ranking)
 
+    def caveats(self, sentences: Sequence[str] | None = None) -> list[Block]:
+        """A notice of what its numbers do not show, or of the sentences given."""
+        text = " ".join(self.category.caveats(self.evaluation) if sentences is None else sentences)
+        return [Text(text, look="notice")] if text else []
+
     def rows_of(self, ranking: Ranking) -> CellsByColumn:
         """A ranking's columns, sorted by rank, and within a rank by the labels that the reader sees."""
         columns = ranking.columns
-        keys = [
-            (rank or 0, self.label(name).casefold())
-            for rank, name in zip(columns["rank"], columns["method"], strict=True)
-        ]
-        order = sorted(range(len(keys)), key=keys.__getitem__)
+        ranks, labels = columns["rank"], [self.label(name).casefold() for name in columns["method"]]
+        order = sorted(range(len(labels)), key=lambda row: (ranks[row] or 0, labels[row]))
         return {name: [cells[row] for row in order] for name, cells in columns.items()}
 
     def data(self, name: str, description: str, table: pd.DataFrame) -> str:

@@ -3,16 +3,15 @@
 import hashlib
 import importlib.util
 import re
-import sys
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property, partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import jinja2
-from jinja2.bccache import Bucket
 
 from sitegen.common import package
 from sitegen.common.cache import Cache, key_of
@@ -82,23 +81,6 @@ class _Undefined(jinja2.StrictUndefined):
     __bool__ = jinja2.Undefined.__bool__  # type: ignore[assignment]
 
 
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """Keeps compiled templates in the user's cache. Compiling them all takes 50 ms, a tenth of a small build."""
-
-    def __init__(self) -> None:
-        self.cache = Cache()
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if kept := self.cache.get(self._key(bucket)):
-            bucket.bytecode_from_string(kept["code"])
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self.cache.put(self._key(bucket), {"code": bucket.bytecode_to_string()})
-
-    def _key(self, bucket: Bucket) -> str:
-        return key_of(bucket.key, bucket.checksum, jinja2.__version__, sys.version)
-
-
 @dataclass(frozen=True)
 class Theme:
     title: str | None = None
@@ -131,12 +113,16 @@ class Theme:
 
     @cached_property
     def _environment(self) -> jinja2.Environment:
-        loader = jinja2.FunctionLoader(
-            lambda name: _read_text(self._templates[name]) if name in self._templates else None
+        # Compiling takes 50 ms, a tenth of a small build. Jinja can keep its code in anything with `get` and `set`.
+        kept = Cache()
+        store = SimpleNamespace(
+            get=lambda name: kept.get(key_of(name)), set=lambda name, code: kept.put(key_of(name), code)
         )
         return jinja2.Environment(
-            loader=loader,
-            bytecode_cache=_CompiledTemplates(),
+            loader=jinja2.FunctionLoader(
+                lambda name: _read_text(self._templates[name]) if name in self._templates else None
+            ),
+            bytecode_cache=jinja2.MemcachedBytecodeCache(store, prefix=jinja2.__version__),
             autoescape=True,
             undefined=_Undefined,
             trim_blocks=True,

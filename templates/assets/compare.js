@@ -3,6 +3,7 @@
 
 (async () => {
   const { config, element } = sitegen;
+  const EXTREMES = 5;
   const section = document.getElementById("duel");
   const form = section.querySelector("form");
   const status = section.querySelector("[role=status]");
@@ -11,15 +12,14 @@
   const addressOf = (pair) => `#${pair.map(({ name }) => encodeURIComponent(name)).join("/")}`;
   const namesOf = (method, opponent) => ({ method: method.name, opponent: opponent.name });
   section.hidden = false;
-  const loading = Promise.all([sitegen.list(), sitegen.scores(config.scores), sitegen.data(config.duels)]);
+  const loading = Promise.all([sitegen.list(), sitegen.scores(config.scores)]);
   loading.catch(() => (status.textContent = sitegen.unavailable));
-  const [list, scores, duels] = await loading;
+  const [list, scores] = await loading;
   const chainAt = (row) => list.facts.chain[list.arrays.chain[row]];
 
-  function plot(method, opponent) {
+  function plot(method, opponent, common) {
     const [up, across] = [method, opponent].map(({ number }) => Array.from(scores.arrays[number], sitegen.score));
-    const counts = (row) => [method, opponent].every(({ number }) => scores.arrays[`counted${number}`][row]);
-    let rows = [...up.keys()].filter(counts);
+    let rows = common;
     const step = rows.length / config.mostPoints;
     if (step > 1) rows = Array.from({ length: config.mostPoints }, (_, point) => rows[Math.floor(point * step)]);
     const chains = rows.map(chainAt);
@@ -38,18 +38,19 @@
     });
   }
 
-  /** Each chain comes as its row and its difference. */
-  function showExtremes(method, opponent, duel) {
+  function showExtremes(method, opponent, common) {
+    const [own, other] = [method, opponent].map(({ number }) => scores.arrays[number]);
     const spell = (whole) => element("td", {}, sitegen.spelled(whole, config.decimals));
     section.querySelectorAll(".extremes").forEach((figure, side) => {
-      const chains = (side ? duel?.losses : duel?.wins) ?? [];
+      const lead = (row) => (side ? -1 : 1) * config.sign * (own[row] - other[row]);
+      const chains = common.filter((row) => lead(row) > 0).sort((a, b) => lead(b) - lead(a)).slice(0, EXTREMES);
       figure.hidden = !chains.length;
       figure.querySelector("figcaption").textContent = `Where ${(side ? opponent : method).label} wins by most.`;
       figure.querySelectorAll("thead .own").forEach((cell, at) => (cell.textContent = [method, opponent][at].label));
-      figure.querySelector("tbody").replaceChildren(...chains.map(([row, difference]) => {
+      figure.querySelector("tbody").replaceChildren(...chains.map((row) => {
         const link = element("a", { href: sitegen.chainLink(chainAt(row), namesOf(method, opponent)) }, chainAt(row));
-        const values = [method, opponent].map(({ number }) => spell(scores.arrays[number][row]));
-        return element("tr", {}, element("th", { scope: "row", className: "text" }, link), ...values, spell(difference));
+        const values = [own[row], other[row], own[row] - other[row]].map(spell);
+        return element("tr", {}, element("th", { scope: "row", className: "text" }, link), ...values);
       }));
     });
   }
@@ -62,11 +63,13 @@
     if (isMistaken) history.replaceState(null, "", addressOf([method, opponent]));
     form.elements.method.value = method.name;
     form.elements.opponent.value = opponent.name;
-    const duel = duels.facts[`${method.name}/${opponent.name}`];
+    const duel = config.duels[`${method.name}/${opponent.name}`];
     const otherwise = method === opponent ? "Choose two different methods." : "These two were scored differently, and cannot be compared.";
-    status.textContent = (isMistaken ? "The address named no two ranked methods. " : "") + (duel?.words ?? otherwise);
-    plot(method, opponent);
-    showExtremes(method, opponent, duel);
+    status.textContent = (isMistaken ? "The address named no two ranked methods. " : "") + (duel ?? otherwise);
+    const counts = ({ number }, row) => scores.arrays[`counted${number}`][row] && sitegen.score(scores.arrays[number][row]) !== null;
+    const common = [...list.arrays.chain.keys()].filter((row) => counts(method, row) && counts(opponent, row));
+    plot(method, opponent, common);
+    showExtremes(method, opponent, duel ? common : []);
     return isPair;
   }
 

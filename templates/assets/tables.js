@@ -74,6 +74,13 @@
     return sitegen.fileName(`${figure.closest("#viewer") ? document.querySelector("h1").textContent.replaceAll(".", " ") : ""} ${caption}`);
   }
 
+  /** A subscript of letters keeps its mark: GDT_TS, but Q3. */
+  function headingOf(cell) {
+    const copy = cell.cloneNode(true);
+    for (const subscript of copy.querySelectorAll("sub")) if (/^\D/.test(subscript.textContent)) subscript.before("_");
+    return textOf(copy);
+  }
+
   /** With the digits that are shown. An interval becomes two columns, and marks go. A table in pages gives `rowsToSave`. */
   function saveAsCsv(figure) {
     const headings = [...figure.querySelector("thead tr").cells];
@@ -86,7 +93,7 @@
       if (isInterval(cell.cellIndex)) return text ? text.split(" to ").map(figures) : ["", ""];
       return isText(cell) ? quoted(text) : figures(text);
     };
-    const names = headings.flatMap((cell, column) => (isInterval(column) ? [`${textOf(cell)} from`, `${textOf(cell)} to`] : textOf(cell)));
+    const names = headings.map(headingOf).flatMap((name, column) => (isInterval(column) ? [`${name} from`, `${name} to`] : name));
     saveLines(`${nameOf(figure)}.csv`, [names.map(quoted), ...rows.map((cells) => cells.flatMap(spelled))]);
   }
 

@@ -74,7 +74,8 @@ def test_a_ranking_saves_in_the_readers_order_with_its_columns_and_digits(opened
     download = saved(page, table, "CSV")
     assert download.suggested_filename.startswith("2001_02_22-secondary-the-methods-on-the-40-chains")
     csv, at = pd.read_csv(download.path(), dtype=str, keep_default_na=False), head.index("95% interval")
-    head = [name.replace("\u00a0", " ") for name in head]
+    head = [re.sub(r"^([QC])([HE])\b", r"\1_\2", name).replace("\u00a0", " ") for name in head]
+    assert "Q_H %obs" in head and "Q3" in head
     assert list(csv) == [*head[:at], "95% interval from", "95% interval to", *head[at + 1 :]]
     split = [[*row[:at], *row[at].split(" to "), *row[at + 1 :]] for row in rows]
     assert csv.values.tolist() == [[cell.replace("–", "").replace("−", "-") for cell in row] for row in split]
@@ -110,3 +111,15 @@ def test_the_chain_list_filters_by_set_and_by_training(opened):
     expect(page.locator("tbody th")).to_have_text(unseen)
     csv = pd.read_csv(saved(page, page.locator("figure.table"), "CSV").path())
     assert csv["Chain"].tolist() == unseen and list(csv) == page.locator("thead th").all_text_contents()
+
+
+def test_head_to_head_lists_the_chains_that_each_wins_by_most(opened, release):
+    scores = pd.read_csv(release / "data/scores.csv").pivot(index="chain", columns="method", values="q3")
+    for opponent in ("beta", "mine"):
+        page, lead = opened(f"compare.html#{opponent}/alpha"), scores[opponent] - scores["alpha"]
+        expect(page.get_by_role("status").first).to_contain_text("common chains")
+        for figure, sign in zip(page.locator(".extremes").all(), (1, -1), strict=True):
+            largest = (sign * lead)[sign * lead > 0].nlargest(5).index
+            expect(figure.locator("tbody th")).to_have_text(list(largest))
+            shown = [float(cell.replace("−", "-")) for cell in figure.locator("td:last-child").all_text_contents()]
+            assert shown == pytest.approx(lead[largest].tolist(), abs=0.0501)

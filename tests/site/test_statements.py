@@ -8,6 +8,7 @@ import pytest
 import sitegen
 from pages import Page
 from simulated import simulate
+from sitegen.site import latex
 from support import BUNDLED, write_snapshot
 
 
@@ -81,7 +82,6 @@ def test_the_overview_has_each_categorys_verdict_and_table_and_leaves_the_rest_t
     description = tomllib.loads((BUNDLED / "snapshot.toml").read_text("utf-8"))["description"]
     ending = " ".join(description.split()[-4:])
     assert ending in about.text and "EVA, a weekly" in about.text and ending not in overview.text
-    assert "6 of 7 methods 159 novel chains" in Page(release / "secondary/index.html").text
 
 
 def test_a_weeks_page_tells_a_missing_prediction_from_a_chain_that_was_not_observed(tmp_path):
@@ -106,7 +106,6 @@ def test_a_partial_method_in_the_headline_is_not_said_to_have_no_say(tmp_path):
     text = Page(release / "methods/m.html").text
     assert "It is in the headline ranking all the same" in text and "have a say" not in text
     assert "Non-commercial use <only>." in text and "Non-commercial" not in Page(release / "methods/n.html").text
-    assert "2 methods 1 of 2 chains" in Page(release / "index.html").text
 
 
 def test_a_page_with_nothing_to_show_is_not_in_the_menu(tmp_path):
@@ -115,3 +114,8 @@ def test_a_page_with_nothing_to_show_is_not_in_the_menu(tmp_path):
     linked = {link for page in ("index.html", "classes.html") for link in Page(release / page).links}
     assert {"methods.html", "classes.html"} <= linked
     assert not linked & {"compare.html", "weeks.html", "reliability.html"}
+
+
+def test_a_subscript_in_latex_takes_its_greek_letter_along():
+    assert latex.heading("lDDT_Cα") == r"lDDT\textsubscript{C$\alpha$}"
+    assert latex.heading("Q_H %obs") == r"Q\textsubscript{H} \%obs"

@@ -15,7 +15,6 @@ from sitegen.common.arrays import Floats, Integers, ratio
 from sitegen.figures import theme
 from sitegen.figures.methods import by_method, dots, lines
 from sitegen.figures.theme import Figure, axis, axis_title, figure
-from sitegen.importing.ids import parse_id
 from sitegen.ranking.method_profiles import own_chains
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Page, Pair, Text
@@ -44,9 +43,8 @@ def accuracy_pages(report: Report) -> Iterator[Page]:
             "chain that a model includes, and RMSD is the typical error of that part alone."
         ),
         _coverage(report, methods, chains),
+        *report.caveats(),
     ]
-    if caveats := report.category.caveats(evaluation):
-        blocks.append(Text(" ".join(caveats), look="notice"))
     if others := [evaluation.methods[number].label for number in evaluation.entered if number not in methods]:
         sentence = f"This page compares the methods of the headline ranking. For {words.listed(others)}, see"
         blocks.append(Text(sentence, ("the methods' pages", f"{report.folder}methods.html")))
@@ -99,8 +97,10 @@ def _by_identity(report: Report, methods: list[int]) -> Iterator[Block]:
         return
     relative = "template" if of_templates else "nearest known structure"
     yield Heading(f"Accuracy and the {relative}", "identity")
-    caveat = "" if of_templates else _not_the_template(report, methods, known)
-    yield Text(f"Identity is the share of aligned residues that a chain has in common with its {relative}.{caveat}")
+    text = f"Identity is the share of aligned residues that a chain has in common with its {relative}."
+    if not of_templates:
+        text += " That need not be the template, so these figures cannot show how much a close template helps."
+    yield Text(text)
     name, labels = headline.name, [f"{low}–{high}" for low, high in pairwise(IDENTITY_EDGES)]
     bins = np.where(np.isnan(identity), -1, np.digitize(identity, IDENTITY_EDGES[1:-1]))
     table = pd.concat(
@@ -122,23 +122,6 @@ def _by_identity(report: Report, methods: list[int]) -> Iterator[Block]:
     scattered = figure(scatter, axis(title), axis(axis_title(headline), range=scale))
     means = report.plot("by_identity", by_range, _means_figure(report, table, labels, title, scale), table)
     yield Pair([means, report.plot("identity", "The same, model by model. Choose one to see it.", scattered, points)])
-
-
-def _not_the_template(report: Report, methods: list[int], chains: Integers) -> str:
-    """Entries are compared, since a library of templates may name their chains in its own way."""
-    nearest = report.snapshot.chains.facts["homologue"].fillna("").to_numpy()[chains]
-    same = [
-        parse_id(template).entry == parse_id(homologue).entry
-        for method in methods
-        for template, homologue in zip(
-            own_column(report.evaluation.methods[method], "template")[chains], nearest, strict=True
-        )
-        if template
-    ]
-    caveat = " That need not be the template, so these figures cannot show how much a close template helps."
-    if same:
-        caveat += f" Of the {words.counted(len(same), 'model')} with a named template, {sum(same):,} used that entry."
-    return caveat
 
 
 def own_column(method: Predictions, name: str) -> NDArray[np.object_]:

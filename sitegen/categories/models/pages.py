@@ -16,7 +16,7 @@ from sitegen.categories.models.superposition import moved
 from sitegen.common.arrays import Floats
 from sitegen.common.sequences import ONE_LETTER
 from sitegen.ranking.chain_range import ChainRange
-from sitegen.site.blocks import Block, Page, Text
+from sitegen.site.blocks import Block, Page
 from sitegen.site.report import Report, ViewTrack
 from sitegen.snapshot.kinds import COORDINATES
 from sitegen.snapshot.model import Predictions
@@ -119,20 +119,16 @@ class ModelReport(SuperposedReport):
         yield from analysis.confidence_pages(self)
 
     def method_blocks(self, method: int) -> Iterator[Block]:
-        yield from _notice(lddt_caveats(self.evaluation, [method]))
+        yield from self.caveats(lddt_caveats(self.evaluation, [method]))
         yield from analysis.of_method(self, method)
 
     def measures_slots(self) -> Mapping[str, Sequence[Block]]:
         example = self.table("example", "Four models of a made-up curved helix of 100 residues.", _worked_example())
-        slots: dict[str, list[Block]] = {"atoms": _notice(self.category.caveats(self.evaluation)), "example": [example]}
+        slots: dict[str, list[Block]] = {"atoms": self.caveats(), "example": [example]}
         return {
             "principles": list(self.release.content("models/principles.md", slots)),
             "conventions": list(self.release.content("models/conventions.md")),
         }
-
-
-def _notice(sentences: Sequence[str]) -> list[Block]:
-    return [Text(" ".join(sentences), look="notice")] if sentences else []
 
 
 def _worked_example() -> pd.DataFrame:

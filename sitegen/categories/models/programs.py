@@ -16,6 +16,7 @@ from sitegen.common.arrays import NUMPY_DAMAGE, read_npy_header
 from sitegen.common.errors import InputError
 from sitegen.common.files import check_packing
 from sitegen.common.messages import counted
+from sitegen.common.pdb_ids import COORDINATE_SUFFIX
 from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.readers import Source
@@ -87,7 +88,6 @@ _SIGN = re.compile(
 _TEMPLATES = re.compile(r"/templates?(_\d+)?$")
 _PATTERNS = [re.compile(f"/{layout.pattern}$") for layout in LAYOUTS]
 _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
-_COORDINATES = re.compile(r"\.(pdb|ent|cif|mmcif)$", re.IGNORECASE)
 _NEVER_A_MODEL = re.compile(
     r"(\.(json|pkl|pickle|npz|npy|a3m|sto|hhr|m8|ffdata|ffindex|png|svg|pdf|html|csv|tsv|md|bibtex|log|ya?ml|sh"
     r"|fasta|fa|faa)|/(README|LICENSE)\b[^/]*)$",
@@ -170,13 +170,13 @@ def _recognised(paths: Mapping[str, str]) -> tuple[list[_Model], list[str]]:
         for file, path in candidates.items()
         if file not in models
         and folders.isdisjoint(_folders_above(path))
-        and (not models or _COORDINATES.search(path) or not Path(path).suffix)  # logs gather beside any models
+        and (not models or COORDINATE_SUFFIX.search(path) or not Path(path).suffix)  # logs gather beside any models
     ]
     return list(models.values()), unnamed
 
 
 def _as_model(file: str, path: str) -> _Model | None:
-    stem = _COORDINATES.sub("", path)
+    stem = COORDINATE_SUFFIX.sub("", path)
     for layout, pattern in zip(LAYOUTS, _PATTERNS, strict=True):
         if match := pattern.search(stem):
             return _Model(file, layout, stem[: match.start()], match.groupdict(""))
@@ -195,7 +195,7 @@ def _without_repeats(models: list[_Model], every: bool) -> Iterable[_Model]:
     distinct: dict[object, _Model] = {}
     for model in sorted(models, key=lambda one: ("unrelaxed" in Path(one.file).name, ".pdb" not in one.file)):
         if model.layout == layouts[model.folder, model.layout.program]:
-            stem = _COORDINATES.sub("", _PACKED.sub("", model.file)).replace("unrelaxed", "relaxed")
+            stem = COORDINATE_SUFFIX.sub("", _PACKED.sub("", model.file)).replace("unrelaxed", "relaxed")
             distinct.setdefault((model.folder, *model.parts.values()) if model.named_rank else stem, model)
     return sorted(distinct.values(), key=lambda model: (model.named_rank, model.file))
 

@@ -1,6 +1,6 @@
 """The front page of the release and of each category, and a page for each common subset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,8 +31,7 @@ def pages(report: Report) -> Iterator[Page]:
     parts = _headline, _paper_table, _how_sure, _other_methods, _test_sets, _subsets, _chains_apart
     blocks = [block for part in parts for block in part(report)]
     blocks += [*_linking_from(report.folder, report.front_blocks()), *_closing(release)]
-    context = {"verdict": verdict, "counts": _counts(report), "leads": []}
-    front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", context)
+    front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", {"verdict": verdict})
     yield front
     if release.reports == [report]:
         yield replace(front, path="index.html")
@@ -48,7 +47,7 @@ def overview(release: Release) -> Iterator[Page]:
     yield Page("about.html", "About this release", blocks)
     if len(release.reports) > 1:
         leads = [(report, headline_verdict(report.evaluation), _short_table(report)) for report in release.reports]
-        notes = [*_notes(release, terms_of(release)), *_closing(release)]
+        notes = [*_notes(release, release.reports), *_closing(release)]
         summary = headline_verdict(release.main.evaluation).sentence
         yield Page("index.html", _QUESTION, notes, summary, "front.html", {"leads": leads})
 
@@ -65,19 +64,18 @@ def _short_table(report: Report) -> Table | None:
     return replace(table, caption=" ".join(caption), show=show, latex=None, latex_text="")
 
 
-def terms_of(release: Release) -> str:
-    """What the snapshot's description says of the words in the headline methods' labels."""
-    labels = (
-        one.label(name) for one in release.reports for name in one.evaluation.names(one.evaluation.headline_methods)
-    )
+def terms_of(release: Release, reports: Sequence[Report] = ()) -> str:
+    """What the snapshot's description says of the words in the labels of these headlines' methods, or of all."""
+    evaluations = [report.evaluation for report in reports or release.reports]
+    labels = (release.styles[name].label for one in evaluations for name in one.names(one.headline_methods))
     return explaining(release.settings.description, labels)
 
 
-def _notes(release: Release, terms: str) -> Iterator[Block]:
+def _notes(release: Release, reports: Sequence[Report]) -> Iterator[Block]:
     """The opening of the release's description, and what it says of the words in the methods' labels."""
     if release.notice:
         yield Html(Markup('<div class="notice">{}</div>').format(release.notice))
-    if terms:
+    if terms := terms_of(release, reports):
         yield Html(Markup('<div class="terms">{}</div>').format(description_html(terms)))
     yield Text("", ("More about this release", "about.html"))
 
@@ -92,41 +90,18 @@ def _linking_from(folder: str, blocks: Iterable[Block]) -> Iterator[Block]:
     return (replace(block, folder=folder) if isinstance(block, Html) else block for block in blocks)
 
 
-def _counts(report: Report) -> list[tuple[str, str]]:
-    """What the headline table holds, out of how much."""
-    evaluation, headline = report.evaluation, report.evaluation.headline
-    methods, ranked, weeks = len(evaluation.ranked), int(evaluation.rankable.sum()), len(report.weeks.ends)
-    counts = [
-        (len(headline.names) if headline else methods, methods, "method"),
-        (headline.size if headline else ranked, ranked, evaluation.noun),
-        (weeks, weeks, "week"),
-    ]
-    return [
-        (f"{shown:,}" if shown == total else f"{shown:,} of {total:,}", words.plural(total, noun))
-        for shown, total, noun in counts
-        if total
-    ]
-
-
 def _headline(report: Report) -> Iterator[Block]:
     evaluation = report.evaluation
     if evaluation.headline:
-        yield ranked_table(report, evaluation.headline)
-        yield from _caveats(report)
+        yield (table := ranked_table(report, evaluation.headline))
+        yield from report.caveats()
         yield means_plot(report, evaluation.headline, "means")
-        yield Text(key_to(report.category), ("All the measures", f"{report.folder}measures.html"))
+        counts = [report.glossary[name] for name in ("missing", "seen_chains") if name in table.show]
+        key = [key_to(report.category), *(f"“{column.heading}”: {column.description}" for column in counts)]
+        yield Text(" ".join(key), ("All the measures", f"{report.folder}measures.html"))
         if evaluation.selection.description:
             yield Html(description_html(evaluation.selection.description))
-        if evaluation.headline.summary["missing"].any():
-            yield Text(f"Missing counts the ranked {report.targets} that a method was offered and left out.")
-        yield from _about_seen(report)
-    labels = map(report.label, evaluation.names(evaluation.headline_methods))
-    yield from _notes(report.release, explaining(report.settings.description, labels))
-
-
-def _caveats(report: Report) -> Iterator[Block]:
-    if caveats := report.category.caveats(report.evaluation):
-        yield Text(" ".join(caveats), look="notice")
+    yield from _notes(report.release, [report])
 
 
 def _how_sure(report: Report) -> Iterator[Block]:
@@ -165,16 +140,6 @@ def _other_methods(report: Report) -> Iterator[Block]:
         yield Table(caption, columns_of(own), show, report.csv("methods"))
         link = "head to head", f"{report.folder}compare.html"
         yield Text(f"Any two methods with {targets} in common are compared", link)
-
-
-def _about_seen(report: Report) -> Iterator[Block]:
-    if report.evaluation.seen:
-        text = f"Seen counts the {report.targets} that are in a method's training set, or have a homologue there."
-        if (unseen := report.evaluation.unseen) and unseen.headline:
-            link = f"the ranking on unseen {report.targets}", report.set_page(unseen.headline)
-            yield Text(f"{text} They flatter it, so compare", link)
-        else:
-            yield Text(text)
 
 
 def _further_ranking(report: Report, ranking: Ranking, anchor: str) -> Iterator[Block]:
@@ -228,29 +193,18 @@ def _paper_table(report: Report) -> Iterator[Block]:
         headings=headings,
         sortable=False,
     )
-    _publish_latex(report, table)
+    report.release.outputs.append(Output(str(table.latex), table.latex_text.encode()))
     yield Heading("By test set", "test-sets")
     yield table
-
-
-def _publish_latex(report: Report, table: Table) -> None:
-    report.release.outputs.append(Output(str(table.latex), table.latex_text.encode()))
 
 
 def _subsets(report: Report) -> Iterator[Block]:
     rankings, targets = report.evaluation.rankings, report.targets
     if not rankings:
         return
-    table = pd.DataFrame(
-        {
-            "set": [ranking.name for ranking in rankings],
-            "methods": [len(ranking.names) for ranking in rankings],
-            "chains": [ranking.size for ranking in rankings],
-            "sigma": [ranking.sigma for ranking in rankings],
-            "delta_q": [ranking.delta for ranking in rankings],
-            "headline": [ranking is report.evaluation.headline for ranking in rankings],
-        }
-    )
+    headline = report.evaluation.headline
+    rows = [(one.name, len(one.names), one.size, one.sigma, one.delta, one is headline) for one in rankings]
+    table = pd.DataFrame(rows, columns=["set", "methods", "chains", "sigma", "delta_q", "headline"])
     if report.category.rank_rule != "gaps":
         table = table.drop(columns=["sigma", "delta_q"])
     yield Heading(f"Which {targets} are compared", "subsets")
@@ -283,18 +237,13 @@ def _subset_page(report: Report, ranking: Ranking) -> Page:
     published = pd.DataFrame({**rows, "rank": pd.array(rows["rank"], "Int64")})
     published.insert(2, "label", [report.label(method) for method in rows["method"]])
     report.data(f"sets/{report.file_of(ranking.name)}", f"The ranking on {report.chains_in(ranking)}.", published)
-    _publish_latex(report, table)
+    report.release.outputs.append(Output(str(table.latex), table.latex_text.encode()))
 
     headline = ranking.measure.name
     first = ["method", headline, f"{headline}_interval"]
     left_out = {"set", "chains", "rank", f"{headline}_low", f"{headline}_high", *table.show}
     others = [name for name in rows if name not in left_out and not pd.isna(np.array(rows[name])).all()]
     caption = f"The interval of {ranking.measure.plain}, and the other measures, on {report.chains_in(ranking)}."
-    blocks: list[Block] = [
-        table,
-        *_caveats(report),
-        means_plot(report, ranking, ranking.name),
-        Text(verdict.detail),
-        Table(caption, rows, first + others, table.csv, grouped_by="rank", whole=True, ranking=ranking.name),
-    ]
+    rest = Table(caption, rows, first + others, table.csv, grouped_by="rank", whole=True, ranking=ranking.name)
+    blocks = [table, *report.caveats(), means_plot(report, ranking, ranking.name), Text(verdict.detail), rest]
     return Page(report.set_page(ranking), f"On {report.chains_in(ranking)}", blocks, verdict.sentence)

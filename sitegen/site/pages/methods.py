@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
 from sitegen.common.cells import is_url
 from sitegen.figures.methods import score_histogram
 from sitegen.ranking import method_profiles
 from sitegen.ranking.subsets import MOST_LACKING
 from sitegen.site import words
-from sitegen.site.blocks import Block, Heading, Page, Table, Text, needs
+from sitegen.site.blocks import Block, Heading, Link, Page, Table, Text, needs
 from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import description_html
 from sitegen.site.pages.compare import pairs_table
@@ -32,25 +31,21 @@ def pages(report: Report) -> Iterator[Page]:
     csv = report.data(
         "methods", f"What each method predicted, and its means on its own ranked {report.targets}.", overview
     )
-    yield Page(path, "Methods", list(_overview(report, overview, csv)))
+    yield Page(path, "Methods", [_overview(report, overview, csv)])
     for number, row in zip(evaluation.entered, overview.to_dict("records"), strict=True):
         yield _method_page(report, number, row)
 
 
-def _overview(report: Report, overview: pd.DataFrame, csv: str) -> Iterator[Block]:
+def _overview(report: Report, overview: pd.DataFrame, csv: str) -> Table:
     show = ["method", "predicted_chains", "ranked_percent", "blindness", "partial", "chains"]
     show += with_error(report.category.brief[:2])
-    caveat = f"Means are over each method's own ranked {report.targets}, so they cannot be compared."
-    overview = overview.assign(
-        blindness=[_blindness(row).partition(":")[0].rstrip(".") for row in overview.to_dict("records")]
-    )
-    ranked, variants = overview[overview["ranked"]], overview[~overview["ranked"]]
-    if len(ranked):
-        yield Table(f"The ranked methods. {caveat}", columns_of(ranked), show, csv)
-    if len(variants):
-        yield Heading("Not ranked", "not-ranked")
-        caption = f"Methods kept off the ranking, such as the variants of a study. {caveat}"
-        yield Table(caption, columns_of(variants), [name for name in show if name != "partial"], csv)
+    blindness = [_blindness(row).partition(":")[0].rstrip(".") for row in overview.to_dict("records")]
+    overview = overview.assign(blindness=blindness).sort_values("ranked", ascending=False, kind="stable")
+    caption = f"The methods. Means are over each one's own ranked {report.targets}, so they cannot be compared."
+    if not overview["ranked"].all():
+        show.insert(1, "ranked")
+        caption += " Single runs, and the variants of a study, are not ranked."
+    return Table(caption, columns_of(overview), show, csv, grouped_by="ranked")
 
 
 def _blindness(row: Mapping[Any, Any]) -> str:
@@ -133,9 +128,8 @@ def _standings(report: Report, name: str) -> Iterator[Block]:
     rankings = [ranking for one in evaluations for ranking in one.leading if name in ranking.names]
     if not rankings:
         return
-    link, root = Markup('<a href="{}{}">On {}</a>'), "../" * report.method_pages[name].count("/")
     columns: dict[str, list[Any]] = {
-        "ranking": [link.format(root, report.set_page(one), report.chains_in(one)) for one in rankings],
+        "ranking": [Link(f"On {report.chains_in(one)}", report.set_page(one)) for one in rankings],
         "methods": [len(one.names) for one in rankings],
     }
     for column in ("rank", *with_error(report.category.brief)):
@@ -161,8 +155,8 @@ def _results(report: Report, number: int) -> Iterator[Block]:
     extremes = report.method_table("extremes", caption, partial(method_profiles.best_and_worst, evaluation), number)
     yield replace(extremes, grouped_by="among")
     yield from report.method_blocks(number)
-    duels = report.evaluation.duels[report.evaluation.duels["method"] == name].sort_values("difference", kind="stable")
+    duels = evaluation.duels[evaluation.duels["method"] == name].sort_values("difference", kind="stable")
     if duels["chains"].any():
         yield Heading("Against the others", "head-to-head")
-        caption = f"This method minus each other, in {headline.plain}, on the {targets} that both {report.predicted}."
-        yield pairs_table(report, caption, duels, report.method_pages[name], ["opponent"])
+        caption = f"Its {headline.plain} minus each other method's, on the {targets} that both {report.predicted}."
+        yield pairs_table(report, caption, duels, ["opponent"])

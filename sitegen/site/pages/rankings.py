@@ -50,9 +50,8 @@ def means_plot(report: Report, ranking: Ranking, name: str) -> Plot:
 def key_to(category: Category) -> str:
     """The headline measure and its error explained, for a reader who meets the table for the first time."""
     measure = category.headline
-    meaning = measure.explanation[:1].lower() + measure.explanation[1:]
     key = (
-        f"The score is {measure.plain}: {meaning} {measure.better.title()}er is better. SE, its standard error, is "
-        f"about how far the mean would move with other {category.targets}."
+        f"The score is {measure.plain}. {measure.explanation} {measure.better.title()}er is better. SE, its standard "
+        f"error, is about how far the mean would move with other {category.targets}."
     )
     return f"{key} ΔQ is the typical SE; a smaller gap may be chance." if category.rank_rule == "gaps" else key

@@ -26,11 +26,8 @@ def pages(report: Report) -> Iterator[Page]:
         yield Page(path, "Over time", [needs(f"the {targets}' release dates, in the column released of chains.tsv")])
         return
     report.data("weeks/means", f"Each ranked method in each week, on that week's ranked {targets}.", weeks.means)
-    first, last = (words.long_date(weeks.ends[end]) for end in (0, -1))
-    lead = f"{targets.capitalize()} arrived in {words.counted(len(weeks.ends), 'week')}"
-    lead += (
-        f", from the one that ended on {first} to the one that ended on {last}." if first != last else f", to {last}."
-    )
+    last = words.long_date(weeks.ends[-1])
+    lead = f"{targets.capitalize()} arrived in {words.counted(len(weeks.ends), 'week')}, up to {last}."
     yield Page(path, "Over time", list(_trends(report)), lead)
     writer = _WeekPages(report)
     for number, chains in enumerate(weeks.calendar.grouped(report.evaluation.about)):
@@ -120,7 +117,7 @@ class _WeekPages:
         shown = chains[np.lexsort((~self.is_scored[chains], ~self.is_ranked[chains]))][:_MOST_CHAINS]
         numbers = shown.tolist()
         columns = {name: [cells[chain] for chain in numbers] for name, cells in self.facts.items()}
-        show, headings, blind = list(columns), {}, dict[str, list[int]]()
+        headings, blind = {}, dict[str, list[int]]()
         for method, failures in zip(evaluation.ranked, self.failures, strict=True):
             name, scores = f"{method}:{measure.name}", evaluation.scores.values[measure.name][method, shown]
             cells = scores.tolist()
@@ -137,16 +134,8 @@ class _WeekPages:
             caption += f" {BLIND_MARK} marks a blind prediction."
         if len(shown) < len(chains):
             caption += f" These are the first {len(shown):,}."
-        columns["group"] = self.is_ranked[shown].tolist()
-        return Table(
-            caption,
-            columns,
-            [*show, *headings],
-            report.csv("scores"),
-            grouped_by="group",
-            headings=headings,
-            blind=blind,
-        )
+        show, columns["group"] = list(columns), self.is_ranked[shown].tolist()
+        return Table(caption, columns, show, report.csv("scores"), grouped_by="group", headings=headings, blind=blind)
 
     def _means(self, number: int) -> Iterator[Block]:
         report, methods = self.report, len(self.evaluation.ranked)
@@ -154,8 +143,7 @@ class _WeekPages:
         yield Heading("This week's means", "means")
         if any(columns["chains"]):
             caption = (
-                f"Each method on those of the week's ranked {report.targets} that it predicted. One week's means are "
-                "not ranked."
+                f"Each method on the week's ranked {report.targets} that it {report.predicted}. This is no ranking."
             )
             yield Table(caption, columns, list(columns)[1:], report.csv("weeks/means"))
         else:

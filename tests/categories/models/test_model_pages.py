@@ -76,7 +76,6 @@ def test_accuracy_by_identity_follows_from_the_points(release):
 def test_the_figure_of_identity_says_what_it_cannot_show(release):
     page = Page(release / "modelling/accuracy.html")
     assert "cannot show how much a close template helps" in page.text
-    assert "Of the 33 models with a named template, 3 used that entry." in page.text
     assert not any("lines" in trace.get("mode", "") for figure in page.figures for trace in figure["data"])
 
 
