@@ -14,7 +14,7 @@ from sitegen.importing.import_report import ImportReport
 from sitegen.ranking.category import Category
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paired import Entries, PairedTests
+from sitegen.ranking.paired import Entries
 from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked
 from sitegen.ranking.scores import Scores
 from sitegen.ranking.selection import Selection
@@ -60,7 +60,7 @@ def compare(data: SnapshotLike | pd.DataFrame, *, by: str | None = None, categor
     """
     if isinstance(data, pd.DataFrame):
         entries, measure, _ = _read(data, category, by)
-        return PairedTests(entries, measure, entries.pairs_among(range(len(entries.counted)), measure)).table()
+        return entries.tests_among(range(len(entries.counted)), measure).table()
     evaluation = evaluation_of(data, category, by)
     return evaluation.pairs(_measure(evaluation.category, by))
 
@@ -234,19 +234,16 @@ def evaluation_of_files(snapshot: Snapshot, report: ImportReport, category: str 
 def file_scores(evaluation: Evaluation, report: ImportReport, test_set: str | None) -> FileScores:
     """On a named set if one is given, and first on the unseen targets if there are any."""
     if test_set:
-        evaluation = _on_named_set(evaluation, test_set)
+        named = {one.selection.name.casefold(): one for one in evaluation.others if one.selection.is_named}
+        if test_set.casefold() not in named:
+            sets = ", ".join(evaluation.snapshot.chains.sets) or "none"
+            unknown = f"No chain of a test set {quoted(test_set)} was predicted."
+            raise SitegenError(f"{unknown} The snapshot's sets are: {sets}.")
+        evaluation = named[test_set.casefold()]
+        if not evaluation.headline:
+            raise SitegenError(f"No method predicts every chain of {test_set}, so none can be ranked on it.")
     elif evaluation.selection.is_blind:  # nothing says that the files' predictions are blind
         evaluation = evaluation.on(Selection())
     if evaluation.unseen and evaluation.unseen.headline:
         return FileScores(evaluation.unseen, report, evaluation)
     return FileScores(evaluation, report)
-
-
-def _on_named_set(evaluation: Evaluation, name: str) -> Evaluation:
-    named = {one.selection.name.casefold(): one for one in evaluation.others if one.selection.is_named}
-    if name.casefold() not in named:
-        sets = ", ".join(evaluation.snapshot.chains.sets) or "none"
-        raise SitegenError(f"No chain of a test set {quoted(name)} was predicted. The snapshot's sets are: {sets}.")
-    if not named[name.casefold()].headline:
-        raise SitegenError(f"No method predicts every chain of {name}, so none can be ranked on it.")
-    return named[name.casefold()]

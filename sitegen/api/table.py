@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from sitegen.api.ranking import SnapshotLike, evaluation_of
 from sitegen.common.cells import as_names
 from sitegen.common.errors import SitegenError
-from sitegen.ranking.table_rows import MEDIAN, POOLED
 from sitegen.site import words
-from sitegen.site.paper_table import PaperTable, paper_table
+from sitegen.site.paper_table import MEDIAN, POOLED, PaperTable, paper_table
 
 
 def table(snapshot: SnapshotLike, *, measures: Sequence[str] | None = None, category: str | None = None) -> PaperTable:

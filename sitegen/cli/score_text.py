@@ -25,15 +25,11 @@ def ranked_text(scores: FileScores, shown: Sequence[Ranking]) -> str:
         columns = ranked_columns(ranking, _measures(category))
         columns = [column for column in columns if column.name != f"{ranking.measure.name}_se"]  # the interval follows
         columns.insert(2 if ranking.is_ranked else 1, Column("chains", category.targets.title(), ".0f"))
-        tables.append(_title(scores, ranking) + _text(ranking.columns, columns))
+        evaluation = _evaluation_of(scores, ranking)
+        has_title = evaluation is not scores.evaluation or scores.with_seen
+        title = (evaluation.selection.title or f"All {category.targets}") + "\n" if has_title else ""
+        tables.append(title + _text(ranking.columns, columns))
     return "\n\n".join(tables)
-
-
-def _title(scores: FileScores, ranking: Ranking) -> str:
-    evaluation = _evaluation_of(scores, ranking)
-    if evaluation is scores.evaluation and not scores.with_seen:
-        return ""
-    return (evaluation.selection.title or f"All {evaluation.category.targets}") + "\n"
 
 
 def _evaluation_of(scores: FileScores, ranking: Ranking) -> Evaluation:
@@ -88,29 +84,24 @@ def _text(table: Mapping[str, Sequence[Any]], columns: Sequence[Column]) -> str:
     return aligned_table(pd.DataFrame(shown))
 
 
-def notes_on(scores: FileScores, shown: Sequence[Ranking]) -> list[str]:
+def notes_on(scores: FileScores, shown: Sequence[Ranking]) -> Iterator[str]:
     """The verdict, how to read the ranks, and what is not in the tables."""
     # Where too few targets are unseen for ranks, the verdict is on all of them.
     ranked = [one for one in scores.evaluations if one.headline and one.headline.is_ranked]
-    verdict = [verdicts.headline_verdict(one).sentence for one in ranked[:1] if len(one.headline_methods) > 1]
+    if ranked and len(ranked[0].headline_methods) > 1:
+        yield verdicts.headline_verdict(ranked[0]).sentence
     names_by_rule = defaultdict(list)
     for ranking in shown:
         names_by_rule[verdicts.rank_rule(_evaluation_of(scores, ranking), ranking)].append(ranking.name)
-    rules = [f"{', '.join(names)}: {rule}" if len(shown) > 1 else rule for rule, names in names_by_rule.items()]
-    return [*verdict, *rules, *_omissions(scores, shown)]
-
-
-def _omissions(scores: FileScores, shown: Sequence[Ranking]) -> Iterator[str]:
+    yield from (f"{', '.join(names)}: {rule}" if len(shown) > 1 else rule for rule, names in names_by_rule.items())
     evaluation, category = scores.evaluation, scores.evaluation.category
     if caveats := category.caveats(evaluation):
         yield " ".join(caveats)
     if evaluation.selection.is_unseen:
         yield evaluation.selection.description
     elif evaluation.unseen:
-        yield (
-            f"No {category.target} is unseen by all, so all are ranked. "
-            f"Check that the training file holds no test {category.targets}."
-        )
+        remedy = f"Check that the training file holds no test {category.targets}."
+        yield f"No {category.target} is unseen by all, so all are ranked. {remedy}"
     outside = [number for number in evaluation.ranked if number not in evaluation.headline_methods]
     if partial := evaluation.names([number for number in outside if evaluation.partial[number]]):
         lack = f"Each lacks over {MOST_LACKING}% of the {category.targets}."

@@ -6,7 +6,7 @@ thousands of pairs of methods cost one matrix product.
 
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ SEED = 20010222
 _CHAINS_AT_ONCE = 256
 _CHAINS_REMEMBERED = 1 << 14  # drawing costs more than summing, and a release asks many times; this takes 33 MB
 _UNITS = 1e6  # values are summed as whole millionths: exact, so no BLAS build or thread count changes a digit
+_POISSON_CDF = np.cumsum([math.exp(-1) / math.factorial(count) for count in range(12)])
+_COUNT_BY_DRAW = _POISSON_CDF.searchsorted((np.arange(1 << 16) + 0.5) / (1 << 16)).astype(np.uint8)
 
 
 def scale_of(values: Floats) -> float:
@@ -38,17 +40,11 @@ def t_critical(degrees: float) -> float:
     return float(stdtrit(degrees, 1 - ALPHA / 2))
 
 
-@cache
-def _poisson_by_draw() -> Codes:
-    cumulative = np.cumsum([math.exp(-1) / math.factorial(count) for count in range(12)])
-    return cumulative.searchsorted((np.arange(1 << 16) + 0.5) / (1 << 16)).astype(np.uint8)
-
-
 def _draw(seed: int, start: int) -> Codes:
     """How often each replicate takes each of some chains, as (chain, replicate)."""
     generator = np.random.PCG64(seed).advance(start * REPLICATES // 4)
     draws = generator.random_raw(_CHAINS_AT_ONCE * REPLICATES // 4).view("<u2")
-    return _poisson_by_draw().take(draws).reshape(-1, REPLICATES)
+    return _COUNT_BY_DRAW.take(draws).reshape(-1, REPLICATES)
 
 
 _remembered_draw = lru_cache(_CHAINS_REMEMBERED // _CHAINS_AT_ONCE)(_draw)

@@ -1,7 +1,6 @@
 """A snapshot scored and ranked in one category: what every table of a release starts from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,14 +19,7 @@ from sitegen.ranking.rankings import Ranker, Ranking, stacked
 from sitegen.ranking.runs import Runs, average_runs, in_every_run
 from sitegen.ranking.scores import Groups, Scores, summarise
 from sitegen.ranking.selection import Selection
-from sitegen.ranking.subsets import (
-    FEWEST_CHAINS,
-    Subsets,
-    chains_of,
-    choose_subsets,
-    cohorts_of,
-    is_partial,
-)
+from sitegen.ranking.subsets import FEWEST_CHAINS, Subsets, chains_of, choose_subsets, cohorts_of, is_partial
 
 if TYPE_CHECKING:
     from sitegen.ranking.evaluations import Evaluations
@@ -260,12 +252,9 @@ class Evaluation:
     def entries(self) -> Entries:
         if self.evaluations.rules == 1:
             return Entries(self.scores, self.eligible, self.left_out, penalises_left_out=False)
-        entries = Entries(self.scores, self.eligible, self.left_out, self.runs)
-        if self.selection.is_named:
-            groups = self.evaluations.copy_groups
-            if len(np.unique(groups[self.rankable])) < self.rankable.sum():
-                return replace(entries, copies=groups)
-        return entries
+        groups = self.evaluations.copy_groups
+        has_copies = self.selection.is_named and len(np.unique(groups[self.rankable])) < self.rankable.sum()
+        return Entries(self.scores, self.eligible, self.left_out, self.runs, groups if has_copies else None)
 
     @cached_property
     def cohorts(self) -> list[Flags]:
@@ -368,8 +357,7 @@ class Evaluation:
     @cached_property
     def head_to_head(self) -> PairedTests:
         """Each pair of ranked methods, in the headline measure, on its own common targets."""
-        headline = self.category.headline
-        return PairedTests(self.entries, headline, self.entries.pairs_among(self.ranked, headline))
+        return self.entries.tests_among(self.ranked, self.category.headline)
 
     @cached_property
     def duels(self) -> pd.DataFrame:
@@ -380,4 +368,4 @@ class Evaluation:
         """pairs.csv, or the like for another measure."""
         if measure is self.category.headline:
             return self.duels[: len(self.head_to_head.pairs)]
-        return PairedTests(self.entries, measure, self.entries.pairs_among(self.ranked, measure)).table()
+        return self.entries.tests_among(self.ranked, measure).table()

@@ -68,13 +68,15 @@ class Entries:
         return any(len(self.runs.get(method, ())) > 1 for method in methods)
 
     def common_to(self, methods: Sequence[int]) -> Flags:
-        common: Flags = np.logical_and.reduce(self.counted[list(methods)])
-        return common
+        return np.asarray(self.counted[list(methods)].all(axis=0))
 
-    def pairs_among(self, methods: Sequence[int], measure: Measure) -> list[Pair]:
-        """Those whose methods were scored under the same condition, if the measure has one."""
+    def tests_among(
+        self, methods: Sequence[int], measure: Measure, within: Flags | None = None, periods: Sequence[Integers] = ()
+    ) -> "PairedTests":
+        """Of each two that were scored under the same condition, if the measure has one."""
         conditions = np.nan_to_num(self.scores.conditions.get(measure.condition, np.zeros(len(self.counted))))
-        return [pair for pair in combinations(methods, 2) if conditions[pair[0]] == conditions[pair[1]]]
+        pairs = [pair for pair in combinations(methods, 2) if conditions[pair[0]] == conditions[pair[1]]]
+        return PairedTests(self, measure, pairs, within, periods)
 
 
 class Differences(NamedTuple):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sitegen.common.arrays import Flags, Floats, Integers, ratio
 from sitegen.ranking.bootstrap import scale_of, sums_by_group
 from sitegen.ranking.measure import Measure
-from sitegen.ranking.paired import TIE, Entries, Pair, PairedTests
+from sitegen.ranking.paired import TIE, Entries, PairedTests
 from sitegen.ranking.scores import Groups, summarise
 from sitegen.ranking.subsets import FEWEST_CHAINS, Subset, is_partial
 
@@ -91,6 +91,11 @@ class Ranking:
     def table(self) -> pd.DataFrame:
         return stacked([self])
 
+    def beats_by_test(self, entries: Entries, measure: Measure) -> Flags:
+        """Like `beats`, but by the paired test of this measure on its targets, whatever the rank rule."""
+        methods = list(self.subset.methods)
+        return entries.tests_among(methods, measure, entries.common_to(methods)).beats()[np.ix_(methods, methods)]
+
 
 def stacked(rankings: Sequence[Ranking]) -> pd.DataFrame:
     """Several rankings of the same measures as one table."""
@@ -110,15 +115,16 @@ class Ranker:
         self._missing = self._all.total(self._all.chosen(entries.left_out)).astype(int)
         self.partial = is_partial(self._all.total(self._all.chosen(entries.counted)), self._missing)  # (method, period)
         # A subset is the headline of many weeks, and is summed and tested for all of them at once.
-        self._summaries: dict[tuple[int, ...], tuple[Groups, dict[str, Floats]]] = {}
-        self._tests: dict[tuple[int, ...], PairedTests] = {}
+        self._known: dict[tuple[int, ...], tuple[Groups, dict[str, Floats], PairedTests]] = {}
 
     def rank(self, subset: Subset, period: int = 0) -> Ranking:
         methods = list(subset.methods)
-        if subset.methods not in self._summaries:
-            groups = self._all.of(methods, self.entries.common_to(methods))
-            self._summaries[subset.methods] = groups, summarise(self.entries.scores, groups, self.measures)
-        groups, by_period = self._summaries[subset.methods]
+        if subset.methods not in self._known:
+            common = self.entries.common_to(methods)
+            groups = self._all.of(methods, common)
+            tests = self.entries.tests_among(methods, self.measure, common, self._all.groups)
+            self._known[subset.methods] = groups, summarise(self.entries.scores, groups, self.measures), tests
+        groups, by_period, tests = self._known[subset.methods]
         targets = groups.chains[: subset.size]
         summary = {name: values[:, period] for name, values in by_period.items()}
         summary["missing"] = self._missing[methods, period]
@@ -126,40 +132,28 @@ class Ranker:
             summary[f"{self.measure.name}_se"] = self._error_with_copies(groups, self.entries.copies[targets])
         sigma, observations = float(self._deviations[methods, period].mean()), self.entries.observations(targets)
         if self.rule == "paired":
-            beats = self._paired(subset).beats(period)[np.ix_(methods, methods)]
+            beats = tests.beats(period)[np.ix_(methods, methods)]
             ranks = 1 + beats.sum(axis=0)
         else:
-            ranks = self._by_gaps(subset, self.measure.sign * summary[self.measure.name], sigma, observations, period)
+            means = self.measure.sign * summary[self.measure.name]
+            ranks = eva_ranks(means, significant_difference(sigma, observations))
+            order = np.argsort(-means, kind="stable")
+            for place in np.flatnonzero(np.diff(ranks[order])):
+                above, *below = (methods[row] for row in order[place:])
+                if not self._gap_holds(tests, above, below, sigma, period):
+                    ranks[order[place + 1 :]] -= 1
             beats = ranks[:, None] < ranks
         names = [self.entries.scores.methods[number] for number in methods]
         return Ranking(subset, names, targets, observations, summary, self.measure, sigma, ranks, beats)
 
-    def _tests_on(self, subset: Subset, pairs: Sequence[Pair]) -> PairedTests:
-        return PairedTests(self.entries, self.measure, pairs, self.entries.common_to(subset.methods), self._all.groups)
-
-    def _paired(self, subset: Subset) -> PairedTests:
-        if subset.methods not in self._tests:
-            self._tests[subset.methods] = self._tests_on(subset, self.entries.pairs_among(subset.methods, self.measure))
-        return self._tests[subset.methods]
-
-    def _by_gaps(self, subset: Subset, means: Floats, sigma: float, observations: int, period: int) -> Integers:
-        """EVA's ranks, less the gaps that a method owes to what it left out, to copies, or to chance in its runs."""
-        ranks = eva_ranks(means, significant_difference(sigma, observations))
-        order = np.argsort(-means, kind="stable")
-        methods = [subset.methods[row] for row in order]
-        for place in np.flatnonzero(np.diff(ranks[order])):
-            if not self._gap_holds(subset, methods[place], methods[place + 1 :], sigma, period):
-                ranks[order[place + 1 :]] -= 1
-        return ranks
-
-    def _gap_holds(self, subset: Subset, above: int, below: list[int], sigma: float, period: int) -> bool:
+    def _gap_holds(self, tests: PairedTests, above: int, below: list[int], sigma: float, period: int) -> bool:
+        """It does not if the method above owes it to what it left out, to copies, or to chance in its runs."""
         # All below the gap count, or a method could lead by entering a weaker twin that left out the same targets.
         if (self.entries.penalises_left_out and self.partial[above, period]) or self.entries.copies is not None:
-            leads = self._tests_on(subset, []).differences([(above, one) for one in below], with_left_out=True)
+            leads = tests.differences([(above, one) for one in below], with_left_out=True)
             if (self.measure.sign * leads.mean[:, period] <= sigma / np.sqrt(leads.size[:, period])).any():
                 return False
         if self.entries.has_runs((above, below[0])):
-            tests = self._paired(subset)
             pair = tests.pairs.index((min(above, below[0]), max(above, below[0])))
             return bool(tests.on_common[pair, period] == (1 if above < below[0] else -1))
         return True

@@ -30,12 +30,8 @@ def with_a_row_for_runs(snapshot: Snapshot) -> tuple[Snapshot, Runs]:
         kinds = {methods[run].about.confidence for run in members}
         first = max((methods[run] for run in members), key=lambda run: bool(run.has(TRACKS).any()))
         placed = {kind: values for run in reversed(members) for kind, values in methods[run].placed.items() if values}
-        about = snapshot.settings.methods.get(name, Method())
-        about = msgspec.structs.replace(
-            about,
-            confidence=kinds.pop() if len(kinds) == 1 else None,
-            buried_below=first.about.buried_below,
-        )
+        stated, confidence = snapshot.settings.methods.get(name, Method()), kinds.pop() if len(kinds) == 1 else None
+        about = msgspec.structs.replace(stated, confidence=confidence, buried_below=first.about.buried_below)
         methods[name] = replace(first, name=name, about=about, placed=placed)
         for run in members:
             methods[run] = replace(methods[run], about=msgspec.structs.replace(methods[run].about, ranked=False))

@@ -18,11 +18,7 @@ MOST_LACKING = 5  # percent of the chains that it was offered, above which a met
 class Subset(NamedTuple):
     methods: tuple[int, ...]  # rows of the coverage table
     size: int  # chains in common
-    label: str = ""  # in place of the usual name
-
-    @property
-    def name(self) -> str:
-        return self.label or f"set_{self.size}"
+    name: str = ""  # `choose_subsets` gives it
 
 
 class Subsets(NamedTuple):
@@ -54,14 +50,15 @@ def choose_headline(
     covered: Flags, cohorts: Sequence[Flags], partial: Flags, sealed: Sequence[int] = ()
 ) -> Subset | None:
     """Partial methods have no say, or one of them could move everyone to the chains that suit it."""
-    if sealed and (size := len(chains_of(sealed, covered))):
-        return Subset(tuple(sealed), size)
+    if sealed and (kept := _subset_of(sealed, covered)).size:
+        return kept
     candidates: list[Subset] = []
     for cohort in cohorts:
         complete = common_subsets(covered & (cohort & ~partial)[:, None])
         is_enough = complete and len(complete[0].methods) > 1
         candidates += complete if is_enough else common_subsets(covered & cohort[:, None])
-    return headline_of(candidates)
+    # The one with the most predictions; of equals, the one with more methods, which comes first.
+    return max(candidates, key=lambda subset: len(subset.methods) * subset.size, default=None)
 
 
 def choose_subsets(
@@ -89,7 +86,7 @@ def choose_subsets(
         for methods, subset in distinct.items():
             label = name.replace("{size}", str(subset.size))
             taken[label] += 1
-            distinct[methods] = subset._replace(label=f"{label}_{taken[label]}" if taken[label] > 1 else label)
+            distinct[methods] = subset._replace(name=f"{label}_{taken[label]}" if taken[label] > 1 else label)
         named |= sorted(distinct.items(), key=lambda item: -len(item[0]))
     headline = choose_headline(covered, cohorts, partial, sealed)
     return Subsets(list(named.values()), named[headline.methods] if headline else None)
@@ -119,11 +116,6 @@ def common_subsets(covered: Flags) -> list[Subset]:
         if size > (kept[-1].size if kept else 0):
             kept.append(Subset(tuple(active[members].tolist()), size))
     return kept
-
-
-def headline_of(subsets: Sequence[Subset]) -> Subset | None:
-    """The one with the most predictions; of equals, the one with more methods."""
-    return max(subsets, key=lambda subset: len(subset.methods) * subset.size, default=None)
 
 
 def _sizes(methods: int) -> range:

@@ -2,18 +2,16 @@
 
 import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sitegen.common.arrays import Flags, Integers
+from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranker, Ranking, stacked
 from sitegen.ranking.scores import Groups, summarise
 from sitegen.ranking.subsets import choose_headline
-
-if TYPE_CHECKING:
-    from sitegen.ranking.evaluation import Evaluation
 
 
 class Calendar:
@@ -34,9 +32,6 @@ class Calendar:
         chains = chains[np.argsort(self.of_chain[chains], kind="stable")]
         return np.split(chains, self.of_chain[chains].searchsorted(np.arange(len(self.ends))))[1:]
 
-    def count(self, chosen: Flags) -> Integers:
-        return np.bincount(self.of_chain[chosen & (self.of_chain >= 0)], minlength=len(self.ends))
-
     def from_first_week(self, predicted: Flags) -> Flags:
         """For each method, the chains since the week of its first prediction, and those that have no week."""
         dated = self.of_chain >= 0
@@ -46,7 +41,7 @@ class Calendar:
 
 
 class Weeks:
-    def __init__(self, evaluation: "Evaluation") -> None:
+    def __init__(self, evaluation: Evaluation) -> None:
         self.evaluation, self.calendar, self.ends = evaluation, evaluation.calendar, evaluation.calendar.ends
         self._rankable = self.calendar.grouped(evaluation.rankable)
 
@@ -60,7 +55,7 @@ class Weeks:
         for week, so_far in enumerate(np.cumsum(list(map(len, self._rankable)))):
             sealed = evaluation.sealed_methods if week == len(self.ends) - 1 else ()
             subset = choose_headline(eligible[:, :so_far], evaluation.cohorts, ranker.partial[:, week], sealed)
-            rankings.append(ranker.rank(subset, week) if subset else None)
+            rankings.append(ranker.rank(subset._replace(name=f"set_{subset.size}"), week) if subset else None)
         return rankings
 
     @cached_property
@@ -72,8 +67,10 @@ class Weeks:
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        novel, count = self.evaluation.facts["novel"], self.calendar.count
-        about = self.evaluation.about
+        def count(chosen: Flags) -> Integers:
+            return np.array([len(chains) for chains in self.calendar.grouped(chosen)], int)
+
+        novel, about = self.evaluation.facts["novel"], self.evaluation.about
         new = count(about)
         return pd.DataFrame(
             {

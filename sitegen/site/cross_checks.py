@@ -8,7 +8,6 @@ import numpy as np
 from sitegen.common.arrays import Flags
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.table_rows import beats_by_test
 from sitegen.site import words
 
 Wins = set[tuple[str, str]]  # each is a winner and a loser, by name
@@ -56,10 +55,14 @@ class CrossCheck:
         ours, main = self.evaluation, self.evaluation.main
         others = dict.fromkeys(filter(None, [ours, ours.unseen, main, *main.others]))
         for other in sorted(others, key=lambda one: self._relation(one) == "unrelated"):
-            relation = self._relation(other)
+            relation, also = self._relation(other), ""
+            if ours.selection.is_blind and not other.selection.is_blind:
+                also = ", blind or not"
+            elif ours.selection.is_unseen and not other.selection.is_unseen:
+                also = ", seen or not"
             for rival in sorted(other.rankings, key=lambda one: -one.size):
                 must_agree = rival.size > self.ranking.size if relation == "own" else relation != "unrelated"
-                where = f"on {targets_in(other, rival)}{self._what_else_counts(other)}"
+                where = f"on {targets_in(other, rival)}{also}"
                 if rival.is_ranked:
                     difference = self._difference(rival.names, self._wins_in(other, rival), must_agree=must_agree)
                     yield relation, where, difference[0] if difference else ""
@@ -67,7 +70,7 @@ class CrossCheck:
                     yield relation, f"{where}, too few for ranks", self._reversed_means(rival)
 
     def _wins_in(self, evaluation: Evaluation, ranking: Ranking) -> Wins:
-        beats = beats_by_test(evaluation.entries, ranking, ranking.measure) if self.by_test else ranking.beats
+        beats = ranking.beats_by_test(evaluation.entries, ranking.measure) if self.by_test else ranking.beats
         return _wins(ranking.names, beats)
 
     def _relation(self, evaluation: Evaluation) -> str:
@@ -77,11 +80,6 @@ class CrossCheck:
         if (other.is_blind, other.is_unseen) == (own.is_blind, own.is_unseen):
             return "own"
         return "blind" if other.is_blind else "unseen" if other.is_unseen else "all"
-
-    def _what_else_counts(self, other: Evaluation) -> str:
-        if self.evaluation.selection.is_blind and not other.selection.is_blind:
-            return ", blind or not"
-        return ", seen or not" if self.evaluation.selection.is_unseen and not other.selection.is_unseen else ""
 
     def _difference(self, names: Collection[str], wins: Wins, *, must_agree: bool) -> tuple[str, str, str] | None:
         """A leader's defeat among these methods or else, if they must agree, a win that it lacks; and who they are."""

@@ -1,27 +1,31 @@
-"""The table for a paper, as text, CSV, Markdown or LaTeX."""
+"""The table for a paper: methods by test sets, with intervals, and a mark on each that none beats."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from sitegen.common.arrays import Floats, ratio
 from sitegen.common.csv_text import to_csv
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.messages import aligned_table
-from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
+from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL, intervals, median_interval
 from sitegen.ranking.category import Category
 from sitegen.ranking.columns import SEEN
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.measure import Measure
 from sitegen.ranking.rankings import Ranking
-from sitegen.ranking.table_rows import MEDIAN, set_name, table_measures, table_rows, tabled_sets
+from sitegen.ranking.scores import Scores
 from sitegen.site import latex, verdicts, words
 from sitegen.site.citation import one_line
 from sitegen.site.cross_checks import CrossCheck
 
+MEDIAN, POOLED = "_median", "_pooled"
+_COLUMNS = ("set", "method", "measure", "chains", "runs", "value", "low", "high", "run_sd", "best", "missing", SEEN)
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 
@@ -61,12 +65,8 @@ class PaperTable:
     def label(self, method: str, label: str = "") -> str:
         """With the conditions under which it was scored."""
         own = self.rows[self.rows["method"] == method]
-        stated = [
-            f" ({name.replace('_', ' ')} {value:g})"
-            for name in self._conditions
-            for value in own[name].dropna().unique()
-        ]
-        return (label or self.labels[method]) + "".join(stated)
+        stated = [(name.replace("_", " "), value) for name in self._conditions for value in own[name].dropna().unique()]
+        return (label or self.labels[method]) + "".join(f" ({name} {value:g})" for name, value in stated)
 
     @property
     def headings(self) -> list[str]:
@@ -161,52 +161,99 @@ def _latex_cell(cell: str) -> str:
 
 
 def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTable:
-    """`columns` name the measures; by default they are the category's chief two."""
-    offered = table_measures(evaluation)
-    for column in columns:
-        if column not in offered:
-            plain = ", ".join(name for name in offered if not name.endswith(MEDIAN))
-            raise SitegenError(f"There is no measure {column!r}. Choose from: {plain}. Add {MEDIAN} for a median.")
-    measures = {name: offered[name] for name in columns or [one.name for one in evaluation.category.brief[:2]]}
-    rows, sets = table_rows(evaluation, measures), tabled_sets(evaluation)
-    labels = {name: evaluation.evaluations.labels[name] for name in evaluation.names(evaluation.ranked)}
-    titles = {set_name(one, ranking): _title(one, ranking) for one in sets for ranking in one.leading}
-    sizes = {set_name(one, ranking): ranking.size for one in sets for ranking in one.leading}
-    tabled = {one.selection.name for one in sets}
-    notes = [
-        f"No method predicts any {evaluation.category.target} of {name}."
-        for name in evaluation.snapshot.chains.sets
-        if name not in tabled
-    ]
-    notes += [note for one in sets if not one.selection.is_unseen for note in verdicts.why_absent(one)]
-    notes = list(dict.fromkeys(notes))
-    if not rows.empty:
-        notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
-    caveats = []
+    """On the named sets, each followed by its unseen targets. With no named set, the common subsets stand in."""
+    category, measures = evaluation.category, _measures(evaluation, columns)
+    named = [one for one in evaluation.others if one.selection.is_named and not one.selection.is_unseen]
+    sets = [one for whole in named for one in (whole, whole.unseen) if one] or [evaluation, *evaluation.others]
+    records, titles, sizes, caveats = [], {}, {}, []
+    for one in sets:
+        title = one.selection.title or f"Common {category.targets}"
+        for ranking in one.leading:
+            # A named set has the same targets for every cohort of methods, so it is one set here.
+            name = one.selection.name if one.selection.is_named else ranking.name
+            titles[name], sizes[name] = f"{title} ({words.counted(ranking.size, category.target)})", ranking.size
+            for column, measure in measures.items():
+                records += [(name, *row) for row in _rows(one, ranking, column, measure)]
+            if sentences := " ".join(_caveats(one, ranking, measures)):
+                caveats.append(f"{titles[name]}: {sentences}")
+    rows = _as_table(records, evaluation, measures)
     if (rows["runs"] > 1).any() and rows["best"].any():
         old = "This snapshot was frozen under earlier rules, whose test ignores the spread of the runs."
-        caveats.append("The test allows for the spread of the runs." if evaluation.entries.runs else old)
-    caveats += [
-        f"{titles[set_name(one, ranking)]}: {' '.join(sentences)}"
-        for one in sets
-        for ranking in one.leading
-        if (sentences := list(_caveats(one, ranking, measures)))
-    ]
+        caveats.insert(0, "The test allows for the spread of the runs." if evaluation.entries.runs else old)
     caveats += dict.fromkeys(one.selection.description for one in sets if one.selection.is_unseen and one.headline)
-    caveats += evaluation.category.caveats(evaluation)
-    return PaperTable(rows, labels, titles, sizes, measures, notes, evaluation.category, caveats)
+    caveats += category.caveats(evaluation)
+    untabled = [name for name in evaluation.snapshot.chains.sets if all(one.selection.name != name for one in sets)]
+    notes = [f"No method predicts any {category.target} of {name}." for name in untabled]
+    notes += dict.fromkeys(note for one in sets if not one.selection.is_unseen for note in verdicts.why_absent(one))
+    if records:
+        notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
+    labels = {name: evaluation.evaluations.labels[name] for name in evaluation.names(evaluation.ranked)}
+    return PaperTable(rows, labels, titles, sizes, measures, notes, category, caveats)
 
 
-def _title(evaluation: Evaluation, ranking: Ranking) -> str:
-    title = evaluation.selection.title or f"Common {evaluation.category.targets}"
-    return f"{title} ({words.counted(ranking.size, evaluation.category.target)})"
+def _measures(evaluation: Evaluation, columns: Sequence[str]) -> dict[str, Measure]:
+    """By column; by default the chief two. A mean is also offered as NAME_median, and some as NAME_pooled."""
+    category, offered = evaluation.category, {}
+    from_counts = category.pool(dict.fromkeys(category.counts, np.zeros(1))) if category.counts else {}
+    for measure in category.measures:
+        if measure.averaged == "mean" or measure.name in from_counts:
+            offered[measure.name] = measure
+        if measure.name + POOLED in evaluation.own_means:
+            offered[measure.name + POOLED] = replace(measure, averaged="pooled", label=f"{measure.label} pooled")
+        if measure.averaged == "mean":
+            offered[measure.name + MEDIAN] = replace(measure, label=f"{measure.label} median")
+    if unknown := [column for column in columns if column not in offered]:
+        plain = ", ".join(name for name in offered if not name.endswith(MEDIAN))
+        raise SitegenError(f"There is no measure {unknown[0]!r}. Choose from: {plain}. Add {MEDIAN} for a median.")
+    return {name: offered[name] for name in columns or [one.name for one in category.brief[:2]]}
+
+
+def _as_table(records: list[tuple[Any, ...]], evaluation: Evaluation, measures: Mapping[str, Measure]) -> pd.DataFrame:
+    """A measure's condition, such as a threshold, gets a column of its own."""
+    table = pd.DataFrame(records, columns=list(_COLUMNS))
+    for condition in dict.fromkeys(measure.condition for measure in measures.values() if measure.condition):
+        by_method = dict(zip(evaluation.scores.methods, evaluation.scores.conditions[condition], strict=True))
+        applies = [measures[column].condition == condition for column in table["measure"]]
+        table.insert(len(table.columns) - 2, condition, table["method"].map(by_method).where(np.array(applies, bool)))
+    return table.astype({SEEN: "Int64"}) if evaluation.seen else table.drop(columns=SEEN)
+
+
+def _over_residues(scores: Scores, name: str) -> Scores:
+    """Scores in which this measure is pooled, by weighing each target with its residues."""
+    residues = np.where(np.isnan(scores.values[name]), 0, scores.residues)
+    counts = {"sum": np.nan_to_num(scores.values[name]) * residues, "residues": residues}
+
+    def pool(totals: Mapping[str, Floats]) -> dict[str, Floats]:
+        return {name: ratio(totals["sum"], totals["residues"])}
+
+    return Scores(scores.chains, scores.methods, scores.residues, {name: scores.values[name]}, counts, pool)
+
+
+def _rows(evaluation: Evaluation, ranking: Ranking, column: str, measure: Measure) -> Iterator[tuple[Any, ...]]:
+    """One for each method that has a value, with the columns after the set's."""
+    scores = _over_residues(evaluation.scores, measure.name) if column.endswith(POOLED) else evaluation.scores
+    entries, estimates = replace(evaluation.entries, scores=scores), evaluation.estimates(ranking, measure)
+    beats, ends = ranking.beats_by_test(entries, measure), intervals(scores, estimates)
+    seen = ranking.summary.get(SEEN, np.full(len(estimates), np.nan))
+    for row, (method, estimate) in enumerate(zip(ranking.subset.methods, estimates, strict=True)):
+        values = scores.values[measure.name][[method, *estimate.runs]][:, ranking.targets]
+        if column.endswith(MEDIAN):
+            medians = pd.DataFrame(values).median(axis=1)
+            figures = [medians[0], *median_interval(scores, estimate), medians[1:].std()]
+        else:
+            figures = [ranking.summary[column][row], *ends[row], estimate.spread_of_runs(scores)]
+        if not np.isnan(figures[0]):
+            defined = ranking.targets[~np.isnan(values[0])]
+            tested = entries.observations(defined if measure.averaged == "mean" else ranking.targets)
+            is_best = tested >= FEWEST_FOR_INTERVAL and not beats[:, row].any()
+            counts = len(defined) if measure.sparse else ranking.size, len(estimate.runs)
+            yield ranking.names[row], column, *counts, *figures, is_best, ranking.summary["missing"][row], seen[row]
 
 
 def _caveats(evaluation: Evaluation, ranking: Ranking, measures: Mapping[str, Measure]) -> Iterator[str]:
     """What a set's methods have seen or left out, and where another ranking has other leaders."""
     labels, category = evaluation.evaluations.labels, evaluation.category
-    seen = zip(ranking.names, ranking.summary.get(SEEN, ()), strict=False)
-    for name, count in seen:
+    for name, count in zip(ranking.names, ranking.summary.get(SEEN, ()), strict=False):
         if count > 0:
             targets = words.counted(ranking.size, category.target)
             yield f"{labels[name]} has seen {count:,.0f} of the {targets}, or their homologues, in training."

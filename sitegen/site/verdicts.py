@@ -230,9 +230,8 @@ def duel(evaluation: Evaluation, pair: Mapping[Any, Any]) -> str:
         return f"{opening}. That is too few {category.targets} for a test."
     limits = words.interval(pair["difference_low"], pair["difference_high"], f"+{measure.gap_form}")
     outcome = "finds this significant" if pair["p_holm"] < ALPHA else "does not find this significant"
-    text = (
-        f"{opening} (95% interval {limits}). The paired test {outcome} ({words.p_phrase(pair['p_holm'])}, corrected)."
-    )
+    p_value = words.p_phrase(pair["p_holm"])
+    text = f"{opening} (95% interval {limits}). The paired test {outcome} ({p_value}, corrected)."
     if pair["p_holm"] < ALPHA and not pair["winner"]:
         ahead, missing = (opponent, pair["opponent_missing"]) if is_behind else (method, pair["missing"])
         lacked = words.counted(missing, category.target)
@@ -273,13 +272,11 @@ def _no_subset(evaluation: Evaluation) -> Verdict:
     if not len(evaluation.snapshot.chains):
         return Verdict(f"There are no {targets} yet.", "Add observed structures, then each method's predictions.")
     if not evaluation.predicted.any():
-        return Verdict(
-            "There are no predictions yet.", f"The ranking appears once a method has predicted some {targets}."
-        )
+        detail = f"The ranking appears once a method has predicted some {targets}."
+        return Verdict("There are no predictions yet.", detail)
     if not scored.any():
-        return Verdict(
-            "No prediction can be scored yet.", f"The {targets} lack the observations to score them against."
-        )
+        detail = f"The {targets} lack the observations to score them against."
+        return Verdict("No prediction can be scored yet.", detail)
     if not evaluation.ranked and (reasons := why_absent(evaluation)):
         return Verdict("No method can be ranked yet.", " ".join(reasons))
     if not scored[evaluation.ranked].any():

@@ -66,7 +66,8 @@ def test_a_snapshot_frozen_without_the_rule_keeps_its_headline(folder, monkeypat
 @given(arrays.arrays(bool, (5, 8)), arrays.arrays(bool, 5))
 def test_every_method_that_shares_a_chain_with_the_headline_gets_a_subset(covered, partial):
     subsets, chosen = choose_subsets(covered, [np.ones(5, bool)], partial)
-    assert {(one.methods, one.name) for one in common_subsets(covered)} <= {(one.methods, one.name) for one in subsets}
+    common = {(one.methods, f"set_{one.size}") for one in common_subsets(covered)}
+    assert common <= {(one.methods, one.name) for one in subsets}
     assert len({subset.name for subset in subsets}) == len(subsets)
     for method in range(5):
         if chosen and len(chains_of([*chosen.methods, method], covered)):

@@ -9,7 +9,7 @@ import obvious
 import sitegen
 from simulated import simulate
 from sitegen.ranking.rankings import eva_ranks, significant_difference
-from sitegen.ranking.subsets import Subset, common_subsets, headline_of
+from sitegen.ranking.subsets import Subset, choose_headline, common_subsets
 from support import evaluated, shared, write_snapshot
 
 
@@ -71,7 +71,7 @@ def test_two_methods_that_join_together_do_not_erase_the_ranking():
 def test_sparse_methods_do_not_hide_a_large_subset_from_the_greedy_search():
     covered = np.ones((30, 100), bool)
     covered[:3] = np.eye(3, 100, dtype=bool)
-    assert headline_of(common_subsets(covered)) == Subset(tuple(range(3, 30)), 100)
+    assert choose_headline(covered, [np.ones(30, bool)], np.zeros(30, bool)) == Subset(tuple(range(3, 30)), 100)
 
 
 @pytest.mark.parametrize(("chains", "ranked"), [(29, False), (30, True)])
