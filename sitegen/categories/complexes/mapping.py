@@ -16,7 +16,7 @@ from sitegen.structures.chain import ProteinChain
 
 MOST_MAPPINGS = 40_320  # of eight copies; beyond that, the search is greedy
 _NEAREST = 24  # chains of the model that the greedy search tries as a chain's neighbours, beside those that touch it
-_MOST_STEPS = 1_000_000_000  # of the greedy search, which leaves out its least promising starts beyond them
+_MOST_STARTS = 3_600  # of the greedy search: every pair of chains for 60 copies
 _TIE = 1e-8  # the most that a chain's own fit adds to the sum, so that not its place in the file settles a tie
 
 # A mapping has a model's chain for each chain of the structure, or -1. That index leads to a last row of zeros here.
@@ -108,8 +108,9 @@ def _greedy(table: Table, ties: Floats, chains: Integers, allowed: Flags) -> Int
     promise = ties.copy()
     np.add.at(promise, chains[:, 0], table.max(axis=2))
     np.add.at(promise, chains[:, 1], table.max(axis=1))
-    starts = np.argwhere(allowed)[np.argsort(-promise[:, :-1][allowed], kind="stable")]
-    starts = starts[: max(_MOST_STEPS // (allowed.size * len(allowed)), 1)]
+    # A few chains with all their partners: in a filament, a start that is one step off looks as good as the right one.
+    starts = np.argwhere(allowed)
+    starts = starts[np.argsort(-promise.max(axis=1)[starts[:, 0]], kind="stable")[:_MOST_STARTS]]
     grown = np.unique(_grown(table, ties, chains, allowed, starts), axis=0)
     best = grown[np.argsort(-_totals(table, ties, chains, grown), kind="stable")[: max(4_000 // allowed.size, 1)]]
     improved = np.array([_improved(table, ties, chains, allowed, mapping) for mapping in best])
@@ -128,16 +129,25 @@ def _grown(table: Table, ties: Floats, chains: Integers, allowed: Flags, starts:
     mappings = np.full((len(starts), len(allowed)), -1)
     for row in range(len(starts)):
         gains = np.where(allowed, ties[:, :-1], -np.inf)
+        most = np.full(len(allowed), _TIE)  # no gain in a chain's row is above this
         chain, other = starts[row, 0], starts[row, 1]
         while gains[chain, other] >= 0:
             mappings[row, chain] = other
             gains[chain, :] = gains[:, other] = -np.inf
             for interface in range(len(chains)):
-                if chains[interface, 0] == chain:
-                    gains[chains[interface, 1]] += table[interface, other, :-1]
-                elif chains[interface, 1] == chain:
-                    gains[chains[interface, 0]] += table[interface, :-1, other]
-            chain, other = divmod(gains.argmax(), gains.shape[1])
+                first, second = chains[interface, 0], chains[interface, 1]
+                if first == chain and mappings[row, second] < 0:
+                    gains[second] += table[interface, other, :-1]
+                    most[second] = np.inf
+                elif second == chain and mappings[row, first] < 0:
+                    gains[first] += table[interface, :-1, other]
+                    most[first] = np.inf
+            while True:  # only the row that may hold the largest gain is searched
+                chain = most.argmax()
+                other = gains[chain].argmax()
+                if gains[chain, other] >= most[chain]:
+                    break
+                most[chain] = gains[chain, other]
     return mappings
 
 

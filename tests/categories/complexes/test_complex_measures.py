@@ -253,3 +253,13 @@ def test_real_interfaces_agree_with_dockq():
             for name in ("dockq", "fnat", "irmsd", "lrmsd"):
                 wanted = pytest.approx(np.sort(expected[name]), abs=0.005, rel=0.005, nan_ok=True)
                 assert np.sort(own[name]) == wanted, (row["name"], name)
+
+
+def test_a_filament_is_mapped_in_register_from_few_starts(score, monkeypatch):
+    monkeypatch.setattr("sitegen.categories.complexes.mapping._MOST_STARTS", 12)
+    rng = np.random.default_rng(0)
+    sequence, atoms = docked(rng, [24])["A"]
+    step = next(shift for x in range(99) if plain.nearest(atoms, atoms + (shift := np.array([x, 0, 0]))).min() > 3)
+    filament = {name: (sequence, atoms + at * step) for at, name in enumerate("ABCDEFGHIJKL")}
+    model = disturbed(rng, filament, 1)
+    assert score(filament, model).mapping == {name: name for name in filament}
