@@ -92,21 +92,12 @@ def decode(file: str, content: bytes, options: Options) -> TextFile:
     source = TextFile(file, text if text.endswith("\n") else text + "\n", options)
     if not text or text.isspace():
         raise source.fault(None, "the file is empty.", "Run its program again, or leave the file out.")
-    if len(text) > limits.LINE_LENGTH:
-        _check_lines(source)
+    if len(text) > LINES and text.count("\n") > LINES:
+        raise source.fault(None, f"the file is longer than the limit of {LINES:,} lines.", "Split it.")
+    if len(text) > limits.LINE_LENGTH and (long := re.search(rf"\n.{{{limits.LINE_LENGTH + 1}}}", f"\n{text}")):
+        cause = f"the line is longer than the limit of {limits.LINE_LENGTH:,} characters."
+        raise source.fault(source.line_at(long.start()), cause, "Check that this is the right file.")
     if "<" in text and (conflict := _CONFLICT.search(text)):
         cause = "the file holds git conflict markers, and so two versions of its data."
         raise source.fault(source.line_at(conflict.start()), cause, "Resolve the merge conflict.")
     return source
-
-
-def _check_lines(source: TextFile) -> None:
-    if source.text.count("\n") > LINES:
-        raise source.fault(None, f"the file is longer than the limit of {LINES:,} lines.", "Split it.")
-    start = 0
-    while start < len(source.text):
-        end = source.text.rfind("\n", start, start + limits.LINE_LENGTH + 1)
-        if end < 0:
-            cause = f"the line is longer than the limit of {limits.LINE_LENGTH:,} characters."
-            raise source.fault(source.line_at(start), cause, "Check that this is the right file.")
-        start = end + 1

@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns
 from sitegen.categories.secondary.readers.headings import KNOWN, may_name_states, says_predicted
-from sitegen.categories.secondary.readers.table import ASK_FOR_ORDER, records_in
+from sitegen.categories.secondary.readers.table import order_for, records_in
 from sitegen.categories.secondary.readers.tracks import Tracks
-from sitegen.categories.secondary.states import state_order
 from sitegen.common import limits
 from sitegen.common.arrays import NUMPY_DAMAGE, read_npy_header
 from sitegen.common.files import check_packing
@@ -24,7 +23,7 @@ from sitegen.common.tables import column_name
 from sitegen.importing.inputs import ANY_EXPANSION, FILE_SIZE
 from sitegen.importing.text_file import TextFile
 
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _EXPANSION = 1_000  # padding packs far better than text
 _MOST_STATES = 16  # eight, with a tokeniser's labels for padding and the like
 _LENGTHS = ("lengths", "length", "lens", "len")
@@ -32,13 +31,9 @@ _LENGTHS = ("lengths", "length", "lens", "len")
 _ArraysByName = dict[str, NDArray[Any]]
 
 
-def is_json(source: TextFile) -> bool:
-    return bool(_JSON_START.match(source.text))
-
-
 def read_json(source: TextFile) -> Iterator[Tracks]:
     """JSON and JSON Lines with an object for each chain, as TAPE and FLIP write them, or with states by chain id."""
-    found = [(line, row) for line, document in _json_documents(source) for row in _json_rows(source, line, document)]
+    found = list(_json_rows(source))
     lines, rows = [line for line, _ in found], [row for _, row in found]
     names = dict.fromkeys(name for row in rows for name in row)
     if len(names) > limits.COLUMNS or len(names) * len(rows) > len(source.text):
@@ -47,33 +42,28 @@ def read_json(source: TextFile) -> Iterator[Tracks]:
     yield from records_in(table, may_be_by_residue=False)
 
 
-def _json_documents(source: TextFile) -> Iterator[tuple[int, Any]]:
-    """One for a JSON file, and one a line for JSON Lines."""
+def _json_rows(source: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each chain's object, with the line at which its document starts."""
     is_by_line = "".join(source.head[:1]).rstrip().endswith("}") and "".join(source.head[1:2]).lstrip().startswith("{")
     for line, text in source.lines() if is_by_line else [(1, source.text)]:
         try:
-            if text.strip():
-                yield line, json.loads(text, object_pairs_hook=_without_repeats)
-        except json.JSONDecodeError as error:
-            raise source.fault(line + error.lineno - 1, f"it is truncated, or not JSON ({error.msg}).") from None
+            document = json.loads(text.rstrip() or "[]", object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
-            raise source.fault(line, f"it cannot be read as JSON ({str(error)[:100]}).") from None
+            cause = f"it is truncated, or not JSON ({str(error).partition(': line')[0][:100]})."
+            raise source.fault(line + getattr(error, "lineno", 1) - 1, cause) from None
+        if isinstance(document, dict) and not any(_is_heading(source, key) for key in document):
+            by_id = document.items()
+            document = [{"id": key} | (item if isinstance(item, dict) else {"states": item}) for key, item in by_id]
+        for row in document if isinstance(document, list) else [document]:
+            if not isinstance(row, dict):
+                raise source.fault(line, "it has no object for each chain.", 'Write [{"id": ..., "states": ...}].')
+            yield line, row
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(fields := dict(pairs)) < len(pairs):
         raise ValueError("an object has one key twice")
     return fields
-
-
-def _json_rows(source: TextFile, line: int, document: Any) -> list[dict[str, Any]]:
-    if isinstance(document, list) and all(isinstance(item, dict) for item in document):
-        return document
-    if not isinstance(document, dict):
-        raise source.fault(line, "it does not hold an object for each chain.", 'Write [{"id": ..., "states": ...}].')
-    if any(_is_heading(source, key) for key in document):
-        return [document]
-    return [{"id": key} | (item if isinstance(item, dict) else {"states": item}) for key, item in document.items()]
 
 
 def read_npz(source: TextFile, content: bytes) -> Iterator[Tracks]:
@@ -147,10 +137,8 @@ def _array(source: TextFile, archive: zipfile.ZipFile, member: zipfile.ZipInfo) 
         if dtype.hasobject:
             cause = f"{member.filename} holds pickled objects, and reading those could run code."
             raise source.fault(None, cause, "Save one array for each chain under its id, or pad them to one length.")
-        if not math.prod(shape):
-            raise source.fault(None, f"{member.filename} is empty.", "Leave it out.")
-        if math.prod(shape) * max(dtype.itemsize, 1) > member.file_size or dtype.kind not in "biufUS":
-            raise ValueError(f"{member.filename} is not a whole array of numbers or text")
+        if not 0 < math.prod(shape) * max(dtype.itemsize, 1) <= member.file_size or dtype.kind not in "biufUS":
+            raise ValueError(f"{member.filename} is empty, or not a whole array of numbers or text")
         stream.seek(0)
         return np.lib.format.read_array(stream, allow_pickle=False)
 
@@ -158,10 +146,8 @@ def _array(source: TextFile, archive: zipfile.ZipFile, member: zipfile.ZipInfo) 
 def _by_row(source: TextFile, arrays: _ArraysByName) -> dict[str, list[Any]]:
     """Each chain's part of every array, without its padding."""
     states = [name for name in arrays if _is_heading(source, name)]
-    widest = max(states, key=lambda name: arrays[name].ndim)
-    if _is_one_chain(arrays[widest]):
-        arrays = {name: array[np.newaxis] for name, array in arrays.items()}
-    arrays, chains = {name: array for name, array in arrays.items() if array.ndim}, len(arrays[widest])
+    arrays = {name: np.atleast_1d(array) for name, array in arrays.items() if array.ndim or name in states}
+    chains = len(max((arrays[name] for name in states), key=np.ndim))
     for name, array in arrays.items():
         if len(array) != chains:
             cause = f"its array {name} has {len(array):,} rows, but the states have {chains:,}."
@@ -174,13 +160,6 @@ def _by_row(source: TextFile, arrays: _ArraysByName) -> dict[str, list[Any]]:
         lengths = _lengths(source, arrays, min(padded_states, key=says_predicted))  # observed labels mark their padding
         fields |= {name: [row[:end] for row, end in zip(arrays[name], lengths, strict=True)] for name in padded}
     return fields
-
-
-def _is_one_chain(array: NDArray[Any]) -> bool:
-    """Whether states have no axis for chains: one string, a row of labels, or a table of scores."""
-    if array.ndim == 2:
-        return array.dtype.kind == "f" and bool((array != np.floor(array)).any())
-    return array.ndim == 0 or (array.ndim == 1 and array.dtype.kind not in "US")
 
 
 def _lengths(source: TextFile, arrays: _ArraysByName, name: str) -> list[int]:
@@ -262,9 +241,7 @@ def _from_scores(source: TextFile, name: str, item: Any, line: int) -> tuple[str
     if scores.ndim != 2 or not scores.size or not _may_be_states(scores) or not np.isfinite(scores).all():
         cause = f"its {name} does not hold a finite score for each residue and state."
         raise source.fault(line, cause, "Give each chain's states, or its scores as (residues, states).")
-    if not source.options.choices.state_order:
-        raise source.fault(None, f"its {name} has a score for each state, and does not name them.", ASK_FOR_ORDER)
-    order = state_order(source.options.choices.state_order)
+    order = order_for(source, f"its {name} has a score for each state, and does not name them.")
     if len(order) not in scores.shape:
         cause = f"its {name} has {min(scores.shape)} scores for each residue, but --states names {len(order)}."
         raise source.fault(line, cause, f"Give --states {min(scores.shape)} letters, in the order of the scores.")

@@ -18,15 +18,13 @@ _COORDINATES_START = re.compile(
     r"data_|(PFRMAT +TS|HEADER|TITLE|COMPND|EXPDTA|AUTHOR|REMARK|SEQRES|CRYST1|MODEL|ATOM|HETATM)\b"
 )
 _ATOM = re.compile(r"\n(ATOM |HETATM|_atom_site\.)")
-_STRIDE_KINDS = re.compile(r"(REM|HDR|CMP|SRC|AUT|CHN|SEQ|STR|LOC|ASG)( {2}|$)")
 _ASG = re.compile(
     r"ASG  (?P<residue>...) (?P<chain>.).{10} {4}(?P<state>\S) +\S+ +(?P<phi>\S+) +\S+ +(?P<area>[0-9]{1,4}\.[0-9])\b"
 )
 _UNDEFINED_ANGLE = "360.00"  # after a break; numbers also jump where nothing is missing
 _STRIDE_LETTERS = slice(10, 60)
 _RCSB_ENTRY = re.compile(r"^>([^:\s]+):([^:\s]*):(sequence|secstr|disorder) *\n([^>]*)", re.MULTILINE)
-_GROMACS_FRAME = re.compile(r"[~=HBEGIPST]+\s*")
-PYDSSP_ROW = re.compile(r"([-HE]+) (\S.*\.[A-Za-z]\w*)\s*$")
+PYDSSP_ROW = r"([-HE]+) (\S.*\.[A-Za-z]\w*)[ \t]*"
 
 
 def is_coordinates(source: TextFile) -> bool:
@@ -43,24 +41,16 @@ def read_coordinates(source: TextFile) -> Iterator[Tracks]:
         yield record
 
 
-def is_stride(source: TextFile) -> bool:
-    return bool(source.head) and all(map(_STRIDE_KINDS.match, source.head[:3]))
-
-
 def read_stride(source: TextFile) -> Iterator[Tracks]:
     """STRIDE: its ASG rows, or where they are absent, the summary's SEQ and STR rows."""
-    yield from named_after_file(list(_stride_assigned(source)) or list(_stride_summarised(source)), source.stem)
-
-
-def _stride_assigned(source: TextFile) -> Iterator[Tracks]:
     chains: dict[str, list[re.Match[str]]] = {}
     for number, line in source.lines():
         if line.startswith("ASG"):
             if not (row := _ASG.match(line)):
                 raise source.fault(number, "the ASG row is truncated, or not in STRIDE's columns.")
             chains.setdefault(row["chain"].strip(" -"), []).append(row)
-    for chain, rows in chains.items():
-        yield Tracks(
+    records = [
+        Tracks(
             chain=chain,
             role="observed",
             sequence="".join(ONE_LETTER.get(row["residue"], "X") for row in rows),
@@ -68,6 +58,9 @@ def _stride_assigned(source: TextFile) -> Iterator[Tracks]:
             accessibility=[row["area"] for row in rows],
             breaks=[at for at, row in enumerate(rows) if at and row["phi"] == _UNDEFINED_ANGLE],
         )
+        for chain, rows in chains.items()
+    ]
+    yield from named_after_file(records or list(_stride_summarised(source)), source.stem)
 
 
 def _stride_summarised(source: TextFile) -> Iterator[Tracks]:
@@ -117,10 +110,6 @@ def read_rcsb(source: TextFile) -> Iterator[Tracks]:
         yield record
 
 
-def is_gromacs(source: TextFile) -> bool:
-    return bool(source.head) and "~" in source.head[0] and all(map(_GROMACS_FRAME.fullmatch, source.head))
-
-
 def read_gromacs(source: TextFile) -> Iterator[Tracks]:
     """`gmx dssp`: a line of states for each frame, with ~ for loop and = between the residues at a break."""
     frames = [line for line in source.text.split("\n") if line.strip() and not line.startswith("#")]
@@ -135,7 +124,7 @@ def read_gromacs(source: TextFile) -> Iterator[Tracks]:
 def read_pydssp(source: TextFile) -> Iterator[Tracks]:
     """PyDSSP: a line for each structure, with its states and then its file's path."""
     for number, line in source.lines():
-        if row := PYDSSP_ROW.fullmatch(line):
+        if row := re.fullmatch(PYDSSP_ROW, line):
             yield Tracks(id=stem_of(row[2]), states=row[1], line=number)
         elif line.strip() and not line.startswith("#"):
             raise source.fault(number, f"{quoted(line)} is not a string of states and a file's name.")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.sequences import ONE_LETTER
@@ -135,13 +136,9 @@ def _without_alternatives(rows: list[str], numbers: NDArray[np.bytes_], runs: li
 
 
 def _in_one_place(row: str, other: str) -> bool:
-    try:
-        points = [
-            [float(text[at : at + 7]) for at in range(_COORDINATES, _AFTER_COORDINATES, 7)] for text in (row, other)
-        ]
-    except ValueError:  # nothing shows that either should go
-        return False
-    return math.dist(*points) < _SAME_PLACE
+    """False if either has no coordinates, since nothing then shows that one should go."""
+    cells = [slice(at, at + 7) for at in range(_COORDINATES, _AFTER_COORDINATES, 7)]
+    return math.dist(*(values.parse([text[cell] for cell in cells]) for text in (row, other))) < _SAME_PLACE
 
 
 @dataclass

@@ -13,12 +13,6 @@ from sitegen.common.errors import InputError, quoted
 from sitegen.importing.options import Options
 
 _ROWS_TO_TELL = 200
-_ASK_FOR_MASK = (
-    "Pass --mask {0} to score only where it is true, --mask-out {0} for only where it is false, "
-    "or --no-mask to score every residue."
-)
-
-
 TAPE = "TAPE's JSON"
 BIOTRAINER = "the FASTA of FLIP and biotrainer"
 _FORMS = {  # of published test sets: the columns that tell each, and its masks, true where a residue is scored
@@ -78,35 +72,29 @@ def with_masks_joined(records: list[Tracks]) -> list[Tracks]:
 
 def varying_masks(records: Sequence[Tracks]) -> list[str]:
     """The masks that tell some residues from others."""
-    signs: dict[str, set[str]] = {}
-    for record in records:
-        for name, mask in record.masks.items():
-            if len(signs.setdefault(name, set())) < 2:
-                signs[name].update(mask)
-    return [name for name, used in signs.items() if len(used) > 1]
+    names = dict.fromkeys(name for record in records for name in record.masks)
+    return [name for name in names if len(set("".join(record.masks.get(name, "") for record in records))) > 1]
 
 
 def masked(records: list[Tracks], options: Options) -> list[Tracks]:
     """The observed records, with ? wherever a mask leaves a residue out. Raises InputError for an unclear mask."""
-    asked = options.choices.masks
     present = {name for record in records for name in record.masks}
-    if unknown := asked.keys() - present:
+    if unknown := options.choices.masks.keys() - present:
         remedy = f"Name one of: {', '.join(sorted(present))}." if present else "Check its name, and the files given."
         raise InputError.at(records[0].file, None, f"it has no mask called {quoted(min(unknown))}.", remedy)
     for form in dict.fromkeys(record.form for record in records):
         group = [record for record in records if record.form == form]
-        used = _masks_to_use(form, group, asked, options)
-        for record in group:
-            for name in (name for name in used if name in record.masks):
-                _apply(record, name, used[name])
+        for name, scored in _masks_to_use(form, group, options).items():
+            for record in (record for record in group if name in record.masks):
+                _apply(record, name, scored)
     if empty := [record.id for record in records if record.masks and not record.states.strip("?")]:
         options.notes.append(f"The masks leave no residue of {', '.join(empty)}, so they are left out.")
     return [record for record in records if not record.masks or record.states.strip("?")]
 
 
-def _masks_to_use(form: str, records: list[Tracks], asked: dict[str, str], options: Options) -> dict[str, str]:
+def _masks_to_use(form: str, records: list[Tracks], options: Options) -> dict[str, str]:
     """By name, the sign of the residues to score."""
-    file, varying = records[0].file, varying_masks(records)
+    file, varying, asked = records[0].file, varying_masks(records), options.choices.masks
     _, published = _FORMS.get(form, ((), ()))
     own = [name for name in published if name in varying]
     lacks_mask = form == BIOTRAINER and not (records[0].masks or options.choices.no_mask)
@@ -115,14 +103,13 @@ def _masks_to_use(form: str, records: list[Tracks], asked: dict[str, str], optio
         raise InputError.at(file, None, cause, "Give the whole folder, or pass --no-mask to score every residue.")
     if own and 2 * sum(one.masks.get(own[0], "").count("1") for one in records) < sum(one.length for one in records):
         form, own = "", []  # most residues of a test set are resolved, so this one means something else
-    used = dict(asked)
-    if not options.choices.no_mask and asked.keys().isdisjoint(own):
-        used = dict.fromkeys(own, "1") | asked
+    used = asked if options.choices.no_mask or asked.keys() & own else dict.fromkeys(own, "1") | asked
     unused = [name for name in varying if name not in used]
     is_unknown = form in ("", BIOTRAINER)  # a FASTA heading may hold any mask
     if unused and is_unknown and not (asked or options.choices.no_mask):
         cause = f"its column {unused[0]} seems to mark residues that are not to be scored, and may do so either way."
-        raise InputError.at(file, None, cause, _ASK_FOR_MASK.format(unused[0]))
+        remedy = f"Pass --mask {unused[0]} to score where it is true, --mask-out {unused[0]} for false, or --no-mask."
+        raise InputError.at(file, None, cause, remedy)
     said = [f"Read as {form}."] if form else []
     if used:
         conditions = (f"{name} is {'true' if sign == '1' else 'false'}" for name, sign in used.items())

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns, HeaderLine, possible_headers, read_under
@@ -15,32 +14,26 @@ from sitegen.importing.text_file import TextFile
 
 _NETSURFP_OUTPUTS = {"H": "p[q3_h]", "E": "p[q3_e]", "L": "p[q3_c]"}
 _NETSURFP_COLUMNS = ("seq", "id", "n", "rsa", "asa", "fit", *_NETSURFP_OUTPUTS.values())
-NETSURFP_ROW = re.compile(r"[BE]\s+[A-Z]\s+\S.{0,900}\s[0-9]+(\s+-?[0-9]\S*){6}\s*$")  # B and E: buried and exposed
+NETSURFP_ROW = r"[BE][ \t]+[A-Z]\s+\S.{0,900}\s[0-9]+([ \t]+-?[0-9]\S*){6}\s*\n"  # B and E: buried and exposed
 _PROF_BURIED_BELOW = 16
 _PROF_FACT = re.compile(r"^# (?:VALUE +)?(PROT_ID|PDBID|PROT_NRES|LENGTH|PROT_NALI) *: *(\S{1,200})", re.MULTILINE)
-
-
-class ProgramTable(NamedTuple):
-    """A program's table, known by its columns."""
-
-    required: tuple[str, ...]
-    outputs: list[dict[str, str]]  # in each of its versions, the column of each state's probability
-
-    def recognises(self, source: TextFile) -> bool:
-        return any(_header(source, *self.required, outputs["H"]) for outputs in self.outputs)
-
-    def read(self, source: TextFile) -> Iterator[Tracks]:
-        table = _read(_with_ids_quoted(source), *self.required)
-        return _predictions(table, next((one for one in self.outputs if one["H"] in table), {}))
-
-
-NETSURFP = ProgramTable(("seq", "q3"), [_NETSURFP_OUTPUTS])
-PORTER = ProgramTable(
-    ("#", "aa", "ss"), [{"H": "helix", "E": "sheet", "C": "coil"}, {state: state.lower() for state in "GHIEBCST"}]
+_KNOWN_TABLES = (  # the columns that tell each, and the column of each state's probability
+    (("seq", "q3"), _NETSURFP_OUTPUTS),
+    (("asa",), {"H": "p(h)", "E": "p(e)", "C": "p(c)"}),  # the versions of SPIDER and SPOT-1D
+    (("asa",), {"H": "p(3_h)", "E": "p(3_e)", "C": "p(3_c)"}),
+    (("asa",), {"H": "p3h", "E": "p3e", "C": "p3c"}),
+    (("#", "aa", "ss"), {"H": "helix", "E": "sheet", "C": "coil"}),  # Porter
+    (("#", "aa", "ss"), {state: state.lower() for state in "GHIEBCST"}),
 )
-SPIDER = ProgramTable(  # SPIDER2, SPIDER3 and SPOT-1D, with their single-sequence and language-model versions
-    ("asa",), [{state: form.format(state.lower()) for state in "HEC"} for form in ("p({})", "p(3_{})", "p3{}")]
-)
+
+
+def known_header(source: TextFile) -> tuple[tuple[str, ...], dict[str, str]] | None:
+    return next(((names, outputs) for names, outputs in _KNOWN_TABLES if _header(source, *names, outputs["H"])), None)
+
+
+def read_known_table(source: TextFile) -> Iterator[Tracks]:
+    names, outputs = known_header(source) or (("aa", "ss"), {})
+    return _predictions(_read(_with_ids_quoted(source), *names), outputs)
 
 
 def _header(source: TextFile, *names: str) -> HeaderLine | None:

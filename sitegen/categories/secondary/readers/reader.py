@@ -1,6 +1,6 @@
 """Files of states and accessibility, as a snapshot's chains and as the rows of a method's table."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from sitegen.categories.secondary.readers.masks import masked, varying_masks, with_masks_joined
 from sitegen.categories.secondary.readers.method_rows import best_first, prediction_row, store_rows
@@ -15,7 +15,7 @@ from sitegen.importing.ids import parse_id
 from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options
-from sitegen.importing.readers import Destination, Match, Reader, Source
+from sitegen.importing.readers import Reader, Source
 from sitegen.importing.records import Record, Role, Target
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE
 from sitegen.snapshot.kinds import TRACKS
@@ -28,6 +28,8 @@ class StatesReader(Reader[Tracks]):
     holds = "secondary structure"
     kind = TRACKS
     reads_observed = True
+    place = staticmethod(prediction_row)
+    store = staticmethod(store_rows)
 
     def recognises(self, file: str, content: bytes) -> bool:
         try:  # with these options, coordinates are refused
@@ -49,9 +51,8 @@ class StatesReader(Reader[Tracks]):
             return
         options = self.options
         records = in_split(records, options)
-        _read_s_as_strand(
-            [record for record in records if record.role is None or record.row], options, is_predicted=False
-        )
+        written = [record for record in records if record.role is None or record.row]  # as strings, or in a table
+        _read_s_as_strand(written, options, is_predicted=False)
         records = masked(records, options)
         if own := sum(record.cells.get("states", record.states) != record.states for record in records):
             note = f"The files' own three states are used; they differ from EVA's in {counted(own, 'chain')}."
@@ -72,16 +73,8 @@ class StatesReader(Reader[Tracks]):
         if unused := ", ".join(varying_masks(records)):
             self.options.notes.append(f"{records[0].file}: {unused} is not used, as only observed files mask residues.")
         for method in dict.fromkeys(record.method for record in records):
-            _read_s_as_strand(
-                [record for record in records if record.method == method], self.options, is_predicted=True
-            )
+            _read_s_as_strand([one for one in records if one.method == method], self.options, is_predicted=True)
         return paired_by_row(records, targets)
-
-    def place(self, record: Tracks, target: Target) -> dict[str, str]:
-        return prediction_row(record, target)
-
-    def store(self, method: str, matches: Mapping[str, list[Match]], into: Destination) -> Iterable[str]:
-        return store_rows(method, matches, into)
 
     def _in_role(self, role: Role, records: list[Tracks], report: ImportReport) -> list[Tracks]:
         """The observed or the predicted records, with the masks and sequences that other files give them."""

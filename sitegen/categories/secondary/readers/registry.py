@@ -15,7 +15,6 @@ from sitegen.categories.secondary.readers import (
     table,
 )
 from sitegen.categories.secondary.readers.names import NAMES
-from sitegen.categories.secondary.readers.program_tables import NETSURFP, PORTER, SPIDER
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.errors import SitegenError, quoted
@@ -25,38 +24,42 @@ from sitegen.importing.text_file import TextFile, decode, what_it_is
 
 class Format(NamedTuple):
     names: str  # for --input-format
-    recognises: Callable[[TextFile], bool]
+    recognises: Callable[[TextFile], object]
     read: Callable[[TextFile], Iterable[Tracks]]
 
 
-def _opens(pattern: str | re.Pattern[str], lines: int | None = 1) -> Callable[[TextFile], bool]:
-    """Recognises a file in which one of the first lines of data starts so; with None, any line of its head."""
+def _opens(pattern: str) -> Callable[[TextFile], object]:
+    """Recognises a file whose first lines of data start so."""
     start = re.compile(pattern).match
-    return lambda source: any(map(start, source.head[:lines]))
+    return lambda source: start("\n".join([*source.head, ""]))
+
+
+def _has_line(pattern: str) -> Callable[[TextFile], object]:
+    return _opens(rf"(.*\n)*?{pattern}")
 
 
 FORMATS = (  # in the order in which they are tried
-    Format("json jsonl tape", arrays.is_json, arrays.read_json),
+    Format("json jsonl tape", lambda source: arrays.JSON_START.match(source.text), arrays.read_json),
     Format("dssp", dssp.is_dssp, dssp.read_dssp),
     Format("psipred ss2 s4pred raptorx", psipred.is_vertical, psipred.read_vertical),
     Format("mmcif dssp", dssp.is_dssp_mmcif, dssp.read_dssp_mmcif),
     Format("coordinates pdb mmcif", assignments.is_coordinates, assignments.read_coordinates),
-    Format("stride", assignments.is_stride, assignments.read_stride),
+    Format("stride", _opens(r"((REM|HDR|CMP|SRC|AUT|CHN|SEQ|STR|LOC|ASG)(  .*)?\n){2}"), assignments.read_stride),
     Format("horiz psipred s4pred raptorx", psipred.is_horizontal, psipred.read_horizontal),
     Format("garnier", lambda source: "# Program: garnier" in source.text[:1000], listings.read_garnier),
-    Format("casp", _opens(r" *PFRMAT +SS\b", None), listings.read_casp),
-    Format("rcsb", _opens(r">[^:\s]+:[^:\s]*:(sequence|secstr|disorder) *$"), assignments.read_rcsb),
-    Format("jpred concise", _opens(listings.JPRED_SIGN, None), listings.read_jpred),
-    Format("gmx", assignments.is_gromacs, assignments.read_gromacs),
-    Format("pydssp", _opens(assignments.PYDSSP_ROW), assignments.read_pydssp),
+    Format("casp", _has_line(r" *PFRMAT +SS\b"), listings.read_casp),
+    Format("rcsb", _opens(r">[^:\s]+:[^:\s]*:(sequence|secstr|disorder) *\n"), assignments.read_rcsb),
+    Format(
+        "jpred concise", _has_line(r"(jnetpred|jpred|OrigSeq|RES|align1(;.*)?|seq_[^:\s]+):\S"), listings.read_jpred
+    ),
+    Format("gmx", _opens(r"(?=.*~)([~=HBEGIPST]+[ \t]*\n)+\Z"), assignments.read_gromacs),
+    Format("pydssp", _opens(rf"{assignments.PYDSSP_ROW}\n"), assignments.read_pydssp),
     Format("fasta flip biotrainer scratch sspro s4pred raptorx jpred", fasta.is_fasta, fasta.read_fasta),
     Format("prof phd reprof", program_tables.is_prof, program_tables.read_prof),
-    Format("netsurfp", NETSURFP.recognises, NETSURFP.read),
+    Format("netsurfp spider3 spot1d porter", program_tables.known_header, program_tables.read_known_table),
     Format("netsurfp", _opens(program_tables.NETSURFP_ROW), program_tables.read_netsurfp_text),
-    Format("spider3 spot1d", SPIDER.recognises, SPIDER.read),
-    Format("porter", PORTER.recognises, PORTER.read),
     Format("sam", program_tables.is_sam, program_tables.read_sam),
-    Format("table csv tsv evalsec", table.is_table, table.read_table),
+    Format("table csv tsv evalsec", table.header_of, table.read_table),
 )
 
 

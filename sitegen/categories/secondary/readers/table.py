@@ -24,16 +24,11 @@ _NEXT_ROW = re.compile(r"\n(?!#)(.*\w.*)")
 _SAMPLE = 20_000  # values from which a column's unit is told
 _ENOUGH_TO_TELL = 50  # residues, among which a real chain has a well exposed one
 _HIGHEST_PERCENT = 160  # a chain's end can exceed its residue's maximum, but not by more
-ASK_FOR_ORDER = "Say which state each number stands for, such as --states HEC or --states GHIBESTC."
 _TAPE_ORDERS = {"ss3": "HEL", "ss8": "GHIBESTL"}  # NetSurfP-2.0's, from whose data TAPE's were made
 
 
-def is_table(source: TextFile) -> bool:
-    return _header(source) is not None
-
-
 def read_table(source: TextFile) -> Iterator[Tracks]:
-    if (header := _header(source)) is None:
+    if (header := header_of(source)) is None:
         remedy = "Name the column with --observed-column or --predicted-column."
         raise source.fault(None, "no header row has a column of states, such as dssp, states or predicted.", remedy)
     yield from records_in(read_under(header, source, [name for name in header.names if name][:2]))
@@ -52,7 +47,7 @@ def records_in(table: Columns, *, may_be_by_residue: bool = True) -> Iterator[Tr
         yield from _records(rows, layout, form_of(table.cells))
 
 
-def _header(source: TextFile) -> HeaderLine | None:
+def header_of(source: TextFile) -> HeaderLine | None:
     """A title may hold headings' words too, so the row below must hold states; failing that, two headings will do."""
     named = {role: column_name(heading) for role, heading in source.options.columns.items()}
     every = {*named.values(), *(name for names in KNOWN.values() for name in names)}
@@ -241,24 +236,27 @@ def _add_accessibility(record: Tracks, words: Sequence[str], scale: int, table: 
 def _in_letters(table: Columns, layout: Layout) -> Columns:
     """The table, with letters for the numbers in its columns of states. A negative number becomes ?."""
     numbered = [name for name in layout.of_states if labels_in(next(filter(str.strip, table.cells[name]), ""))]
-    if not numbered:
-        return table
+    options, cells = table.source.options, {}
     if form_of(table.cells) == TAPE and numbered == list(_TAPE_ORDERS):
-        cells = {name: _spelled(table, name, order) for name, order in _TAPE_ORDERS.items()}
-        if [cell.translate(TO_THREE_STATES) for cell in cells["ss8"]] == cells["ss3"]:
-            table.source.options.notes.append(f"{table.source.file}: ss3 is read as HEC, and ss8 as GHIBESTC.")
-            return Columns(table.source, table.lines, {**table.cells, **cells})
-    if not table.source.options.choices.state_order:
-        raise table.source.fault(None, f"its {numbered[0]} holds numbers, not letters.", ASK_FOR_ORDER)
-    order = state_order(table.source.options.choices.state_order)
-    cells = {}
+        own = {name: _spelled(table, name, order) for name, order in _TAPE_ORDERS.items()}
+        if [cell.translate(TO_THREE_STATES) for cell in own["ss8"]] == own["ss3"]:
+            options.notes.append(f"{table.source.file}: ss3 is read as HEC, and ss8 as GHIBESTC.")
+            return replace(table, cells={**table.cells, **own})
     for name in numbered:
+        order = order_for(table.source, f"its {name} holds numbers, not letters.")
         if not layout.eight_states or has_eight(order) == (name == layout.eight_states):
             cells[name] = _spelled(table, name, order)
         else:
             cells[name] = [""] * len(table.lines)
-            table.source.options.notes.append(f"{table.source.file}: {name} is not read, as --states is not its order.")
-    return Columns(table.source, table.lines, {**table.cells, **cells})
+            options.notes.append(f"{table.source.file}: {name} is not read, as --states is not its order.")
+    return replace(table, cells={**table.cells, **cells})
+
+
+def order_for(source: TextFile, cause: str) -> str:
+    """The state that each number stands for. Raises InputError with this cause if the user has not said."""
+    if not source.options.choices.state_order:
+        raise source.fault(None, cause, "Say which state each number is, such as --states HEC or --states GHIBESTC.")
+    return state_order(source.options.choices.state_order)
 
 
 def _spelled(table: Columns, name: str, order: str) -> list[str]:
