@@ -52,22 +52,19 @@ class Sequences:
         for file, content in files.contents(files.names):
             if isinstance(content, InputError):
                 raise content
-            self._read(file, content.decode("utf-8-sig", "replace"))
-
-    def _read(self, file: str, text: str) -> None:
-        entries = list(fasta_entries(re.sub("\r\n?", "\n", text)))
-        if not entries:
-            raise InputError.at(file, None, "it has no heading that starts with >.", "Give the sequences as FASTA.")
-        for line, heading, body in entries:
-            name, written = first_word(heading), "".join(body.split()).removesuffix("*").upper()
-            sequence = written.replace("-", "")
-            if not re.fullmatch("[A-Z]+", sequence):
-                cause = f"what stands under {quoted(name)} is not a sequence."
-                raise InputError.at(file, line, cause, "Give one letter per residue.")
-            self._as_written.setdefault(sequence, written)
-            for known_as in (name, stem_of(file)) if len(entries) == 1 else (name,):
-                for key in (known_as, parse_id(known_as)):
-                    self._by_name.setdefault(key, set()).add(sequence)
+            entries = list(fasta_entries(re.sub("\r\n?", "\n", content.decode("utf-8-sig", "replace"))))
+            if not entries:
+                raise InputError.at(file, None, "it has no heading that starts with >.", "Give the sequences as FASTA.")
+            for line, heading, body in entries:
+                name, written = first_word(heading), "".join(body.split()).removesuffix("*").upper()
+                sequence = written.replace("-", "")
+                if not re.fullmatch("[A-Z]+", sequence):
+                    cause = f"what stands under {quoted(name)} is not a sequence."
+                    raise InputError.at(file, line, cause, "Give one letter per residue.")
+                self._as_written.setdefault(sequence, written)
+                for known_as in (name, stem_of(file)) if len(entries) == 1 else (name,):
+                    for key in (known_as, parse_id(known_as)):
+                        self._by_name.setdefault(key, set()).add(sequence)
 
     def named(self, *names: str) -> str:
         """Under the first of the names that has just one, as it is written or in another spelling; or else empty."""

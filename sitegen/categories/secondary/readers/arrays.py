@@ -23,7 +23,6 @@ from sitegen.common.tables import column_name
 from sitegen.importing.inputs import ANY_EXPANSION, FILE_SIZE
 from sitegen.importing.text_file import TextFile
 
-JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _EXPANSION = 1_000  # padding packs far better than text
 _MOST_STATES = 16  # eight, with a tokeniser's labels for padding and the like
 _LENGTHS = ("lengths", "length", "lens", "len")

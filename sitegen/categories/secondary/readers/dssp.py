@@ -221,7 +221,6 @@ def _from_summary(block: "Block", modelled: _ResidueByPlace) -> _ResidueByPlace:
 
 
 def _from_ranges(block: "Block", modelled: _ResidueByPlace) -> _ResidueByPlace:
-    residues = {key: residue for key, residue in modelled.items() if residue.is_whole}
     ranges = block.find("_struct_conf.", ["conf_type_id", "beg_label_asym_id", "beg_label_seq_id", "end_label_seq_id"])
     if not ranges:
         raise ValueError("it assigns no states")
@@ -232,6 +231,6 @@ def _from_ranges(block: "Block", modelled: _ResidueByPlace) -> _ResidueByPlace:
         if (covered := covered + abs(int(last) - int(first))) > len(modelled) + limits.CHAIN_LENGTH:
             raise ValueError("its ranges overlap")
         for number in range(int(first), int(last) + 1):
-            if residue := residues.get((chain, number)):
+            if residue := modelled.get((chain, number)):
                 residue.state = _RANGES[kind]
-    return residues
+    return {key: residue for key, residue in modelled.items() if residue.is_whole}

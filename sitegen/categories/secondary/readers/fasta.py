@@ -16,7 +16,7 @@ from sitegen.common.sequences import STATE_LETTERS, fasta_entries, first_word
 from sitegen.common.tables import column_name
 from sitegen.importing.text_file import TextFile
 
-ACCPRO_BURIED_BELOW = 25
+_ACCPRO_BURIED_BELOW = 25
 _ATTRIBUTE = re.compile(r"\s(\w{1,50})=(\S+)")
 _MASK_ROW = re.compile(r"(?:[01](?:\.0)?[,\s]*)++|-*\+[-+\s]*")
 _NUMBERS = re.compile(r"\s*-?[0-9][-+0-9.,e\s]*")
@@ -43,12 +43,8 @@ def read_fasta(source: TextFile) -> Iterator[Tracks]:
         signs, name = mask_signs(map(signs_in, bodies)), column_name(source.stem)
         for entry, body in zip(entries, bodies, strict=True):
             yield Tracks(id=entry.id, line=entry.line, masks={name: as_mask(signs_in(body), signs)})
-        return
-    for row, (entry, record) in enumerate(zip(entries, _records(entries, source), strict=True), 1):
-        record.row = row
-        if entry.attributes:
-            _add_attributes(record, entry.attributes, source)
-        yield record
+    else:
+        yield from _records(entries, source)
 
 
 def _add_attributes(record: Tracks, attributes: dict[str, str], source: TextFile) -> None:
@@ -87,12 +83,12 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
     are_states = paired or (_mostly_states(strings) and not any("target" in entry.attributes for entry in entries))
     blanks_are_loops = not any(has_loop_sign(text) for _, text in parts if _mostly_states(text))
     seen: set[str] = set()
-    for entry, (sequence, text) in zip(entries, parts, strict=True):
+    for row, (entry, (sequence, text)) in enumerate(zip(entries, parts, strict=True), 1):
         record = Tracks(id=entry.id, sequence=sequence, line=entry.line, in_eight=".ss8" in source.file[-20:].lower())
-        bare = "".join(text.split())
+        record.row, bare = row, "".join(text.split())
         if is_burial and bare:
             record.role, record.burial = "predicted", bare.lower().replace("-", "b")
-            record.buried_below = ACCPRO_BURIED_BELOW if "b" not in strings.lower() else None
+            record.buried_below = _ACCPRO_BURIED_BELOW if "b" not in strings.lower() else None
         elif are_states or (entry.id in seen and _mostly_states(text)):
             residues = len(text) if len(text) == len(sequence) else len(sequence.removesuffix("*"))
             record.states = without_blanks(text, residues, blanks_are_loops=blanks_are_loops)
@@ -102,6 +98,8 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
             record.masks = {"mask": _mask(digits)}
         elif entry.numbers:
             _add_numbers(record, entry.numbers, source)
+        if entry.attributes:
+            _add_attributes(record, entry.attributes, source)
         seen.add(entry.id)
         yield record
 

@@ -9,6 +9,7 @@ from sitegen.common.errors import quoted
 from sitegen.importing.text_file import TextFile
 
 _JPRED_ROW = re.compile(r"^([^:\s][^\n]*):([^:\n]*)$", re.MULTILINE)
+JPRED_SIGN = r"(jnetpred|jpred|OrigSeq|RES|align1(;.*)?|seq_[^:\s]+):\S"
 _JPRED_SEQUENCES = ("OrigSeq", "RES", "align1")
 _JPRED_OBSERVED = ("dssp", "DSSP", "stride", "STRIDE")
 _JPRED_METHODS = {

@@ -15,8 +15,6 @@ _HEADING = re.compile(
 _NUMBER = re.compile(r"\s*+(?:.{0,40}[A-Za-z:_/] ?)?(-?[0-9]{1,9})(?:[.,]0)?([A-Za-z]?)\s*")
 _ENOUGH_TO_TELL = 8  # rows, whose numbers would not all differ by chance
 
-_Number = tuple[int, str]
-
 
 def chains_in_order(table: Columns, layout: Layout) -> Iterator[tuple[Columns, list[int]]]:
     """Each chain's rows in the order of their numbers, and its breaks."""
@@ -52,7 +50,7 @@ def _is_numbering(table: Columns, name: str, rows: list[int]) -> bool:
     return are_distinct and max(numbers) - min(numbers) < 2 * len(rows)
 
 
-def _numbers(chain: Columns, name: str) -> list[_Number]:
+def _numbers(chain: Columns, name: str) -> list[tuple[int, str]]:
     matches = [_NUMBER.fullmatch(cell) for cell in chain.cells[name]]
     if None in matches:
         raise chain.fault(name, matches.index(None), "a number")

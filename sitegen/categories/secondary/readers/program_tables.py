@@ -32,7 +32,8 @@ def known_header(source: TextFile) -> tuple[tuple[str, ...], dict[str, str]] | N
 
 
 def read_known_table(source: TextFile) -> Iterator[Tracks]:
-    names, outputs = known_header(source) or (("aa", "ss"), {})
+    fitting = (names for names, _ in _KNOWN_TABLES if _header(source, *names))  # a named format may lack its outputs
+    names, outputs = known_header(source) or (next(fitting, ("aa", "ss")), {})
     return _predictions(_read(_with_ids_quoted(source), *names), outputs)
 
 

@@ -13,10 +13,8 @@ from sitegen.common import limits
 from sitegen.common.errors import quoted
 from sitegen.importing.text_file import TextFile
 
-_VERTICAL_START = re.compile(
-    r"(?:[#>].*\n|[ \t]*\n){0,50}+[ \t]*[0-9]+[ \t]+[A-Za-z][ \t]+[-A-Za-z](?:[ \t]+[-0-9.,e]+)*+\s*\n"
-)
-_COLUMN_NAMES = re.compile(r"#\s+(AA|SEQ)\s")  # Porter and SPIDER name theirs
+_PREAMBLE = r"(?:(?!#\s+(?:AA|SEQ)\s)[#>].*\n|[ \t]*\n){0,50}+"  # with no headings, which Porter and SPIDER have
+VERTICAL_START = _PREAMBLE + r"[ \t]*[0-9]+[ \t]+[A-Za-z][ \t]+[-A-Za-z](?:[ \t]+[-0-9.,e]+)*+\s*\n"
 _RAPTORX_EIGHT = "HGIEBTSL"
 _WIDTHS = (3, 6, 11)  # words in a row: with no outputs, three or eight
 _SHAPE = b"   0 A A   0.000  0.000  0.000\n"  # of PSIPRED's rows, with 0 for any digit and A for any letter
@@ -34,11 +32,6 @@ _RAPTORX_OWN = re.compile(r"(.*)\.ss[38]_simp(\.txt)?(\.gz)?")
 _RAPTORX_TOPOLOGY = re.compile(r".*\.(tm[28]|diso)([._]simp)?(\.txt|\.rtf)?(\.gz)?")
 _RAPTORX_OTHERS = re.compile(r"(.*?)\.(acc|acc_simp|cn|all|summary|tgt2?|a3m|seq|fasta)(\.txt)?(\.gz)?")
 _RAPTORX_MANUAL = re.compile(r".*[/\\](0README[^/\\]*|Windows[/\\][^/\\]*\.rtf|Profile_data[/\\][^/\\]*)")
-
-
-def is_vertical(source: TextFile) -> bool:
-    start = _VERTICAL_START.match(source.text)
-    return bool(start and not _COLUMN_NAMES.search(start[0]))
 
 
 def read_vertical(source: TextFile) -> Iterator[Tracks]:

@@ -60,12 +60,14 @@ def _named(records: list[Tracks], test_sets: list[dict[int, Target]], chains: Ma
     if not records[0].row or any(record.id in chains and not record.is_numbered for record in records):
         return records
     rows = {record.row: record for record in records}
-    repeated = [
-        test_set
-        for test_set in test_sets
-        if all(row in rows and _is_same(rows[row], chain) for row, chain in test_set.items())
-        and (records[0].sequence or _lengths_tell(records[0], test_set))
-    ]
+    repeated = [one for one in test_sets if all(_is_same(rows.get(row), chain) for row, chain in one.items())]
+    if not records[0].sequence:  # equal lengths show the same order if they vary, or if the two files have one name
+        repeated = [
+            test_set
+            for test_set in repeated
+            if len({chain.length for chain in test_set.values()}) > 1
+            or next(iter(test_set.values())).id.startswith(f"{records[0].stem}#")
+        ]
     if records[0].is_numbered and not records[0].sequence and len(repeated) != 1:
         cause = "has neither an id nor a sequence, and the rows' lengths are not those of one test set in its order."
         raise records[0].fault(cause, "Add a column of ids or of sequences.")
@@ -78,13 +80,7 @@ def _named(records: list[Tracks], test_sets: list[dict[int, Target]], chains: Ma
     return named
 
 
-def _is_same(record: Tracks, chain: Target) -> bool:
-    if record.sequence and chain.sequence.strip("X"):
+def _is_same(record: Tracks | None, chain: Target) -> bool:
+    if record and record.sequence and chain.sequence.strip("X"):
         return record.sequence == chain.sequence
-    return record.length == chain.length
-
-
-def _lengths_tell(record: Tracks, test_set: dict[int, Target]) -> bool:
-    """Whether equal lengths show the same order: if they vary, or if the two files have one name."""
-    chain = next(iter(test_set.values()))
-    return len({one.length for one in test_set.values()}) > 1 or chain.id.startswith(f"{record.stem}#")
+    return record is not None and record.length == chain.length

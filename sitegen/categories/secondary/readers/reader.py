@@ -17,6 +17,7 @@ from sitegen.importing.inputs import Files
 from sitegen.importing.options import Options
 from sitegen.importing.readers import Reader, Source
 from sitegen.importing.records import Record, Role, Target
+from sitegen.importing.text_file import what_it_is
 from sitegen.snapshot.columns import CHAIN_TABLE, PREDICTION_TABLE
 from sitegen.snapshot.kinds import TRACKS
 
@@ -107,9 +108,10 @@ def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]
     if not bare:
         return records
     if len(bare) == len(records):
+        kinds = {record.file: what_it_is(record.file, b"") or "FASTA" for record in bare}
         cause, remedy = "it holds only sequences, not secondary structure.", "Give the files that hold the states too."
-        files = dict.fromkeys(record.file for record in bare)
-        raise InputError([*report.skipped, *(Problem(file, None, cause, remedy) for file in files)])
+        problems = (Problem(file, None, f"this is {kind}: {cause}", remedy) for file, kind in kinds.items())
+        raise InputError([*report.skipped, *problems])
     sequences: dict[object, set[str]] = {}
     for record in bare:
         for key in keys(record):

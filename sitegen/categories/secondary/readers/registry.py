@@ -19,7 +19,7 @@ from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.importing.options import Options
-from sitegen.importing.text_file import TextFile, decode, what_it_is
+from sitegen.importing.text_file import TextFile, decode
 
 
 class Format(NamedTuple):
@@ -30,28 +30,27 @@ class Format(NamedTuple):
 
 def _opens(pattern: str) -> Callable[[TextFile], object]:
     """Recognises a file whose first lines of data start so."""
-    start = re.compile(pattern).match
-    return lambda source: start("\n".join([*source.head, ""]))
+    return lambda source: re.match(pattern, "\n".join([*source.head, ""]))
 
 
-def _has_line(pattern: str) -> Callable[[TextFile], object]:
-    return _opens(rf"(.*\n)*?{pattern}")
+def _starts(pattern: str) -> Callable[[TextFile], object]:
+    """Recognises a file whose text, comments included, starts so."""
+    return lambda source: re.match(pattern, source.text)
 
 
+_ANY_LINES = r"(.*\n)*?"
 FORMATS = (  # in the order in which they are tried
-    Format("json jsonl tape", lambda source: arrays.JSON_START.match(source.text), arrays.read_json),
+    Format("json jsonl tape", _starts(r'\s*(\[\s*)?\{\s*"'), arrays.read_json),
     Format("dssp", dssp.is_dssp, dssp.read_dssp),
-    Format("psipred ss2 s4pred raptorx", psipred.is_vertical, psipred.read_vertical),
+    Format("psipred ss2 s4pred raptorx", _starts(psipred.VERTICAL_START), psipred.read_vertical),
     Format("mmcif dssp", dssp.is_dssp_mmcif, dssp.read_dssp_mmcif),
     Format("coordinates pdb mmcif", assignments.is_coordinates, assignments.read_coordinates),
     Format("stride", _opens(r"((REM|HDR|CMP|SRC|AUT|CHN|SEQ|STR|LOC|ASG)(  .*)?\n){2}"), assignments.read_stride),
     Format("horiz psipred s4pred raptorx", psipred.is_horizontal, psipred.read_horizontal),
     Format("garnier", lambda source: "# Program: garnier" in source.text[:1000], listings.read_garnier),
-    Format("casp", _has_line(r" *PFRMAT +SS\b"), listings.read_casp),
+    Format("casp", _opens(_ANY_LINES + r" *PFRMAT +SS\b"), listings.read_casp),
     Format("rcsb", _opens(r">[^:\s]+:[^:\s]*:(sequence|secstr|disorder) *\n"), assignments.read_rcsb),
-    Format(
-        "jpred concise", _has_line(r"(jnetpred|jpred|OrigSeq|RES|align1(;.*)?|seq_[^:\s]+):\S"), listings.read_jpred
-    ),
+    Format("jpred concise", _opens(_ANY_LINES + listings.JPRED_SIGN), listings.read_jpred),
     Format("gmx", _opens(r"(?=.*~)([~=HBEGIPST]+[ \t]*\n)+\Z"), assignments.read_gromacs),
     Format("pydssp", _opens(rf"{assignments.PYDSSP_ROW}\n"), assignments.read_pydssp),
     Format("fasta flip biotrainer scratch sspro s4pred raptorx jpred", fasta.is_fasta, fasta.read_fasta),
@@ -79,8 +78,6 @@ def read_records(source: TextFile) -> list[Tracks]:
         raise SitegenError(f"The format {quoted(name)} is unknown. Use one of: {', '.join(NAMES)}.")
     if found := next((one for one in formats if one.recognises(source)), formats[0] if name else None):
         return _checked(source, found.read(source))
-    if other := what_it_is(source.file, source.text[:200].encode()):
-        raise source.fault(None, f"this is {other}, not secondary structure.", "Leave it out, or check --category.")
     cause = "this is not secondary structure in any format that sitegen knows."
     remedy = "Name its format with --input-format, or a table's states with --observed-column or --predicted-column."
     raise source.fault(None, cause, remedy)

@@ -1,5 +1,6 @@
 import pytest
 
+import sitegen
 import specimens
 from sitegen.categories.secondary.readers.names import NAMES
 from sitegen.categories.secondary.readers.registry import FORMATS
@@ -248,7 +249,6 @@ def _without_line(text, number):
     [
         ("", "empty"),
         ("\x01\0\0", "binary"),
-        ("<html><body>Not found</body></html>", "this is a web page"),
         ("Not found", "not secondary structure in any format"),
         (specimens.ss2(CHAIN)[:-12], "line 20: the row .* is truncated"),
         (_without_line(specimens.ss2(CHAIN), 5), "line 5: residue '4' stands where residue 3"),
@@ -290,6 +290,14 @@ def test_the_wrong_kind_of_file_is_refused():
         read(specimens.ss2(CHAIN), role="observed")
     with pytest.raises(InputError, match="holds an observed structure"):
         read(specimens.dssp(CHAIN), role="predicted")
+
+
+@pytest.mark.parametrize("hit", ["MKVLAWGIDEYRNQFTPS", "MKvvVLAW--DEYRNQFTPS"])
+def test_an_a3m_is_called_an_alignment(tmp_path, hit):
+    files = {"1abc.dssp": specimens.dssp(CHAIN), "1abc.a3m": f">query\n{CHAIN.sequence}\n>hit\n{hit}\n"}
+    specimens.write_files(tmp_path, files)
+    with pytest.raises(InputError, match="this is a sequence alignment"):
+        sitegen.score_files(tmp_path / "1abc.dssp", tmp_path / "1abc.a3m")
 
 
 def test_the_command_knows_the_names_of_all_formats():
