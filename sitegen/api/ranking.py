@@ -18,7 +18,7 @@ from sitegen.ranking.paired import Entries
 from sitegen.ranking.rankings import Ranker, Ranking, RankRule, stacked
 from sitegen.ranking.scores import Scores
 from sitegen.ranking.selection import Selection
-from sitegen.ranking.subsets import choose_subsets, cohorts_of
+from sitegen.ranking.subsets import choose_headline, choose_subsets, cohorts_of
 from sitegen.snapshot.layout import alphabetical
 from sitegen.snapshot.model import Snapshot
 
@@ -94,9 +94,10 @@ def _measure(category: Category, by: str | None) -> Measure:
 def _ranks(entries: Entries, measure: Measure, rule: RankRule) -> pd.DataFrame:
     cohorts = cohorts_of(entries.scores.conditions.get(measure.condition, np.zeros(len(entries.counted))))
     ranker = Ranker(entries, [measure], rule, [np.flatnonzero((entries.counted | entries.left_out).any(axis=0))])
-    subsets = choose_subsets(entries.counted, cohorts, ranker.partial[:, 0])
-    ranks = stacked(list(map(ranker.rank, subsets.all)))
-    return ranks.assign(headline=ranks["set"] == (subsets.headline.name if subsets.headline else ""))
+    coverage = entries.counted, cohorts, ranker.partial[:, 0]
+    subsets, headline = choose_subsets(*coverage), choose_headline(*coverage)
+    ranks = stacked([ranker.rank(subset, name=name) for name, subset in subsets.items()])
+    return ranks.assign(headline=ranks["set"].isin([name for name in subsets if subsets[name] == headline]))
 
 
 def _read(table: pd.DataFrame, name: str | None, by: str | None) -> tuple[Entries, Measure, RankRule]:

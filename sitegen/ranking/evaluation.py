@@ -19,7 +19,7 @@ from sitegen.ranking.rankings import Ranker, Ranking, stacked
 from sitegen.ranking.runs import Runs, average_runs, in_every_run
 from sitegen.ranking.scores import Groups, Scores, summarise
 from sitegen.ranking.selection import Selection
-from sitegen.ranking.subsets import FEWEST_CHAINS, Subsets, chains_of, choose_subsets, cohorts_of, is_partial
+from sitegen.ranking.subsets import FEWEST_CHAINS, Subset, choose_headline, choose_subsets, cohorts_of, is_partial
 
 if TYPE_CHECKING:
     from sitegen.ranking.evaluations import Evaluations
@@ -271,25 +271,25 @@ class Evaluation:
         return tuple(number for number, method in enumerate(self.methods) if method.name in sealed)
 
     @cached_property
-    def subsets(self) -> Subsets:
-        name = self.selection.name
-        if not self.selection.is_named:
-            name = f"{name}_set_{{size}}" if name else "set_{size}"
-        fewest = FEWEST_CHAINS if self.evaluations.rules > 1 else 0
-        return choose_subsets(self.eligible, self.cohorts, self.partial, self.sealed_methods, name, fewest)
+    def _headline_subset(self) -> Subset | None:
+        return choose_headline(self.eligible, self.cohorts, self.partial, self.sealed_methods)
 
     def _ranker(self, measures: Sequence[Measure]) -> Ranker:
         return Ranker(self.entries, measures, self.category.rank_rule, [np.flatnonzero(self.rankable)])
 
     def quick_headline(self, measures: Sequence[Measure]) -> Ranking | None:
         """With only these measures, the headline's first, and without intervals, which take longer than the scores."""
-        return self._ranker(measures).rank(self.subsets.headline) if self.subsets.headline else None
+        return self._ranker(measures).rank(self._headline_subset) if self._headline_subset else None
 
     @cached_property
     def rankings(self) -> list[Ranking]:
         """One for each common subset, from most methods to fewest."""
-        rankings = list(map(self._ranker(self.category.measures).rank, self.subsets.all))
-        headline = self.category.headline
+        name, fewest = self.selection.name, FEWEST_CHAINS if self.evaluations.rules > 1 else 0
+        if not self.selection.is_named:
+            name = f"{name}_set_{{size}}" if name else "set_{size}"
+        subsets = choose_subsets(self.eligible, self.cohorts, self.partial, self.sealed_methods, name, fewest)
+        ranker, headline = self._ranker(self.category.measures), self.category.headline
+        rankings = [ranker.rank(subset, name=name) for name, subset in subsets.items()]
         estimates = [self.estimates(ranking, headline) for ranking in rankings]
         ends = iter(intervals(self.scores, [estimate for own in estimates for estimate in own]))
         for ranking, own in zip(rankings, estimates, strict=True):
@@ -311,7 +311,7 @@ class Evaluation:
 
     @property
     def headline(self) -> Ranking | None:
-        return next((ranking for ranking in self.rankings if ranking.subset == self.subsets.headline), None)
+        return next((ranking for ranking in self.rankings if ranking.subset == self._headline_subset), None)
 
     @cached_property
     def leading(self) -> list[Ranking]:
@@ -325,11 +325,11 @@ class Evaluation:
 
     @cached_property
     def headline_methods(self) -> list[int]:
-        return list(self.subsets.headline.methods) if self.subsets.headline else []
+        return list(self._headline_subset.methods) if self._headline_subset else []
 
     @cached_property
     def headline_chains(self) -> Integers:
-        return chains_of(self.headline_methods, self.eligible) if self.headline_methods else np.empty(0, np.int64)
+        return np.flatnonzero(self.eligible[self.headline_methods].all(axis=0) if self.headline_methods else [])
 
     def on_headline(self, values: Floats) -> Floats:
         """A (method, target) array, cut down to the headline subset."""

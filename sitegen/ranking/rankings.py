@@ -44,6 +44,7 @@ def eva_ranks(means: ArrayLike, delta: float) -> Integers:
 class Ranking:
     """A common subset's summary with its ranks. Its arrays are in the order of `names`."""
 
+    name: str
     subset: Subset
     names: Sequence[str]  # of its methods, alphabetically
     targets: Integers
@@ -51,20 +52,13 @@ class Ranking:
     summary: dict[str, Floats]  # by column, in that order
     measure: Measure
     sigma: float
+    delta: float
     ranks: Integers
     beats: Flags  # (method, method): whether the one is significantly ahead of the other
 
     @property
-    def name(self) -> str:
-        return self.subset.name
-
-    @property
     def size(self) -> int:
         return self.subset.size
-
-    @property
-    def delta(self) -> float:
-        return significant_difference(self.sigma, self.observations)
 
     @property
     def is_ranked(self) -> bool:
@@ -117,8 +111,8 @@ class Ranker:
         # A subset is the headline of many weeks, and is summed and tested for all of them at once.
         self._known: dict[tuple[int, ...], tuple[Groups, dict[str, Floats], PairedTests]] = {}
 
-    def rank(self, subset: Subset, period: int = 0) -> Ranking:
-        methods = list(subset.methods)
+    def rank(self, subset: Subset, period: int = 0, name: str = "") -> Ranking:
+        name, methods = name or f"set_{subset.size}", list(subset.methods)
         if subset.methods not in self._known:
             common = self.entries.common_to(methods)
             groups = self._all.of(methods, common)
@@ -126,17 +120,18 @@ class Ranker:
             self._known[subset.methods] = groups, summarise(self.entries.scores, groups, self.measures), tests
         groups, by_period, tests = self._known[subset.methods]
         targets = groups.chains[: subset.size]
-        summary = {name: values[:, period] for name, values in by_period.items()}
+        summary = {column: values[:, period] for column, values in by_period.items()}
         summary["missing"] = self._missing[methods, period]
         if self.entries.copies is not None:
             summary[f"{self.measure.name}_se"] = self._error_with_copies(groups, self.entries.copies[targets])
         sigma, observations = float(self._deviations[methods, period].mean()), self.entries.observations(targets)
+        delta = significant_difference(sigma, observations)
         if self.rule == "paired":
             beats = tests.beats(period)[np.ix_(methods, methods)]
             ranks = 1 + beats.sum(axis=0)
         else:
             means = self.measure.sign * summary[self.measure.name]
-            ranks = eva_ranks(means, significant_difference(sigma, observations))
+            ranks = eva_ranks(means, delta)
             order = np.argsort(-means, kind="stable")
             for place in np.flatnonzero(np.diff(ranks[order])):
                 above, *below = (methods[row] for row in order[place:])
@@ -144,7 +139,7 @@ class Ranker:
                     ranks[order[place + 1 :]] -= 1
             beats = ranks[:, None] < ranks
         names = [self.entries.scores.methods[number] for number in methods]
-        return Ranking(subset, names, targets, observations, summary, self.measure, sigma, ranks, beats)
+        return Ranking(name, subset, names, targets, observations, summary, self.measure, sigma, delta, ranks, beats)
 
     def _gap_holds(self, tests: PairedTests, above: int, below: list[int], sigma: float, period: int) -> bool:
         """It does not if the method above owes it to what it left out, to copies, or to chance in its runs."""

@@ -18,12 +18,6 @@ MOST_LACKING = 5  # percent of the chains that it was offered, above which a met
 class Subset(NamedTuple):
     methods: tuple[int, ...]  # rows of the coverage table
     size: int  # chains in common
-    name: str = ""  # `choose_subsets` gives it
-
-
-class Subsets(NamedTuple):
-    all: list[Subset]  # cohort by cohort, from most methods to fewest
-    headline: Subset | None
 
 
 def is_partial(predicted: NDArray[Any], lacking: NDArray[Any]) -> Flags:
@@ -40,10 +34,6 @@ def cohorts_of(conditions: Floats) -> list[Flags]:
 def two_can_be_ranked(covered: Flags) -> bool:
     rows = covered[covered.sum(axis=1) >= FEWEST_CHAINS]
     return any(((rows[:later] & rows[later]).sum(axis=1) >= FEWEST_CHAINS).any() for later in range(1, len(rows)))
-
-
-def chains_of(methods: Sequence[int], covered: Flags) -> Integers:
-    return np.flatnonzero(covered[list(methods)].all(axis=0))
 
 
 def choose_headline(
@@ -68,10 +58,10 @@ def choose_subsets(
     sealed: Sequence[int] = (),
     name: str = "set_{size}",
     fewest: int = FEWEST_CHAINS,
-) -> Subsets:
-    """The common subsets, each cohort's headline, and one more for each method that is in none of `fewest` chains."""
+) -> dict[str, Subset]:
+    """By name: the common subsets, each cohort's headline, and one for each method in none of `fewest` chains."""
     taken: Counter[str] = Counter()
-    named: dict[tuple[int, ...], Subset] = {}
+    named: dict[str, Subset] = {}
     for cohort in cohorts:
         found = common_subsets(covered & cohort[:, None])
         if headline := choose_headline(covered, [cohort], partial, [method for method in sealed if cohort[method]]):
@@ -82,18 +72,17 @@ def choose_subsets(
                     found.append(own)
                 elif not largest:
                     found.append(_subset_of([*headline.methods, method], covered))
-        distinct = {subset.methods: subset for subset in found if subset.size}
-        for methods, subset in distinct.items():
+        own_names = {}
+        for subset in dict.fromkeys(one for one in found if one.size):
             label = name.replace("{size}", str(subset.size))
             taken[label] += 1
-            distinct[methods] = subset._replace(name=f"{label}_{taken[label]}" if taken[label] > 1 else label)
-        named |= sorted(distinct.items(), key=lambda item: -len(item[0]))
-    headline = choose_headline(covered, cohorts, partial, sealed)
-    return Subsets(list(named.values()), named[headline.methods] if headline else None)
+            own_names[f"{label}_{taken[label]}" if taken[label] > 1 else label] = subset
+        named |= sorted(own_names.items(), key=lambda item: -len(item[1].methods))
+    return named
 
 
 def _subset_of(methods: Sequence[int], covered: Flags) -> Subset:
-    return Subset(tuple(sorted(methods)), len(chains_of(methods, covered)))
+    return Subset(tuple(sorted(methods)), int(covered[list(methods)].all(axis=0).sum()))
 
 
 def _ranked_with(method: int, headline: Subset, covered: Flags) -> Subset | None:

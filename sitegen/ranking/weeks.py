@@ -55,7 +55,7 @@ class Weeks:
         for week, so_far in enumerate(np.cumsum(list(map(len, self._rankable)))):
             sealed = evaluation.sealed_methods if week == len(self.ends) - 1 else ()
             subset = choose_headline(eligible[:, :so_far], evaluation.cohorts, ranker.partial[:, week], sealed)
-            rankings.append(ranker.rank(subset._replace(name=f"set_{subset.size}"), week) if subset else None)
+            rankings.append(ranker.rank(subset, week) if subset else None)
         return rankings
 
     @cached_property

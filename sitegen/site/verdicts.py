@@ -45,7 +45,7 @@ def who_leads(evaluation: Evaluation, ranking: Ranking) -> Verdict:
     result = evaluation.category.achievement.format(words.with_unit(spelled, measure))
     who = words.listed([labels[name] for name in leaders], 3)
     # The last week's ranking is the headline. Earlier weeks have no other rankings to be checked against.
-    same = next((one for one in evaluation.rankings if one.subset[:2] == ranking.subset[:2]), None)
+    same = next((one for one in evaluation.rankings if one.subset == ranking.subset), None)
     others = list(_outside_the_headline(evaluation)) if same and same is evaluation.headline else []
     if len(ranks) == 1:
         return Verdict(f"{who} gets {result} on {targets}.", "There is no other method to compare it with.", others)

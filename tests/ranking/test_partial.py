@@ -10,7 +10,7 @@ import sitegen
 from pages import Page
 from simulated import simulate
 from sitegen.ranking import evaluation
-from sitegen.ranking.subsets import chains_of, choose_subsets, common_subsets
+from sitegen.ranking.subsets import choose_headline, choose_subsets, common_subsets
 
 
 def keep_only(folder, method, chosen):
@@ -65,10 +65,10 @@ def test_a_snapshot_frozen_without_the_rule_keeps_its_headline(folder, monkeypat
 
 @given(arrays.arrays(bool, (5, 8)), arrays.arrays(bool, 5))
 def test_every_method_that_shares_a_chain_with_the_headline_gets_a_subset(covered, partial):
-    subsets, chosen = choose_subsets(covered, [np.ones(5, bool)], partial)
-    common = {(one.methods, f"set_{one.size}") for one in common_subsets(covered)}
-    assert common <= {(one.methods, one.name) for one in subsets}
-    assert len({subset.name for subset in subsets}) == len(subsets)
+    coverage = covered, [np.ones(5, bool)], partial
+    subsets, chosen = choose_subsets(*coverage), choose_headline(*coverage)
+    assert all(subsets[f"set_{one.size}"] == one for one in common_subsets(covered))
+    assert chosen is None or list(subsets.values()).count(chosen) == 1
     for method in range(5):
-        if chosen and len(chains_of([*chosen.methods, method], covered)):
-            assert any(method in subset.methods for subset in subsets)
+        if chosen and covered[[*chosen.methods, method]].all(axis=0).any():
+            assert any(method in subset.methods for subset in subsets.values())
