@@ -123,3 +123,8 @@ def test_head_to_head_lists_the_chains_that_each_wins_by_most(opened, release):
             expect(figure.locator("tbody th")).to_have_text(list(largest))
             shown = [float(cell.replace("−", "-")) for cell in figure.locator("td:last-child").all_text_contents()]
             assert shown == pytest.approx(lead[largest].tolist(), abs=0.0501)
+
+
+def test_a_phone_shows_a_methods_ranks_beside_the_names_of_its_rankings(visit, release):
+    page = visit(release.parent.as_uri(), f"{release.name}/methods/alpha.html", width=390)
+    assert page.locator("tbody th").first.bounding_box()["width"] < 200

@@ -119,3 +119,12 @@ def test_a_page_with_nothing_to_show_is_not_in_the_menu(tmp_path):
 def test_a_subscript_in_latex_takes_its_greek_letter_along():
     assert latex.heading("lDDT_Cα") == r"lDDT\textsubscript{C$\alpha$}"
     assert latex.heading("Q_H %obs") == r"Q\textsubscript{H} \%obs"
+
+
+def test_a_significant_lead_with_no_winner_is_explained(tmp_path):
+    folder = simulate(tmp_path / "s", 80, 2, full=False)
+    table = folder / "predictions/simulated-00.tsv"
+    pd.read_csv(table, sep="\t")[::2].to_csv(table, sep="\t", index=False)
+    [release] = sitegen.build(folder, site=tmp_path / "site")
+    page = Page(release / "compare.html")
+    assert "Winner" in page.tables[-1][0] and "the chains that it left out count as 0" in page.text

@@ -8,7 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.models.atoms import CA, PLACES, Chain, atom_names, lay_out
+from sitegen.categories.models.atoms import (
+    ALPHA_STEP,
+    CA,
+    PLACES,
+    Chain,
+    atom_names,
+    lay_out,
+    other_unit,
+    steps_between,
+)
 from sitegen.common.arrays import Codes, Flags, Floats, from_tensor
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.limits import FARTHEST
@@ -20,7 +29,6 @@ ATOM37 = (
     "CZ CZ2 CZ3 NZ OXT"
 )
 AATYPE = "ARNDCQEGHILKMFPSTWYVXX"  # its order too; the last two are an unknown residue and a gap
-ALPHA_STEP = 3.8  # Å between neighbouring Cα
 
 _OWN_PLACES = np.array([np.arange(PLACES) < len(atom_names(chr(code))) for code in range(256)])
 
@@ -166,11 +174,6 @@ def _letters(sequence: str | None, positions: Floats, layout: AtomLayout, number
     return np.frombuffer(sequence.upper().ljust(len(positions), "X").encode(), np.uint8)
 
 
-def _steps(chain: Chain) -> Floats:
-    steps: Floats = np.linalg.norm(np.diff(chain.positions[:, CA], axis=0), axis=1)
-    return steps[~np.isnan(steps)]
-
-
 def _check_structure(structure: Chain, number: int, *, in_batch: bool) -> None:
     if np.isinf(structure.positions).any():
         raise SitegenError(f"Structure {number} has a coordinate that is infinite, or beyond {FARTHEST:,.0f} Å.")
@@ -178,7 +181,7 @@ def _check_structure(structure: Chain, number: int, *, in_batch: bool) -> None:
         raise SitegenError(f"Structure {number} has several atoms at (0, 0, 0). If they are padding, give `mask`.")
     if not in_batch and not structure.present[:, CA].any():
         raise SitegenError("The structure has no observed Cα. `mask` must be true where a residue was observed.")
-    if len(steps := _steps(structure)) > 1 and not 2 < (step := np.median(steps)) < 6:
+    if len(steps := steps_between(structure.positions[:, CA])) > 1 and not 2 < (step := np.median(steps)) < 6:
         raise SitegenError(
             f"In structure {number}, neighbouring Cα are typically {step:.2g} apart, not {ALPHA_STEP}. "
             "Give coordinates in Å; for more atoms than Cα, name them with `atoms`."
@@ -198,9 +201,6 @@ def _model_of(structure: Chain, positions: Floats, layout: AtomLayout, number: i
             f"Model {number} has a coordinate that is NaN, infinite or beyond {FARTHEST:,.0f} Å, in row {faulty[0]}. "
             "Mark what a model leaves out with `predicted_mask`."
         )
-    # An untrained network's chain may be of any size, but only another unit makes its steps so even.
-    steps = _steps(model)
-    for unit, size in (("nanometres", 10), ("picometres", 0.01)):
-        if len(steps) >= 10 and np.mean(np.abs(steps * size - ALPHA_STEP) < 0.5) > 0.75:
-            raise SitegenError(f"Model {number} seems to be in {unit}. Give coordinates in Å.")
+    if unit := other_unit(model.positions[:, CA]):
+        raise SitegenError(f"Model {number} seems to be in {unit}. Give coordinates in Å.")
     return model

@@ -46,6 +46,7 @@ SYMMETRIC = {
 }
 PLACES = 14
 CA = BACKBONE.index("CA")
+ALPHA_STEP = 3.8  # Å between neighbouring Cα
 
 _NAMES = np.array(sorted({*BACKBONE, *" ".join(SIDE_CHAINS.values()).split()}), "S8").view(">u8")
 
@@ -107,3 +108,17 @@ def laid_out(chain: "ProteinChain") -> Chain:
 def joined(chains: Iterable[Chain]) -> Chain:
     """End to end."""
     return Chain(*map(np.concatenate, zip(*chains, strict=True)))
+
+
+def steps_between(alphas: Floats) -> Floats:
+    steps: Floats = np.linalg.norm(np.diff(alphas, axis=0), axis=1)
+    return steps[~np.isnan(steps)]
+
+
+def other_unit(alphas: Floats) -> str:
+    """Its name, if they are not in Å. An untrained network's chain may be of any size, but its steps are uneven."""
+    steps = steps_between(alphas)
+    for unit, size in (("nanometres", 10), ("picometres", 0.01)):
+        if len(steps) >= 10 and np.mean(np.abs(steps * size - ALPHA_STEP) < 0.5) > 0.75:
+            return unit
+    return ""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sitegen.categories.models.atoms import other_unit
 from sitegen.categories.models.confidence import b_factor_range, check_confidence
 from sitegen.categories.models.programs import choose_models
 from sitegen.common.errors import InputError, SitegenError
@@ -58,6 +59,8 @@ class ModelReader(Reader[Record]):
         found = read_coordinates(content, file)
         if not (chains := [chain for chain in found.chains if chain.observed.any()]):
             raise InputError.at(file, None, "it holds no protein chain with Cα atoms.", "Give a model of a protein.")
+        if unit := other_unit(chains[0].xyz[chains[0].atom_names == b"CA"]):
+            raise InputError.at(file, None, f"it seems to be in {unit}.", "Give coordinates in Å.")
         self.options.notes.extend(f"{file}: {note}" for note in found.left_out)
         yield Record(id=found.target, sequence=chains[0].sequence, content=chains, notices=found.notices).named(file)
 
@@ -91,11 +94,11 @@ class ModelReader(Reader[Record]):
         Copies are paired by name, unless each side has a name that the other lacks: then they are paired in order.
         """
         kept = {name: one for name, one in placed.items() if not any(_outdoes(other, one) for other in placed.values())}
-        copies: dict[tuple[str, str], list[Target]] = {}
+        copies: dict[tuple[str, tuple[str, ...]], list[Target]] = {}
         for name, one in kept.items():
-            copies.setdefault((name.rpartition("_")[0], one.source), []).append(targets[name])
-        for (_, source), observed in copies.items():
-            names = [chain.name for chain in record.content if chain.sequence == source]
+            key = name.rpartition("_")[0], _copies(record.content, one.source, targets[name])
+            copies.setdefault(key, []).append(targets[name])
+        for (_, names), observed in copies.items():
             own = set(map(_chain_name, observed))
             if min(len(names), len(own)) > 1 and own - set(names) and set(names) - own:
                 for target, name in zip(observed, cycle(names), strict=False):
@@ -123,6 +126,17 @@ class FoldReader(ModelReader):
 
 def _chain_name(target: Target) -> str:
     return target.chain or parse_id(target.id).chain
+
+
+def _copies(chains: list[ProteinChain], source: str, target: Target) -> tuple[str, ...]:
+    """The names of the chains that serve the target as well as one with this sequence, whatever their extent."""
+    first = next(chain for chain in chains if chain.sequence == source)
+
+    def is_as_good(chain: ProteinChain) -> bool:
+        best = best_chain([first, chain], target.atoms(), chain.name)
+        return best is not None and best[0] is chain
+
+    return tuple(chain.name for chain in chains if chain.sequence == source or is_as_good(chain))
 
 
 def _outdoes(one: _Placed, other: _Placed) -> bool:

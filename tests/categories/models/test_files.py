@@ -157,6 +157,19 @@ def test_copies_are_paired_by_name_or_else_in_order(tmp_path, names, taken):
     }
 
 
+def test_copies_of_different_extent_are_each_scored_once(tmp_path):
+    native = atom_lines(SEQUENCE, STRUCTURE, "A") + atom_lines(SEQUENCE, STRUCTURE + 60, "B")
+    model = atom_lines(SEQUENCE, MODEL, "B") + atom_lines(SEQUENCE[:-3], STRUCTURE[:-3], "C")
+    scores = scored(tmp_path, {"1abc.pdb": model}, {"1abc.pdb": native})
+    assert scores["1abc_A"] == expected()
+    assert scores["1abc_B"] == expected(without(STRUCTURE, [67, 68, 69]))
+
+
+def test_a_file_in_nanometres_is_refused(tmp_path):
+    with pytest.raises(sitegen.SitegenError, match="seems to be in nanometres"):
+        scored(tmp_path, {"1abc.pdb": atom_lines(SEQUENCE, STRUCTURE / 10)}, {"1abc.pdb": PLAIN})
+
+
 @pytest.mark.parametrize(
     ("native", "models", "lddt"),
     [
