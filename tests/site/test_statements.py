@@ -122,9 +122,10 @@ def test_a_subscript_in_latex_takes_its_greek_letter_along():
 
 
 def test_a_significant_lead_with_no_winner_is_explained(tmp_path):
-    folder = simulate(tmp_path / "s", 80, 2, full=False)
-    table = folder / "predictions/simulated-00.tsv"
-    pd.read_csv(table, sep="\t")[::2].to_csv(table, sep="\t", index=False)
+    folder = simulate(tmp_path / "s", 80, 1, full=False)
+    chains = pd.read_csv(folder / "chains.tsv", sep="\t")[::2]
+    perfect = chains.assign(states=chains["dssp"].str.translate(str.maketrans("GIBTS?", "HHELLL")))
+    perfect[["chain", "states"]].to_csv(folder / "predictions/picky.tsv", sep="\t", index=False)
     [release] = sitegen.build(folder, site=tmp_path / "site")
     page = Page(release / "compare.html")
     assert "Winner" in page.tables[-1][0] and "the chains that it left out count as 0" in page.text
