@@ -2,8 +2,6 @@
 
 import io
 import tokenize
-import zipfile
-import zlib
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import IO, Any
@@ -11,6 +9,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import ArrayLike, NDArray
+
+from sitegen.common.files import DAMAGE
 
 Codes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
@@ -21,18 +21,7 @@ BLOCK_RESIDUES = 250_000  # small enough to stay in the processor's cache
 _LONGEST_HEADER = 1_000  # bytes; that of an array of numbers has 118
 
 # What a damaged .npy or .npz can raise: its header is parsed as Python.
-NUMPY_DAMAGE = (
-    ValueError,
-    TypeError,
-    IndexError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    tokenize.TokenError,
-    zlib.error,
-    zipfile.BadZipFile,
-)
+NUMPY_DAMAGE = (*DAMAGE, TypeError, IndexError, SyntaxError, tokenize.TokenError)
 
 
 def block_bounds(offsets: Integers, residues: int = BLOCK_RESIDUES) -> Iterator[tuple[int, int]]:

@@ -26,6 +26,9 @@ _PART = r"(?!\.)[^/\\\x00-\x1f\x7f\ud800-\udfff" + (":" if os.name == "nt" else 
 _PATH = re.compile(f"{_PART}(?:/{_PART}){{0,15}}")
 _LINE = re.compile(f"^({SHA256})  ({_PATH.pattern})\n", re.MULTILINE)
 
+# What a damaged file can raise as it is unpacked.
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile)
+
 _CHUNK = 1 << 20
 _DAY = 24 * 3600  # seconds
 
@@ -81,7 +84,8 @@ def check_packing(member: zipfile.ZipInfo) -> None:
         raise ValueError("only plain and deflated zip members are read")
 
 
-def clear_abandoned(folder: Path) -> None:
+@cache  # once in a run, since a cache's folder is large, and is written often
+def _clear_abandoned(folder: Path) -> None:
     """Remove the scratch that killed commands left. What is under a day old may still be in use."""
     for path in folder.glob(".sitegen-*.tmp"):
         with suppress(OSError):
@@ -92,11 +96,8 @@ def clear_abandoned(folder: Path) -> None:
 def _scratch_beside(path: Path) -> Path:
     # Not tempfile: what it makes is private to its owner, and would stay so after the rename.
     path.parent.mkdir(parents=True, exist_ok=True)
-    _clear_once(path.parent.absolute())
+    _clear_abandoned(path.parent.absolute())
     return path.with_name(f".sitegen-{uuid.uuid4().hex}.tmp")
-
-
-_clear_once = cache(clear_abandoned)  # since a cache's folder is large, and is written often
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from types import SimpleNamespace
 from typing import IO, Any, Generic, TypeVar
 
 import numpy as np
@@ -20,6 +21,9 @@ BYTES_IN_MEMORY = 100_000_000  # of the values that one `Spill` keeps
 FEWEST_BYTES = 16_000_000  # arrays that are smaller together stay in memory
 _BYTES_IN_USE = 32_000_000
 _READ_AHEAD = 65_536  # what the system brings in with the first byte
+
+# The files that are mapped into memory, and how much was read from them since they were last let go.
+_files = SimpleNamespace(mapped=weakref.WeakSet(), bytes_read=0, lock=threading.Lock())
 
 
 class Spilled(Generic[Value]):
@@ -75,17 +79,6 @@ class Spill:
         file = tempfile.TemporaryFile(prefix="sitegen-")  # noqa: SIM115
         weakref.finalize(self, file.raw.close)  # not the buffer's, which would try a failed write again
         return file
-
-
-class _Mappings:
-    """The files that are mapped into memory, and how much was read from them since they were last let go."""
-
-    def __init__(self) -> None:
-        self.mapped: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
-        self.lock, self.bytes_read = threading.Lock(), 0
-
-
-_files = _Mappings()
 
 
 def moved_to_disk(arrays: Sequence[NDArray[Any]]) -> Sequence[NDArray[Any]]:

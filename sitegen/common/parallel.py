@@ -95,16 +95,12 @@ def in_processes(
     if processes < 2:
         yield from map(work, items)
         return
-    submit = partial(_submit, processes, partial(_each, work))
+    submit = partial(_submit, processes, lambda some: [work(item) for item in some])
     try:
         for _, future in submitted(submit, batched(items, batch), lambda: 3 * processes, in_order=True):
             yield from future.result()
     except BrokenExecutor:
         raise worker_died() from None
-
-
-def _each(work: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-    return [work(item) for item in items]
 
 
 def worker_died() -> SitegenError:

@@ -41,10 +41,9 @@ def run_program(command: Sequence[str], *, cwd: Path, scratch: Path, stdin: Path
         try:
             _wait(process, scratch, timeout)
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(guard.pid, signal.SIGKILL)
-            with suppress(ProcessLookupError, PermissionError):  # a program may have started a group of its own
-                os.killpg(process.pid, signal.SIGKILL)
+            for group in guard.pid, process.pid:  # a program may have started a group of its own
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(group, signal.SIGKILL)
             process.wait()
     if process.returncode:
         raise Failed("crash", f"{command[0]} ended with status {process.returncode}.\n{last_words(scratch)}")

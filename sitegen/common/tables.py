@@ -3,6 +3,7 @@
 import csv
 import gzip
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ TITLE_LINES = 50
 BATCH_CHARACTERS = 1_000_000
 
 OnProblem = Callable[[Problem], None]
+_Numbered = Iterator[tuple[int, str]]  # lines
 _Block = tuple[Sequence[int], Sequence[Sequence[str]]]  # the numbers of its rows' lines, and its columns
 
 
@@ -110,7 +112,7 @@ class _Lines:
             raise InputError.at(self.file, None, cause, "Split the data.")
         return block
 
-    def __iter__(self) -> Iterator[tuple[int, str]]:
+    def __iter__(self) -> _Numbered:
         while line := self.read(0):
             yield self.numbers.start, line.rstrip("\r\n")
 
@@ -141,9 +143,7 @@ def _uneven_block(block: str, source: _Lines, header: Header, report: OnProblem)
     return numbers, list(zip(*rows, strict=True))
 
 
-def _cells_by_line(
-    lines: Iterator[tuple[int, str]], rest: Iterator[tuple[int, str]], header: Header, file: str
-) -> Iterator[tuple[int, list[str]]]:
+def _cells_by_line(lines: _Numbered, rest: _Numbered, header: Header, file: str) -> Iterator[tuple[int, list[str]]]:
     """A quoted cell that holds a line break goes on in `rest`."""
     for number, line in lines:
         if '"' in line:
@@ -152,9 +152,7 @@ def _cells_by_line(
             yield number, line.split(header.separator)
 
 
-def _quoted_cells(
-    line: str, rest: Iterator[tuple[int, str]], separator: str, file: str, number: int, width: int
-) -> list[str]:
+def _quoted_cells(line: str, rest: _Numbered, separator: str, file: str, number: int, width: int) -> list[str]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
     record = (part + "\n" for part in chain([line], (following for _, following in rest)))
     try:
@@ -167,35 +165,25 @@ def _quoted_cells(
         raise InputError.at(file, number, cause, 'Close the quotes, and write a " inside a cell as "".') from None
 
 
-def _find_header(lines: Iterator[tuple[int, str]], file: str, required: Sequence[str]) -> Header:
+def _find_header(lines: _Numbered, file: str, required: Sequence[str]) -> Header:
     title: list[str] = []
-    nearest: tuple[int | None, Sequence[str]] = (None, required)
+    nearest, lacking = None, required  # the line that comes closest to a header, and the columns that it lacks
     for number, line in islice(lines, TITLE_LINES):
         for separator in SEPARATORS:
             headings = [heading.strip().strip('"') for heading in line.split(separator, limits.COLUMNS)]
-            if '"' in line and not _missing(required, headings):  # only now, since a title's quotes need not pair
+            if '"' in line and set(required) <= set(map(column_name, headings)):  # a title's quotes need not pair
                 headings = _quoted_cells(line, lines, separator, file, number, len(headings))
-            missing = _missing(required, headings)
-            if not missing:
-                _check_headings(headings, file, number)
+            names = Counter(column_name(heading) for heading in headings if heading.strip())
+            if missing := [name for name in required if name not in names]:
+                if len(missing) < len(lacking):
+                    nearest, lacking = number, missing
+            elif len(headings) > limits.COLUMNS:
+                cause = f"the table has more than the limit of {limits.COLUMNS:,} columns."
+                raise InputError.at(file, number, cause, "Remove the columns that are not needed.")
+            elif twice := next((name for name, count in names.items() if count > 1), ""):
+                raise InputError.at(file, number, f"two columns are called {quoted(twice)}.", "Rename or remove one.")
+            else:
                 return Header(title, separator, headings)
-            if len(missing) < len(nearest[1]):
-                nearest = (number, missing)
         title.append(line)
-    cause = f"no header row has the column {' or '.join(nearest[1])}."
     remedy = f"Start the table with a row that names {', '.join(required)}, separated by tabs."
-    raise InputError.at(file, nearest[0], cause, remedy)
-
-
-def _missing(required: Sequence[str], headings: list[str]) -> list[str]:
-    return [name for name in required if name not in map(column_name, headings)]
-
-
-def _check_headings(headings: list[str], file: str, number: int) -> None:
-    if len(headings) > limits.COLUMNS:
-        cause = f"the table has more than the limit of {limits.COLUMNS:,} columns."
-        raise InputError.at(file, number, cause, "Remove the columns that are not needed.")
-    names = [column_name(heading) for heading in headings if heading.strip()]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError.at(file, number, f"two columns are called {quoted(name)}.", "Rename or remove one.")
+    raise InputError.at(file, nearest, f"no header row has the column {' or '.join(lacking)}.", remedy)

@@ -77,8 +77,7 @@ class WebClient:
         self, url: httpx.URL, deadline: float, content: bytes | None = None, headers: Mapping[str, str] | None = None
     ) -> Reply:
         """GET, or POST with `content`, once it is this thread's turn. Raises Failed when retries or time run out."""
-        attempt = 0
-        while True:
+        for attempt in range(self.retries + 1):
             try:
                 reply = self._send(url, deadline, content, headers)
                 if reply.status not in _WORTH_RETRYING:
@@ -93,10 +92,10 @@ class WebClient:
                     self._asked_to_wait_until = max(self._asked_to_wait_until, time.monotonic() + asked)
             seconds = min(FIRST_PAUSE * 2**attempt, LONGEST_PAUSE) if asked is None else asked
             if attempt == self.retries or (asked is None and time.monotonic() + seconds > deadline):
-                raise failure
+                break
             self.pause(seconds, deadline)
             self.wait_for_turn(deadline - time.monotonic())
-            attempt += 1
+        raise failure
 
     def _send(self, url: httpx.URL, deadline: float, content: bytes | None, headers: Mapping[str, str] | None) -> Reply:
         self.pause(0, deadline)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.messages import counted
 
@@ -35,32 +34,14 @@ class ImportReport:
     notes: list[str] = field(default_factory=list)
     noun: str = "chain"  # what a target is called
 
-    def count_observed(self, states: str) -> None:
-        self.observed += 1
-        self.residues += len(states)
-        self.unscored += states.count("?")
-
     def skip(self, error: InputError) -> None:
         self.skipped += error.problems
 
-    def refuse_faults(self, skip_bad: bool, *, early: bool = False) -> None:
-        if not skip_bad and len(self.skipped) >= (limits.PROBLEMS if early else 1):
-            raise InputError(dict.fromkeys(self.skipped))
-
-    def refuse_nothing(self, *, each_method: bool = False) -> None:
-        """Raises InputError, with the reasons, if nothing at all was matched; or if nothing was for some method."""
-        empty = [method for method in self.methods.values() if not method.chains]
-        if empty and (each_method or len(empty) == len(self.methods)):
-            raise InputError([*(problem for method in empty for problem in method.unmatched), *self.skipped])
-        if self.skipped and not self.methods and not self.observed:
-            raise InputError(dict.fromkeys(self.skipped))
-
     def counts(self) -> list[str]:
         lines = [f"Read {counted(self.observed, f'observed {self.noun}')}."] if self.observed else []
-        if self.unscored:
-            lines[0] += f" {self.residues - self.unscored:,} of their {self.residues:,} residues are scored."
-        elif self.residues:
-            lines[0] += f" All {self.residues:,} residues are scored."
+        if self.residues:
+            scored = f"{self.residues - self.unscored:,} of their" if self.unscored else "All"
+            lines[0] += f" {scored} {self.residues:,} residues are scored."
         for name, method in self.methods.items():
             by_sequence = f", {method.by_sequence:,} of them by sequence" if method.by_sequence else ""
             count = len(set(method.unmatched))  # a prediction's three and eight states are two records

@@ -1,11 +1,12 @@
 """Outside files into a snapshot's editor, for `add` and `score` alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
 
+from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill
@@ -48,8 +49,10 @@ class Importer:
     def read(self, reader: Reader[Any], files: Files, inputs: int = 1) -> RecordsByMethod:
         """Takes in the observations, and returns the predictions for `store`. The files are one of so many `inputs`."""
         role, records = reader.options.role, self._records(reader, files, inputs)
-        if role is None:
-            _refuse_unlabelled(records)
+        for record in records if role is None else ():
+            if record.role is None or (record.role == "predicted" and not record.method):
+                cause = "it does not say whose states it holds."
+                raise InputError.at(record.file, None, cause, "Pass --observed, or --method with the method's name.")
         if role != "predicted":
             self._spell_ids([record for record in records if record.role != "predicted"])
             self.observations.add(reader.targets(records, self.report))
@@ -62,13 +65,22 @@ class Importer:
 
     def finish(self) -> None:
         """Raises InputError for whatever was found that must stop the import."""
-        self.report.notes += self.options.notes
-        self.report.refuse_faults(self.options.skip_bad)
+        report = self.report
+        report.notes += self.options.notes
+        self._refuse_faults()
         self.options.refuse_unmet_columns()
-        self.report.refuse_nothing(each_method=self.options.only_scoring)
+        empty = [method for method in report.methods.values() if not method.chains]
+        if empty and (self.options.only_scoring or len(empty) == len(report.methods)):
+            raise InputError([*(problem for method in empty for problem in method.unmatched), *report.skipped])
+        if report.skipped and not report.methods and not report.observed:
+            raise InputError(dict.fromkeys(report.skipped))
         if self.into.clashes:
             raise InputError(self.into.clashes)
         self._matcher = None  # its memory is needed for scoring
+
+    def _refuse_faults(self, at_least: int = 1) -> None:
+        if not self.options.skip_bad and len(self.report.skipped) >= at_least:
+            raise InputError(dict.fromkeys(self.report.skipped))
 
     def _records(self, reader: Reader[Any], files: Files, inputs: int) -> list[Record]:
         """Faults go to the report. Raises InputError if no file can be read."""
@@ -77,7 +89,7 @@ class Importer:
         for file, found in read_files(files, sources, reader, inputs):
             if isinstance(found, InputError):
                 self.report.skip(found)
-                self.report.refuse_faults(self.options.skip_bad, early=True)
+                self._refuse_faults(at_least=limits.PROBLEMS)
             else:
                 self._take(found, sources.get(file, Source()), reader)
                 records += found
@@ -117,7 +129,7 @@ class Importer:
             every = self.observations.targets(with_private_atoms=reader.kind.needs_structures)
             targets = {name: one for name, one in every.items() if bool(one.subunits) == (reader.kind is ASSEMBLIES)}
             if not targets:
-                self.report.refuse_faults(self.options.skip_bad)
+                self._refuse_faults()
                 reasons = dict.fromkeys([*self.report.notes, *self.options.notes, *map(str, self.report.skipped)])
                 has_others = every or self.options.only_scoring
                 remedy = "Check --category." if has_others else "Add them first, with --observed."
@@ -169,10 +181,3 @@ def _nothing_in(files: Files) -> Problem:
     file, content = next(files.peek(files.names, 1), (files.on_disk[0], b""))
     what = f"this is {what}, and " if (what := what_it_is(file, content)) else ""
     return Problem(file, None, f"{what}there is nothing here to read.", "Check the path, and --category.")
-
-
-def _refuse_unlabelled(records: Sequence[Record]) -> None:
-    for record in records:
-        if record.role is None or (record.role == "predicted" and not record.method):
-            cause = "it does not say whose states it holds."
-            raise InputError.at(record.file, None, cause, "Pass --observed, or --method with the method's name.")

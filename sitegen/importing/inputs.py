@@ -9,8 +9,8 @@ import re
 import sys
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path, PureWindowsPath
@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError
-from sitegen.common.files import check_packing
+from sitegen.common.files import DAMAGE, check_packing
 from sitegen.common.pdb_ids import COORDINATE_SUFFIX
 
 if sys.version_info >= (3, 14):
@@ -41,17 +41,7 @@ _PACKERS: dict[bytes, Callable[[Any], Any]] = {
     b"\x28\xb5\x2f": zstd.open,
 }
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_DAMAGE = (
-    OSError,
-    EOFError,
-    ValueError,
-    RuntimeError,
-    zlib.error,
-    lzma.LZMAError,
-    zstd.ZstdError,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-)
+_DAMAGE = (*DAMAGE, lzma.LZMAError, zstd.ZstdError, tarfile.TarError)
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz|zst))$", re.IGNORECASE)
 _BINARY = re.compile(r"\.(np[yz]|xlsx|docx|pth?)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)  # zipped, but no archives
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
@@ -79,7 +69,7 @@ class Files:
     def _members(self) -> dict[str, list[str]]:
         """By archive. A damaged one is among its own members, so that reading them reports it."""
         members: dict[str, list[str]] = {}
-        for archive in filter(is_archive, self.on_disk):
+        for archive in filter(_ARCHIVE.search, self.on_disk):
             names = members[archive] = []
             # Each name is noted as it is offered, and is not wanted; so only what is faulty comes back.
             names += [name for name, _ in contents_of(archive, wanted=names.append)]
@@ -90,16 +80,12 @@ class Files:
         wanted = set(names)
         for file in self.on_disk:
             if not wanted.isdisjoint(self._members.get(file, [file])):
-                yield from contents_of(file, wanted.__contains__ if is_archive(file) else bool)
+                yield from contents_of(file, wanted.__contains__ if file in self._members else bool)
 
     def peek(self, names: Collection[str], count: int) -> Iterator[tuple[str, bytes]]:
         """The first few of those files that can be read. A pipe is left alone, since it can be read only once."""
         first = [name for name in islice(names, count) if Path(name).is_file() or not Path(name).exists()]
         return ((name, content) for name, content in islice(self.contents(first), count) if isinstance(content, bytes))
-
-
-def is_archive(file: str) -> bool:
-    return bool(_ARCHIVE.search(file))
 
 
 def stem_of(file: str) -> str:
@@ -140,18 +126,13 @@ def _is_hidden(name: str) -> bool:
     return (name.startswith((".", "~$")) and name.strip(".") != "") or name in _LITTER
 
 
+@dataclass
 class _Budget:
-    """What a packed file may still expand to, with all that it holds."""
+    """The bytes that a packed file may expand to, with all that it holds."""
 
-    def __init__(self, file: str, size: int) -> None:
-        self.file = file
-        self.limit = self.left = min(max(ANY_EXPANSION, EXPANSION * size), ARCHIVE_SIZE)
-
-    def spend(self, size: int) -> None:
-        self.left -= size
-        if self.left < 0:
-            cause = f"it expands past its limit of {self.limit:,} bytes."
-            raise InputError.at(self.file, None, cause, "If it is sound, unpack it and give the folder.")
+    file: str
+    limit: int
+    spent: int = 0
 
 
 class _Metered(io.RawIOBase):
@@ -163,7 +144,10 @@ class _Metered(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         chunk = self.stream.read(min(len(buffer), _CHUNK))
-        self.budget.spend(len(chunk))
+        self.budget.spent += len(chunk)
+        if self.budget.spent > self.budget.limit:
+            cause = f"it expands past its limit of {self.budget.limit:,} bytes."
+            raise InputError.at(self.budget.file, None, cause, "If it is sound, unpack it and give the folder.")
         buffer[: len(chunk)] = chunk
         return len(chunk)
 
@@ -173,7 +157,7 @@ def contents_of(file: str, wanted: Callable[[str], object] = bool) -> Iterator[N
     try:
         with open(file, "rb") as stream:  # noqa: PTH123 (a Path for each of many small files is a tenth of the time)
             size = os.fstat(stream.fileno()).st_size
-            start, budget = stream.peek(512), _Budget(file, size)
+            start, budget = stream.peek(512), _Budget(file, min(max(ANY_EXPANSION, EXPANSION * size), ARCHIVE_SIZE))
             if start.startswith(_ZIP) and not _BINARY.search(file):
                 yield from _members(file, _in_zip(stream, budget), budget, wanted)
                 return
@@ -185,7 +169,11 @@ def contents_of(file: str, wanted: Callable[[str], object] = bool) -> Iterator[N
     except InputError as error:
         yield file, error
     except _DAMAGE as error:
-        yield file, _damaged(file, error)
+        if isinstance(error, OSError) and error.strerror:
+            yield file, InputError.at(file, None, f"it cannot be read ({error.strerror}).", "Check the path.")
+        else:
+            cause = f"it is truncated or damaged, and cannot be unpacked ({str(error)[:200]})."
+            yield file, InputError.at(file, None, cause, "Pack or download it again.")
 
 
 def _unpacked(stream: Any, start: bytes, budget: _Budget) -> Any:
@@ -194,15 +182,13 @@ def _unpacked(stream: Any, start: bytes, budget: _Budget) -> Any:
 
 
 def _whole(file: str, stream: IO[bytes], known_size: int) -> bytes:
-    chunks: list[bytes] = []
-    size = 0
-    while max(size, known_size) <= FILE_SIZE:
+    content = io.BytesIO()
+    while max(content.tell(), known_size) <= FILE_SIZE:
         if not (chunk := stream.read(min(max(known_size + 1, 1 << 16), _CHUNK))):
-            return b"".join(chunks)
+            return content.getvalue()
         if b"\0" in chunk and not _BINARY.search(file):
             return chunk  # enough to be refused as binary
-        chunks.append(chunk)
-        size += len(chunk)
+        content.write(chunk)
     raise InputError.at(file, None, f"it holds more than the limit of {FILE_SIZE:,} bytes.", "Split it.")
 
 
@@ -246,10 +232,3 @@ def _members(
             yield file, _whole(file, _unpacked(stream, stream.peek(3), budget), 0)  # type: ignore[attr-defined]
     if not count:
         raise InputError.at(archive, None, "the archive is empty.", "Pack the files again.")
-
-
-def _damaged(file: str, error: Exception) -> InputError:
-    if isinstance(error, OSError) and error.strerror:
-        return InputError.at(file, None, f"it cannot be read ({error.strerror}).", "Check the path.")
-    cause = f"it is truncated or damaged, and cannot be unpacked ({str(error)[:200]})."
-    return InputError.at(file, None, cause, "Pack or download it again.")

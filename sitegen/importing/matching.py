@@ -148,7 +148,5 @@ class Matcher:
 
 
 def _whole(record: Record) -> Record:
-    """As it was before `place_now`."""
-    if record.content is None:
-        return record
-    return replace(record, content=pickle.loads(record.content.content.get()))  # only what `place_now` pickled
+    """As it was before `place_now`, which alone wrote what is unpickled here."""
+    return record if record.content is None else replace(record, content=pickle.loads(record.content.content.get()))

@@ -1,6 +1,6 @@
 """Observations into a snapshot's rows and structures, and those as targets."""
 
-from collections.abc import Container, Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ from sitegen.importing.structure_records import (
 from sitegen.snapshot.columns import set_names
 from sitegen.snapshot.edited import Cells, Row
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.kinds import ChainFile
+from sitegen.snapshot.kinds import ASSEMBLIES, ChainFile
 
 if TYPE_CHECKING:
     from sitegen.structures.chain import ProteinChain
@@ -60,7 +60,7 @@ class Observations:
         if target.structure or target.id not in self.editor.private_atoms:
             return target
         row = self.editor.chains[target.id]
-        if not target.subunits and (cells := with_gaps_opened(_declared(row), self._private_atoms(target.id))):
+        if not target.subunits and (cells := with_gaps_opened(row, self._private_atoms(target.id))):
             target = replace(target, sequence=cells["sequence"], states=cells.get("dssp", ""), breaks=breaks_in(cells))
         return replace(target, structure=self.editor.private_atoms[target.id])
 
@@ -85,9 +85,9 @@ class Observations:
     def _open_gaps(self, name: str, atoms: "ProteinChain") -> None:
         row = self.editor.chains[name]
         if places := gap_places(row["sequence"], atoms):
-            row.update(with_gaps_opened(_declared(row), atoms))
+            row.update(with_gaps_opened(row, atoms))
             for predicted in (table[name] for table in self.editor.predictions.values() if name in table):
-                predicted.update(spread(_declared(predicted), PREDICTED_FILLERS, places, len(atoms.sequence)))
+                predicted.update(spread(predicted, PREDICTED_FILLERS, places, len(atoms.sequence)))
             self.opened.append(name)
 
     def add(self, records: Iterable[Record]) -> None:
@@ -104,7 +104,9 @@ class Observations:
                 continue
             if (choices := self.options.choices).names_test_set and choices.test_set:
                 record.cells["sets"] = set_names(f"{record.cells.get('sets', '')} {choices.test_set}")
-            self.report.count_observed(some[0].cells.get("dssp", ""))
+            self.report.observed += 1
+            self.report.residues += len(states := some[0].cells.get("dssp", ""))
+            self.report.unscored += states.count("?")
             self._read[record.id] = record
             added.append(record)
             if self._put_row(record):
@@ -138,7 +140,9 @@ class Observations:
             return record
         only_adds_atoms = not self.options.replace and record.id not in self._atoms_for(record.id)
         if row["dssp"] and (not states or (only_adds_atoms and _agree(row["dssp"], moved.cells["dssp"]))):
-            return replace(moved, cells=_without(moved.cells, _OF_THE_STATES))
+            return replace(
+                moved, cells={name: cell for name, cell in moved.cells.items() if name not in _OF_THE_STATES}
+            )
         return moved
 
     def _ready_to_join(self, record: Record) -> Record:
@@ -172,7 +176,8 @@ class Observations:
         elif self.options.replace:
             self._replace_row(row, record, cells)
         else:
-            self.into.clashes += record.fault(f"is already in the snapshot, with another {column}.", REPLACE).problems
+            other = "other" if column.endswith("s") else "another"
+            self.into.clashes += record.fault(f"is already in the snapshot, with {other} {column}.", REPLACE).problems
         return bool(column)
 
     def _replace_row(self, row: Row, record: Record, cells: Cells) -> None:
@@ -186,12 +191,12 @@ class Observations:
             cause = f"would gain or change residues, which {', '.join(sorted(set(users)))} did not predict."
             self.into.clashes += record.fault(cause, "Remove its predictions first.").problems
         if is_other:
-            row.update(dict.fromkeys(filter(editor.chains.declares, _OF_THE_SEQUENCE + _OF_SEVERAL_CHAINS), ""))
+            row.update(dict.fromkeys(_OF_THE_SEQUENCE + _OF_SEVERAL_CHAINS, ""))
             if not record.structure:
                 editor.structures.pop(name, None)
         elif not cells["dssp"]:  # a structure alone says nothing against the states that are there
-            cells = _without(cells, [column for column in _OF_THE_STATES if not cells[column]])
-        elif row["dssp"] != cells["dssp"] and editor.chains.declares("states"):
+            cells = {column: cell for column, cell in cells.items() if cell or column not in _OF_THE_STATES}
+        elif row["dssp"] != cells["dssp"]:
             row["states"] = ""
         row.update(cells)
 
@@ -208,8 +213,11 @@ class Observations:
         elif old and not self.options.replace:
             self.into.clashes += record.fault("is already in the snapshot, with another structure.", REPLACE).problems
         elif old:
-            for (kind, _), table in self.editor.placed.items():
-                if not kind.in_files and record.id in table:  # it keeps only what counted on the old structure
+            for (kind, method), table in self.editor.placed.items():
+                if kind is ASSEMBLIES and record.id in table:
+                    cause = f"has a model by {method}, whose chains were mapped on its old structure."
+                    self.into.clashes += record.fault(cause, "Remove its predictions first.").problems
+                elif not kind.in_files and record.id in table:  # it keeps only what counted on the old structure
                     del table[record.id]
                     self.report.notes.append(f"{table.name}: {record.id} has a new structure, so add its pairs again.")
         atoms[record.id] = new
@@ -223,24 +231,18 @@ class Observations:
                 members.setdefault(entry, []).append(name)
         found = 0
         for names in (names for names in members.values() if len(names) > 1):
-            chains = [self._target(name) for name in names]
-            whole = (one if one.states else self._as_if_published(one) for one in chains)
-            originals = copies.find_originals(
-                [copies.Target(one.sequence, one.observed.sum(), one.breaks) for one in whole]
-            )
-            for chain, number in zip(chains, originals, strict=True):
-                original = "" if chains[number] is chain else chains[number].id
-                if original or table.declares("copy_of"):
-                    table[chain.id]["copy_of"] = original
-                if original and chain.id in self._read:
-                    found += 1
+            whole = (one if one.states else self._as_if_published(one) for one in map(self._target, names))
+            chains = [copies.Target(one.sequence, one.observed.sum(), one.breaks) for one in whole]
+            for name, number in zip(names, copies.find_originals(chains), strict=True):
+                table[name]["copy_of"] = "" if names[number] == name else names[number]
+                found += names[number] != name and name in self._read
         if found:
             self.report.notes.append(f"Copies of another chain of their entry ({found:,}) are scored, but not ranked.")
 
     def _settle_copies_in_sets(self, records: Iterable[Record]) -> None:
         """A copy is in a named set only if a list names it, and not merely because its entry's file holds it."""
         table, listed = self.editor.chains, 0
-        for record in records if table.declares("copy_of") else ():
+        for record in records:
             row = table[record.id]
             if "sets" not in record.cells or not row["copy_of"]:
                 continue
@@ -261,19 +263,9 @@ class Observations:
             self.editor.describe({"assigned_by": "; ".join(filter(None, (others, *new)))})
 
 
-def _without(cells: Cells, columns: Container[str]) -> Cells:
-    return {column: cell for column, cell in cells.items() if column not in columns}
-
-
-def _declared(row: Row) -> Cells:
-    """Without the user's own columns, which under format 1 may have the name of one of format 2."""
-    return {column: row[column] for column in row.table.schema.columns if row.table.declares(column)}
-
-
 def _other_chains(row: Row, cells: Cells) -> str:
     """The column, if any, in which the cells give the target other chains or interfaces."""
-    declared = filter(row.table.declares, _OF_SEVERAL_CHAINS)
-    return next((column for column in declared if row[column] != cells.get(column, "")), "")
+    return next((column for column in _OF_SEVERAL_CHAINS if row[column] != cells.get(column, "")), "")
 
 
 def _with_structure(versions: list[Record]) -> Record:

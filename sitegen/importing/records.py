@@ -86,24 +86,23 @@ class Target(_Protein):
         from sitegen.snapshot.model import interface_pairs, split_subunits
 
         row = editor.chains[name]
-        sequence, subunits = row["sequence"], row["subunits"] if editor.chains.declares("subunits") else ""
+        sequence = row["sequence"]
         return cls(
             id=name,
             sequence=sequence,
             states=row["dssp"],
             breaks=tuple(map(int, row["breaks"].split())),
             structure=editor.structures.get(name),
-            subunits=split_subunits(subunits, sequence) if subunits else {},
-            interfaces=interface_pairs(row["interfaces"]) if subunits else (),
-            copy_of=row["copy_of"] if editor.chains.declares("copy_of") else "",
+            subunits=split_subunits(row["subunits"], sequence),
+            interfaces=interface_pairs(row["interfaces"]),
+            copy_of=row["copy_of"],
         )
 
     @cached_property
     def observed(self) -> Flags:
         """For each position, whether its residue was observed. With neither states nor atoms, all were."""
         if self.states:
-            observed: Flags = np.frombuffer(self.states.encode(), np.uint8) != ord("?")
-            return observed
+            return np.not_equal(np.frombuffer(self.states.encode(), np.uint8), ord("?"))
         if self.structure and not self.subunits:
             return self.atoms().observed
         return np.ones(self.length, np.bool_)

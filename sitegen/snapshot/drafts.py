@@ -47,15 +47,14 @@ def read_checked(folder: Path, *, coordinates: bool = False) -> Snapshot:
     With `coordinates`, each structure and model of a draft is read too, which takes long.
     """
     snapshot = read_sealed(folder)
-    if not snapshot.seal and (
-        problems := [*draft_problems(snapshot), *(_faulty_files(snapshot) if coordinates else ())]
-    ):
+    checks = [draft_problems, _faulty_files] if coordinates else [draft_problems]
+    if not snapshot.seal and (problems := [problem for check in checks for problem in check(snapshot)]):
         raise InputError(problems)
     return snapshot
 
 
 def draft_problems(snapshot: Snapshot) -> Iterator[Problem]:
-    for check in _misdated, _strays, _copied_files, _nothing_to_score, _unlike_runs, row_problems, private_text:
+    for check in _misnamed, _copied_files, _nothing_to_score, _unlike_runs, row_problems, private_text:
         yield from check(snapshot)
 
 
@@ -89,16 +88,14 @@ def _unlike_runs(snapshot: Snapshot) -> Iterator[Problem]:
         yield Problem(SETTINGS_FILE, None, cause, "Their scores cannot be averaged. Make them separate methods.")
 
 
-def _misdated(snapshot: Snapshot) -> Iterator[Problem]:
+def _misnamed(snapshot: Snapshot) -> Iterator[Problem]:
+    """The folder, if its name is another release's, and the files whose names are none of the format's."""
     settings, name = snapshot.settings, snapshot.folder.resolve().name
     with suppress(SitegenError):
         date, revision = release_named(snapshot.folder)
         if date and (date != settings.date or revision not in (1, settings.revision)):
             cause = f"the folder is called {name}, but these settings make it the release {settings.name}."
             yield Problem(SETTINGS_FILE, None, cause, "Correct the date or the revision, or rename the folder.")
-
-
-def _strays(snapshot: Snapshot) -> Iterator[Problem]:
     for file in snapshot.layout.strays:
         remedy = "Import it with `sitegen add`, give it a name that the format knows, or move it out of this folder."
         yield Problem(file if file.isprintable() else ascii(file), None, "this file would not be read.", remedy)
@@ -127,12 +124,11 @@ def _copied_files(snapshot: Snapshot) -> Iterator[Problem]:
 def _nothing_to_score(snapshot: Snapshot) -> Iterator[Problem]:
     """Format 2 requires few columns, so a misspelt one would pass for the user's own."""
     chains = snapshot.chains
-    if snapshot.settings.format > 1:
-        for method in snapshot.methods.values():
-            predicts = any(method.has(kind).any() for kind in KINDS)
-            if not predicts and method.own_columns and method.facts["failure"].isna().any():
-                remedy = "Head its predictions states, states8 or accessibility."
-                yield Problem(method.origins["file"].iloc[0], None, "it has rows, but no prediction is read.", remedy)
+    for method in snapshot.methods.values() if snapshot.settings.format > 1 else ():
+        predicts = any(method.has(kind).any() for kind in KINDS)
+        if not predicts and method.own_columns and method.facts["failure"].isna().any():
+            remedy = "Head its predictions states, states8 or accessibility."
+            yield Problem(method.origins["file"].iloc[0], None, "it has rows, but no prediction is read.", remedy)
     if not len(chains.tracks["dssp"].values) and any(len(one.states.values) for one in snapshot.methods.values()):
         cause = "states are predicted, but no chain has observed ones."
         yield Problem(chains.origins["file"].iloc[0], None, cause, "Give them in the column dssp.")

@@ -44,11 +44,8 @@ class ByChain(MutableMapping[str, Value]):
         return chain in self.changes or (chain in self.before and chain not in self.removed)
 
     def __getitem__(self, chain: str) -> Value:
-        if chain not in self:
+        if chain in self.removed:
             raise KeyError(chain)
-        return self._value(chain)
-
-    def _value(self, chain: str) -> Value:
         value: Value = self.changes[chain] if chain in self.changes else self.before[chain]
         return value
 
@@ -98,7 +95,10 @@ class Row(MutableMapping[str, str]):
 
 
 class EditedTable(ByChain[Row]):
-    """Rows by chain. Stored cells are spelled from their parsed values, so `NA` is empty here, and `yes` is `true`."""
+    """Rows by chain. Stored cells are spelled from their parsed values, so `NA` is empty here, and `yes` is `true`.
+
+    A user's own column is empty here if a later format gives its name a meaning.
+    """
 
     changes: dict[str, Cells]  # of a stored row, only the cells that differ
 
@@ -119,11 +119,8 @@ class EditedTable(ByChain[Row]):
 
     @cached_property
     def columns(self) -> dict[str, Fact | PerResidue]:
-        return {**self.schema.columns, **dict.fromkeys(() if self.stored is None else self.stored.own_columns, TEXT)}
-
-    def declares(self, name: str) -> bool:
-        """Whether a column is the format's here, and not the user's own."""
-        return self.columns[name] is self.schema.columns[name]
+        own = self.stored.own_columns if self.stored is not None else ()
+        return {name: self.schema.columns.get(name, TEXT) for name in (*self.schema.columns, *own)}
 
     def stored_cell(self, chain: str, name: str) -> str:
         if self.stored is None or (number := self.before.get(chain)) is None or name not in self.columns:
@@ -131,18 +128,20 @@ class EditedTable(ByChain[Row]):
         if isinstance(column := self.columns[name], PerResidue):
             return column.spell(self.stored.tracks[name], number)
         if name not in self._facts:
-            values = self.stored.facts.reindex(columns=[name])[name]
+            values = self.stored.added(name) if name in self.schema.columns else self.stored.facts[name]
             self._facts[name] = values.set_axis(list(self.before.values())).dropna().to_dict()
         return column.spell(self._facts[name].get(number))
 
-    def _value(self, chain: str) -> Row:
+    def __getitem__(self, chain: str) -> Row:
+        if chain not in self:
+            raise KeyError(chain)
         return Row(self, chain)
 
     def __setitem__(self, chain: str, cells: Mapping[str, str]) -> None:
         """Replace the format's cells. The user's own stay."""
         self.removed.discard(chain)
         if chain in self:
-            self[chain].update(dict.fromkeys(filter(self.declares, self.schema.columns), "") | dict(cells))
+            self[chain].update(dict.fromkeys(self.schema.columns, "") | dict(cells))
         else:
             self.changes[chain] = {column: cell for column, cell in cells.items() if cell}
 
@@ -154,10 +153,9 @@ class EditedTable(ByChain[Row]):
 
     def difference(self, chain: str, cells: Mapping[str, str]) -> str:
         """The first column in which the chain's row and these cells both say something, and not the same."""
-        if chain in self:
-            for name, cell in cells.items():
-                if cell and self[chain][name] not in ("", cell, self.respelled(name, cell)):
-                    return name
+        for name, cell in cells.items():
+            if cell and self[chain][name] not in ("", cell, self.respelled(name, cell)):
+                return name
         return ""
 
     def respelled(self, name: str, cell: str) -> str:
@@ -173,7 +171,4 @@ class EditedTable(ByChain[Row]):
         for ids in batched(self, _BATCH):
             rows = [self[chain] for chain in ids]
             columns = {"chain": ids} | {name: [row[name] for row in rows] for name in names}
-            for name in names.keys() & self.schema.columns.keys():
-                if not self.declares(name):  # the user's own, which would be taken for a later format's
-                    columns[name] = [self.changes.get(chain, {}).get(name, "") for chain in ids]
             yield Rows(f"{self.name}.tsv", [0] * len(ids), dict(columns), {})

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, overload
+from typing import Any
 
 import msgspec
 
@@ -18,7 +18,7 @@ from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.edited import Cells as Cells
 from sitegen.snapshot.edited import EditedTable as EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.kinds import KINDS, TRACKS, ChainFile, Kind, ResidueValues, Value
+from sitegen.snapshot.kinds import KINDS, TRACKS, ChainFile, Kind
 from sitegen.snapshot.layout import (
     CHAINS,
     STRUCTURES,
@@ -66,11 +66,7 @@ class Editor:
             self._add_method(name)
         return self.predictions[name]
 
-    @overload
-    def of(self, kind: Kind[ResidueValues], method: str) -> EditedTable: ...
-    @overload
-    def of(self, kind: Kind[Value], method: str) -> ByChain[Value]: ...
-    def of(self, kind: Kind[Any], method: str) -> EditedTable | ByChain[Any]:
+    def of(self, kind: Kind[Any], method: str) -> ByChain[Any]:
         """A method's predictions of one kind, by the target's id. Tracks are the rows of its table."""
         table = self.method(method)
         return table if kind is TRACKS else self.placed[kind, method]
@@ -82,7 +78,7 @@ class Editor:
         return self.trainings.setdefault(method, table)
 
     def _add_method(self, name: str) -> None:
-        def edits_of(kind: Kind[Value]) -> ByChain[Value]:
+        def edits_of(kind: Kind[Any]) -> ByChain[Any]:
             return ByChain(kind.place(name), lambda: self._stored(name).of(kind))
 
         self.predictions[name] = EditedTable(TRACKS.place(name), self.before.chains.ids, lambda: self._stored(name))
@@ -110,11 +106,10 @@ class Editor:
                 del values[chain]
         gone = set(chains)
         successors: dict[str, str] = {}
-        if gone and self.chains.declares("copy_of"):
-            for chain, row in self.chains.items():
-                if row["copy_of"] in gone:
-                    successor = successors.setdefault(row["copy_of"], chain)
-                    row["copy_of"] = "" if successor == chain else successor
+        for chain, row in self.chains.items() if gone else ():
+            if row["copy_of"] in gone:
+                successor = successors.setdefault(row["copy_of"], chain)
+                row["copy_of"] = "" if successor == chain else successor
 
     @property
     def new_methods(self) -> set[str]:
@@ -141,14 +136,10 @@ class Editor:
 
     def format_needed(self) -> int:
         """Data are written as format 2, or 3 if they need it. A copy, or a new title, leaves a snapshot's format."""
-        needed = [self.settings.format]
-        needed += [
-            table.schema.columns.get(name, TEXT).format for table in self.tables for name in table.filled_columns
-        ]
-        needed += [kind.format for (kind, _), values in self.placed.items() if values.changes]
-        if self.in_parts or self.to_write or keys_of_format_2(self.settings):
-            needed.append(2)
-        return max(needed)
+        columns = [table.columns.get(name, TEXT).format for table in self.tables for name in table.filled_columns]
+        kinds = [kind.format for (kind, _), values in self.placed.items() if values.changes]
+        least = 2 if self.in_parts or self.to_write or keys_of_format_2(self.settings) else 1
+        return max(self.settings.format, least, *columns, *kinds)
 
     def snapshot(self) -> Snapshot:
         """The result, in memory. Tables that did not change are shared with `before`; new rows are checked."""
@@ -181,14 +172,12 @@ class Editor:
         return files
 
     def _stored_atoms(self) -> dict[str, Path]:
-        before, found = self.before, {}
-        files = (before.folder / PRIVATE_ATOMS).glob("*.gz") if before.layout.paths else ()
+        chains = self.before.chains
+        files = (self.before.folder / PRIVATE_ATOMS).glob("*.gz") if self.before.layout.paths else ()
         by_stem = {file.name.partition(".")[0]: file for file in sorted(files)}
-        sequences, states = before.chains.sequence, before.chains.tracks["dssp"]
-        for number, chain in enumerate(before.chains.ids if by_stem else ()):
-            if file := by_stem.get(_atoms_stem(chain, sequences.text(number), states.text(number))):
-                found[chain] = file
-        return found
+        rows = enumerate(chains.ids if by_stem else ())
+        stems = {name: _atoms_stem(name, chains.sequence.text(at), chains.tracks["dssp"].text(at)) for at, name in rows}
+        return {name: by_stem[stem] for name, stem in stems.items() if stem in by_stem}
 
 
 def _atoms_stem(chain: str, sequence: str, states: str) -> str:

@@ -40,9 +40,9 @@ class Kind(Generic[Value]):
         """The name of a method's table or folder, as `Layout.files_of` takes it."""
         return f"{self.folder}/{method}"
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Kinds are told apart by identity, in other processes too."""
-        return _kind_in, (self.folder,)
+    def __reduce__(self) -> str:
+        """Pickled as its name in this module: kinds are told apart by identity, in other processes too."""
+        return next(name for name, value in globals().items() if value is self)
 
 
 def unpacked(file: ChainFile) -> bytes:
@@ -59,7 +59,3 @@ PAIRS: Kind[StoredPairs] = Kind("contacts", 2, lambda pairs: pairs.tobytes())
 COORDINATES: Kind[ChainFile] = Kind("models", 2, unpacked, in_files=True)
 ASSEMBLIES: Kind[ChainFile] = Kind("assemblies", 3, unpacked, in_files=True)
 KINDS: tuple[Kind[Any], ...] = (TRACKS, PAIRS, COORDINATES, ASSEMBLIES)
-
-
-def _kind_in(folder: str) -> Kind[Any]:
-    return next(kind for kind in KINDS if kind.folder == folder)

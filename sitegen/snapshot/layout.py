@@ -146,7 +146,8 @@ def read_layout(folder: Path, report: OnProblem) -> Layout:
     finish_pending(folder)
     if not is_snapshot(folder):
         raise not_a_snapshot(folder)
-    file_format = _format_of(folder)
+    with (folder / SETTINGS_FILE).open("rb") as stream:
+        file_format = _format_in(read_at_most(stream, limits.SETTINGS_SIZE))
     names = [path.name for path in sorted(folder.iterdir()) if table_or_folder(path.name) and path.is_file()]
     names += [file for name in FOLDERS[file_format] for file in files_below(folder, name)]
     paths, strays = {SETTINGS_FILE: folder / SETTINGS_FILE}, []
@@ -180,18 +181,13 @@ def _namesake(file: str, earlier: dict[object, str]) -> str:
     return earlier.setdefault((group, part_of(file) or _chain_of(file)), file)  # such as .tsv and .csv
 
 
-def _format_of(folder: Path) -> int:
-    """Faulty settings are left to their reader."""
-    try:
-        with (folder / SETTINGS_FILE).open("rb") as stream:
-            return _format_in(read_at_most(stream, limits.SETTINGS_SIZE))
-    except (OSError, ValueError, RecursionError):
-        return 1
-
-
 @lru_cache(256)  # a build asks several times for each release of a site
 def _format_in(settings: bytes) -> int:
-    written = tomllib.loads(settings.decode("utf-8-sig")).get("format", 1)
+    """Faulty settings are left to their reader."""
+    try:
+        written = tomllib.loads(settings.decode("utf-8-sig")).get("format", 1)
+    except (ValueError, RecursionError):
+        return 1
     return next((number for number in FORMATS if number == written), FORMATS[-1])
 
 

@@ -36,32 +36,25 @@ _STRING_OR_COMMENT = re.compile(
 def private_text(snapshot: Snapshot) -> Iterator[Problem]:
     """The first credential and the first local path in each file. The message does not repeat them."""
     for file in [SETTINGS_FILE, *_table_files(snapshot)]:
-        yield from _private_text_in(snapshot.layout.paths[file], file)
+        found: dict[str, int] = {}
+        for number, line in _lines_to_search(snapshot.layout.paths[file], file):
+            for match in _PRIVATE.finditer(line):
+                kind = "a user name, password or token" if match["credential"] else "a path on your own computer"
+                found.setdefault(kind, number)
+        for kind, number in found.items():
+            cause = f"this line holds {kind}, and the file is published."
+            yield Problem(file, number, cause, "Remove it, here and below.")
 
 
-def _private_text_in(path: Path, file: str) -> Iterator[Problem]:
-    found: dict[bool, int] = {}
-    line = 1
+def _lines_to_search(path: Path, file: str) -> Iterator[tuple[int, bytes]]:
+    first = 1
     with (gzip.open if file.lower().endswith(".gz") else open)(path, "rb") as stream:
-        while len(found) < 2 and (text := stream.read(_CHUNK) + stream.readline()):
-            for start, end in [(0, len(text))] if file == SETTINGS_FILE else _lines_with_signs(text):
-                for match in _PRIVATE.finditer(text, start, end):
-                    if (is_credential := bool(match["credential"])) not in found:
-                        found[is_credential] = line + text.count(b"\n", 0, match.start())
-            line += text.count(b"\n")
-    for is_credential, line in found.items():
-        kind = "a user name, password or token" if is_credential else "a path on your own computer"
-        yield Problem(file, line, f"this line holds {kind}, and the file is published.", "Remove it, here and below.")
-
-
-def _lines_with_signs(text: bytes) -> list[tuple[int, int]]:
-    lines = set()
-    for sign in _SIGNS:
-        end = 0
-        while (first := text.find(sign[:1], end)) >= 0 and (at := text.find(sign, first)) >= 0:  # one byte is quickest
-            end = text.find(b"\n", at) + 1 or len(text)
-            lines.add((text.rfind(b"\n", 0, at) + 1, end))
-    return sorted(lines)
+        while text := stream.read(_CHUNK) + stream.readline():
+            signs = [sign for sign in _SIGNS if sign[:1] in text and sign in text]  # one byte is quickest to rule out
+            for number, line in enumerate(text.split(b"\n"), first) if signs else ():
+                if file == SETTINGS_FILE or any(sign in line for sign in signs):
+                    yield number, line
+            first += text.count(b"\n")
 
 
 def own_content(snapshot: Snapshot) -> Iterator[str]:

@@ -96,6 +96,12 @@ class ParsedTable:
         """The columns that hold one value a row. Those of formats 2 and 3 are there only if the table has them."""
         return self._facts.copy()
 
+    def added(self, name: str) -> "pd.Series[Any]":
+        """One of the format's facts, which is empty where the table lacks it or has it as the user's own."""
+        if name in self._facts and name not in self.own_columns:
+            return self._facts[name]
+        return pd.Series(None, self._facts.index, object)
+
 
 def _column(name: str) -> "cached_property[Track]":
     return cached_property(lambda table: table.tracks[name])
@@ -167,12 +173,6 @@ class Chains(ParsedTable):
         cell = self.added("interfaces").iloc[number]
         return interface_pairs(cell) if isinstance(cell, str) else []
 
-    def added(self, name: str) -> "pd.Series[Any]":
-        """A column that came after format 1, which is empty where the table lacks it or has it as the user's own."""
-        if name in self._facts and name not in self.own_columns:
-            return self._facts[name]
-        return pd.Series(None, self._facts.index, object)
-
 
 def subunit_cells(sequences: Mapping[str, str], interfaces: Iterable[tuple[str, str]] = ()) -> dict[str, str]:
     """The cells of a target with these chains, by name: `subunits` is like A:120 B:131, and `interfaces` A:B."""
@@ -230,12 +230,10 @@ class Predictions(ParsedTable):
     def has(self, kind: Kind[Any]) -> Flags:
         """For each target, whether there is a prediction of that kind."""
         assert self.chains is not None
-        flags = np.zeros(len(self.chains), bool)
         if kind is TRACKS:
-            for track in self.tracks.values():
-                flags |= track.present
-        else:
-            flags[[self.chains.numbers[chain] for chain in self.of(kind)]] = True
+            return np.asarray(np.any([track.present for track in self.tracks.values()], axis=0))
+        flags = np.zeros(len(self.chains), bool)
+        flags[[self.chains.numbers[chain] for chain in self.of(kind)]] = True
         return flags
 
     @property
@@ -312,10 +310,6 @@ class Snapshot:
     @property
     def name(self) -> str:
         return self.settings.name
-
-    @property
-    def ranked_methods(self) -> list[str]:
-        return [name for name, method in self.methods.items() if method.about.ranked]
 
     @cached_property
     def parts(self) -> dict[str, Integers]:

@@ -60,12 +60,10 @@ def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -
 
 def _contradictions(chains: Chains) -> Iterator[tuple[int, str, str]]:
     """Cells that do not fit one another: the chain's number, what it has, and the remedy."""
-    if chains.copies.any():
-        originals = chains.facts["copy_of"].tolist()
-        for number in np.flatnonzero(chains.copies).tolist():
-            if chains.copies[chains.numbers.get(originals[number], number)]:
-                has = f"the copy_of {quoted(originals[number])}, which is no chain or is itself a copy."
-                yield number, has, "Name the chain that is ranked in its place, or empty the cell."
+    for number, original in zip(np.flatnonzero(chains.copies).tolist(), chains.added("copy_of").dropna(), strict=True):
+        if chains.copies[chains.numbers.get(original, number)]:
+            has = f"the copy_of {quoted(original)}, which is no chain or is itself a copy."
+            yield number, has, "Name the chain that is ranked in its place, or empty the cell."
     if len(chains.tracks["states"].values) and np.array_equal(chains.states.offsets, chains.dssp.offsets):
         differing = np.flatnonzero((chains.states.values == ord("?")) != (chains.dssp.values == ord("?")))
         for number in np.unique(chains.dssp.offsets.searchsorted(differing, "right") - 1).tolist():
@@ -95,22 +93,16 @@ def parse_predictions(
     elif "letters" in table.forms and about.buried_below is None:
         remedy = f"Set buried_below, the percent that its program uses, under [methods.{name}] in {SETTINGS_FILE}."
         report(Problem(table.files[0], None, "its b and e cannot be scored without their threshold.", remedy))
-    if doubt := _not_in_percent(parsed.tracks["accessibility"].values):
-        remedy = "Give it in percent of the residue's maximum."
-        report(Problem(table.files[0], None, f"its accessibility {doubt}.", remedy))
+    values = parsed.tracks["accessibility"].values
+    if (highest := values.max(initial=0)) > _HIGHEST_PERCENT or (highest <= 1 and (values % 1).any()):
+        cause = f"its accessibility reaches {highest:g}, so it seems to be {'in Å²' if highest > 1 else 'a fraction'}."
+        report(Problem(table.files[0], None, cause, "Give it in percent of the residue's maximum."))
     return Predictions(parsed.tracks, parsed.facts, parsed.own_columns, parsed.origins, name, about, chains)
 
 
 def parse_training(batches: Iterable[Rows], chains: Chains | None, report: OnProblem) -> ParsedTable:
     table = _Parser(TRAINING_TABLE, 2, report)
     return table.finish(table.add_for_chains(batches, chains), len(chains or ()))
-
-
-def _not_in_percent(values: NDArray[Any]) -> str | None:
-    highest = values.max(initial=0)
-    if highest > _HIGHEST_PERCENT:
-        return f"reaches {highest:g}, so it seems to be in Å²"
-    return "stays within 0 and 1, so it seems to be a fraction" if highest <= 1 and (values % 1).any() else None
 
 
 def _extended(values: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
@@ -130,10 +122,9 @@ class _Parser:
         self.files: list[str] = []
         self.lines: list[int] = []
         self.first_rows: dict[str, int] = {}
-        self.values = {
-            name: np.empty(0, np.uint8) for name, one in schema.columns.items() if isinstance(one, PerResidue)
-        }
-        self.lengths: dict[str, list[int]] = {name: [] for name in self.values}
+        per_residue = [name for name, column in schema.columns.items() if isinstance(column, PerResidue)]
+        self.values = {name: np.empty(0, np.uint8) for name in per_residue}
+        self.lengths: dict[str, list[int]] = {name: [] for name in per_residue}
         self.texts: dict[str, list[str]] = {}
         self.forms: set[str] = set()
         self.faulty_rows: set[int] = set()

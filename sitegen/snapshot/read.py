@@ -1,5 +1,6 @@
 """Reads a snapshot's folder, finding every problem in one pass."""
 
+import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -117,18 +118,16 @@ def _read_only(value: Any) -> Any:
 
 def _attempt(read: Callable[[OnProblem], Result], problems: list[Problem]) -> Result | None:
     """Read one file, adding its problems; None if one of them ended the reading."""
-    found: list[Problem] = []
+    count = itertools.count(1)
 
     def report(problem: Problem) -> None:
-        found.append(problem)
-        if len(found) == limits.PROBLEMS:
+        problems.append(problem)
+        if next(count) == limits.PROBLEMS:
             cause = f"the check stopped after {limits.PROBLEMS:,} problems in this file."
             raise InputError.at(problem.file, problem.line, cause, "Mend these, and check again.")
 
     try:
         return read(report)
     except InputError as error:
-        found += error.problems
+        problems += error.problems
         return None
-    finally:
-        problems += found

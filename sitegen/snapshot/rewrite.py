@@ -6,7 +6,7 @@ import datetime
 import gzip
 import io
 import re
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import files_in
 from sitegen.snapshot.kinds import PAIRS, ChainFile, StoredPairs
 from sitegen.snapshot.layout import Layout, as_part, chain_file_suffix, part_of, table_or_folder
-from sitegen.snapshot.settings import SETTINGS_FILE, Settings
+from sitegen.snapshot.settings import SETTINGS_FILE
 
 Lines = Iterable[list[str]]  # the cells of each
 
@@ -36,7 +36,10 @@ def stage_changes(editor: Editor, stage: Path) -> Layout:
         paths = {as_part(file, before.settings.date): path for file, path in paths.items()}
     old = Layout(dict(paths))
     if editor.settings != before.settings or not paths:
-        _write_settings(paths.get(SETTINGS_FILE), before.settings, editor.settings, stage / SETTINGS_FILE)
+        was, now = msgspec.to_builtins([before.settings, editor.settings], builtin_types=[datetime.date], enc_hook=dict)
+        document = tomlkit.parse(paths[SETTINGS_FILE].read_bytes().decode("utf-8-sig") if paths else "")
+        _change_keys(document, was if paths else {}, now)
+        (stage / SETTINGS_FILE).write_bytes(tomlkit.dumps(document).encode())
     for values in editor.to_write:
         if isinstance(values, EditedTable) or values.name.startswith(f"{PAIRS.folder}/"):
             _write_table(values, editor, old, stage)
@@ -48,13 +51,6 @@ def stage_changes(editor: Editor, stage: Path) -> Layout:
     return Layout(paths | {path.relative_to(stage).as_posix(): path for path in files_in(stage)})
 
 
-def _write_settings(source: Path | None, old: Settings, new: Settings, target: Path) -> None:
-    before, after = msgspec.to_builtins([old, new], builtin_types=[datetime.date], enc_hook=dict)
-    document = tomlkit.parse(source.read_bytes().decode("utf-8-sig") if source else "")
-    _change_keys(document, before if source else {}, after)
-    target.write_bytes(tomlkit.dumps(document).encode())
-
-
 def _change_keys(section: MutableMapping[str, Any], before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
     for key in before.keys() - after.keys():
         section.pop(key, None)
@@ -64,15 +60,7 @@ def _change_keys(section: MutableMapping[str, Any], before: Mapping[str, Any], a
         if isinstance(value, dict) and key in section:
             _change_keys(section[key], before.get(key, {}), value)
         else:
-            section[key] = _readable(value)
-
-
-def _readable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _readable(item) for key, item in value.items()}
-    if isinstance(value, str) and "\n" in value.strip("\n") and value[0] != "\n":
-        return tomlkit.string(value, multiline=True)
-    return value
+            section[key] = value
 
 
 def _write_coordinates(files: Mapping[str, ChainFile], kept: Iterable[str], folder: Path) -> None:
@@ -131,10 +119,8 @@ def _rewrite(
         with io.TextIOWrapper(stream, encoding, newline="") as written:
             written.writelines(line + line_end for line in header.title)
             writer = csv.writer(written, delimiter=header.separator, lineterminator=line_end)
-            if isinstance(table, EditedTable):
-                writer.writerows(_edited_rows(table, added, header.headings, rows))
-            else:
-                writer.writerows(_edited_contacts(table, added, header.headings, rows))
+            edited: Callable[..., Lines] = _edited_rows if isinstance(table, EditedTable) else _edited_contacts
+            writer.writerows(edited(table, added, header.headings, rows))
 
 
 def _edited_rows(table: EditedTable, added: Collection[str], headings: list[str], rows: Lines) -> Lines:

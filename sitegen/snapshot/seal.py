@@ -5,7 +5,7 @@ the headline results, and its presence is what makes a snapshot frozen.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +22,7 @@ SEAL_FILE = "seal.json"
 SEAL_FILES = (SUMS_FILE, SEAL_FILE)
 GIT_ATTRIBUTES = ".gitattributes"
 _KEEP_LINE_ENDS = b"* -text\n"
+_EDITED = "changed: it was edited after the snapshot was frozen."
 _RESTORE = "Restore it. To change the data, make a copy with `sitegen new COPY --from SNAPSHOT`."
 
 
@@ -52,16 +53,15 @@ def read_seal(folder: Path, checksums: Mapping[str, str] | None = None) -> Seal 
     except (ValueError, RecursionError):
         seal = None
     if seal is None or seal.check != seal.computed_check():
-        raise InputError([_changed(folder, SEAL_FILE)])
+        raise InputError.at(folder / SEAL_FILE, None, _EDITED, _RESTORE)
     checksums = current_checksums(folder) if checksums is None else checksums
-    if not (folder / SUMS_FILE).is_file():
-        raise InputError([_missing(folder, SUMS_FILE)])
-    listed = (folder / SUMS_FILE).read_bytes()
+    listed = (folder / SUMS_FILE).read_bytes() if (folder / SUMS_FILE).is_file() else b""
     if sha256(listed) != seal.digest:
-        raise InputError([_changed(folder, SUMS_FILE, seal.digest)])
+        raise InputError([_difference(folder, SUMS_FILE, seal.digest)])
     strays = read_layout(folder, lambda problem: None).strays if seal.closed else ()
-    if problems := list(_differences(folder, dict(parse_sums(listed)), {**checksums, **dict.fromkeys(strays, "")})):
-        raise InputError(problems)
+    frozen, current = dict(parse_sums(listed)), {**checksums, **dict.fromkeys(strays, "")}
+    if differing := sorted({file for file, _ in frozen.items() ^ current.items()}):
+        raise InputError(_difference(folder, file, frozen.get(file)) for file in differing)
     return seal
 
 
@@ -96,23 +96,15 @@ def write_seal(snapshot: Snapshot, seal: Seal) -> None:
         (stage / SEAL_FILE).write_bytes(msgspec.json.format(msgspec.json.encode(checked)) + b"\n")
 
 
-def _differences(folder: Path, frozen: Sums, current: Mapping[str, str]) -> Iterator[Problem]:
-    for file in sorted({*frozen, *current}):
-        if file not in current:
-            yield _missing(folder, file)
-        elif file not in frozen:
-            remedy = "Move it out. To add a method, make a copy with `sitegen new COPY --from SNAPSHOT`."
-            yield Problem(str(folder / file), None, "extra: it was added after the snapshot was frozen.", remedy)
-        elif frozen[file] != current[file]:
-            yield _changed(folder, file, frozen[file])
-
-
-def _missing(folder: Path, file: str) -> Problem:
-    return Problem(str(folder / file), None, "missing: it was removed after the snapshot was frozen.", _RESTORE)
-
-
-def _changed(folder: Path, file: str, expected: str | None = None) -> Problem:
-    if expected and sha256((folder / file).read_bytes().replace(b"\r\n", b"\n")) == expected:
+def _difference(folder: Path, file: str, frozen: str | None) -> Problem:
+    """For a file that does not have the checksum with which it was `frozen`, or was not frozen at all."""
+    path = folder / file
+    if frozen is None:
+        remedy = "Move it out. To add a method, make a copy with `sitegen new COPY --from SNAPSHOT`."
+        return Problem(str(path), None, "extra: it was added after the snapshot was frozen.", remedy)
+    if not path.is_file():
+        return Problem(str(path), None, "missing: it was removed after the snapshot was frozen.", _RESTORE)
+    if sha256(path.read_bytes().replace(b"\r\n", b"\n")) == frozen != sha256_of(path):
         remedy = f"Commit a {GIT_ATTRIBUTES} with the line `* -text` in the snapshot's folder, and check it out anew."
-        return Problem(str(folder / file), None, "changed: its line ends were converted, as git does.", remedy)
-    return Problem(str(folder / file), None, "changed: it was edited after the snapshot was frozen.", _RESTORE)
+        return Problem(str(path), None, "changed: its line ends were converted, as git does.", remedy)
+    return Problem(str(path), None, _EDITED, _RESTORE)

@@ -21,8 +21,6 @@ from sitegen.snapshot.settings import SETTINGS_FILE, Method
 @contextmanager
 def editing(folder: Path, date: datetime.date) -> Iterator[Editor]:
     """The changes are written if the block ends without error. A missing snapshot is made for `date`."""
-    if folder.is_file():
-        raise SitegenError(f"{folder} is a file, not a snapshot's folder. Name the snapshot first, and then the files.")
     with _made_and_locked(folder):
         if is_frozen(folder):
             remedy = f"Make a copy with `sitegen new COPY --from {folder}`."
@@ -49,13 +47,11 @@ def save(editor: Editor) -> bool:
 
 def save_new(editor: Editor, folder: Path) -> None:
     """Write the result as another snapshot, which is not frozen."""
-    if not folder.is_file():
-        with _made_and_locked(folder):
-            if is_empty(folder):
-                _write(editor, folder, in_place=False)
-                (folder / PREDICTIONS).mkdir(exist_ok=True)
-                return
-    raise SitegenError(f"{folder} already exists. Choose another folder.")
+    with _made_and_locked(folder):
+        if not is_empty(folder):
+            raise SitegenError(f"{folder} already exists. Choose another folder.")
+        _write(editor, folder, in_place=False)
+        (folder / PREDICTIONS).mkdir(exist_ok=True)
 
 
 def is_empty(folder: Path) -> bool:
@@ -65,6 +61,8 @@ def is_empty(folder: Path) -> bool:
 @contextmanager
 def _made_and_locked(folder: Path) -> Iterator[None]:
     """The folders that this makes go again if the block fails."""
+    if folder.is_file():
+        raise SitegenError(f"{folder} already exists, and is a file, not a snapshot's folder. Name the snapshot first.")
     while True:
         made = [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
@@ -159,7 +157,6 @@ def _names_in_the_way(editor: Editor, in_place: bool) -> Iterator[Problem]:
         if own := [name] if (folder / name).is_file() else [*files_below(folder, name)]:
             cause = f"this change needs format {new}, under which all that is in {name}/ is read and published."
             yield Problem(own[0], None, cause, "Move your own files out of it, or rename the folder.")
-    if in_place and old == 1:
-        for file in filter(part_of, layout.strays):
-            cause = f"this change needs format {new}, under which this file is read as a part of a table."
-            yield Problem(file, None, cause, "Move it out, or rename it.")
+    for file in filter(part_of, layout.strays if in_place else ()):
+        cause = f"this change needs format {new}, under which this file is read as a part of a table."
+        yield Problem(file, None, cause, "Move it out, or rename it.")
