@@ -95,7 +95,7 @@ def in_processes(
     if processes < 2:
         yield from map(work, items)
         return
-    submit = partial(_submit, processes, lambda some: [work(item) for item in some])
+    submit = partial(_submit, processes, lambda some: list(map(work, some)))
     try:
         for _, future in submitted(submit, batched(items, batch), lambda: 3 * processes, in_order=True):
             yield from future.result()

@@ -140,9 +140,7 @@ class Observations:
             return record
         only_adds_atoms = not self.options.replace and record.id not in self._atoms_for(record.id)
         if row["dssp"] and (not states or (only_adds_atoms and _agree(row["dssp"], moved.cells["dssp"]))):
-            return replace(
-                moved, cells={name: cell for name, cell in moved.cells.items() if name not in _OF_THE_STATES}
-            )
+            return replace(moved, cells={key: cell for key, cell in moved.cells.items() if key not in _OF_THE_STATES})
         return moved
 
     def _ready_to_join(self, record: Record) -> Record:

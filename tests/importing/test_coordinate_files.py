@@ -6,10 +6,13 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import sitegen
+from categories.complexes.plain_complexes import docked
+from made_up import pdb_text
 from sitegen.categories.models.reader import ModelReader
 from sitegen.cli import main
 from sitegen.importing import file_stream
@@ -229,3 +232,13 @@ def test_a_zipped_format_is_called_what_it_is(file, member, what):
         archive.writestr(member, "content")
     with pytest.raises(sitegen.InputError, match=f"^{file}: this is {what}"):
         sitegen.score_files("natives", file)
+
+
+def test_a_complex_keeps_its_structure_while_it_has_models(tmp_path):
+    chains = docked(np.random.default_rng(3), [30, 22])
+    shifted = {name: (sequence, atoms + 1) for name, (sequence, atoms) in chains.items()}
+    write_files(tmp_path, {"old/two.pdb": pdb_text(chains), "new/two.pdb": pdb_text(shifted)})
+    sitegen.add(tmp_path / "s", tmp_path / "old", observed=True, category="complexes")
+    sitegen.add(tmp_path / "s", tmp_path / "old", method="mine", category="complexes")
+    with pytest.raises(sitegen.SitegenError, match="has a model by mine, whose chains were mapped on its old"):
+        sitegen.add(tmp_path / "s", tmp_path / "new", observed=True, category="complexes", replace=True)
