@@ -206,11 +206,10 @@ class _Build:
         uses_store = any(STORED_FILE in built.files.own for built in releases.values())
         top = [*top_assets(self.theme, uses_store=uses_store), *render_top(index, self.theme, categories().values())]
         SiteChange(self.inventory, self.arriving, top, self.new_in_store).apply()
-        frozen = [name for name, built in self.inventory.releases.items() if built.entry.frozen]
-        if frozen and self.theme.fingerprint != self.theme_before.fingerprint:
+        has_frozen = any(built.entry.frozen for built in self.inventory.releases.values())
+        if has_frozen and self.theme.fingerprint != self.theme_before.fingerprint:
             self.site.notify(
                 "A frozen release keeps the title and look that it was built with; the new ones apply to drafts, later "
-                f"releases and the top page.\nIf it is not yet published, remove {self.site.root / frozen[-1]} and "
-                "build again."
+                "releases and the top page.\nIf one is not yet published, remove its folder and build it again."
             )
         _save_theme(self.site, self.theme)

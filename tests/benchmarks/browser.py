@@ -38,7 +38,6 @@ def visit(browser, base):
     step("Front page, until its table shows", go("index.html"), "document.querySelector('table')")
     into_view = page.locator("figure.plot").first.scroll_into_view_if_needed
     step("Its figure, once in view", into_view, "document.querySelector('.trace')")
-    step("From then until plotly has drawn it anew", lambda: None, "document.querySelector('.trace')")
     step("Chain list, until it can be searched", go("chains.html"), "document.querySelector('#filters:not([hidden])')")
     sort = page.get_by_role("button", name="simulated-03").click
     step("Sorting it by a method", sort, "document.querySelector('th.own[aria-sort]')")
