@@ -24,7 +24,8 @@ from sitegen.cli import main
 TARGETS, LENGTH = 54, 40
 DATE = datetime.date(2027, 1, 6)
 PARTIAL_TO, SET_TO, SEEN_TO, BLIND_FROM = 34, 44, 8, 16  # by the targets' numbers
-ERRORS = {"good": 0.2, "poor": 0.6, "mine-1": 0.3, "mine-2": 0.45, "picky": 0.1, "guest": 0.4}
+# The two runs are close: under EVA's rule, runs far apart would join the methods on both sides into one rank.
+ERRORS = {"good": 0.2, "poor": 0.6, "mine-1": 0.39, "mine-2": 0.41, "picky": 0.1, "guest": 0.4}
 FEATURES = ("partial", "runs", "sets", "training", "blind", "weeks")
 
 
@@ -289,9 +290,7 @@ CASES = [(), *combinations(FEATURES, 1), *combinations(FEATURES, 2), FEATURES]
 @pytest.mark.parametrize("features", CASES, ids=lambda features: "+".join(features) or "plain")
 def test_every_output_gives_the_same_numbers(files, features, tmp_path, capsys):
     snapshot, due, site = snapshot_with(features, files, tmp_path), rankings_due(features), tmp_path / "site"
-    is_sealed = (
-        len(features) != 2
-    )  # so each feature meets freezing, corrections, diff and verify, and so do all at once
+    is_sealed = len(features) != 2  # each feature meets freezing, corrections, diff and verify, and so do all at once
     assert sitegen.check(snapshot) == []
     if is_sealed:
         sitegen.freeze(snapshot)
