@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import sitegen
+from support import write_snapshot
 
 
 def test_importing_and_help_load_no_heavy_library():
@@ -79,3 +80,9 @@ def test_any_table_of_chain_method_and_value_can_be_ranked_and_compared():
     assert sitegen.compare(table, by="contacts")["difference"].tolist() == pytest.approx([6, 5.99, -0.01])
     with pytest.raises(sitegen.SitegenError, match="two rows"):
         sitegen.rank(pd.concat([table, table]), by="bad")
+
+
+def test_the_ranked_methods_are_those_that_the_settings_do_not_keep_out(tmp_path):
+    tables = dict.fromkeys(["b", "a", "out"], "chain|states\nx|CCH\n")
+    folder = write_snapshot(tmp_path, "chain|sequence|dssp\nx|MKV|CHH\n", tables, "[methods.out]\nranked = false\n")
+    assert sitegen.load(folder).ranked_methods == ["a", "b"]

@@ -84,8 +84,7 @@ def check_packing(member: zipfile.ZipInfo) -> None:
         raise ValueError("only plain and deflated zip members are read")
 
 
-@cache  # once in a run, since a cache's folder is large, and is written often
-def _clear_abandoned(folder: Path) -> None:
+def clear_abandoned(folder: Path) -> None:
     """Remove the scratch that killed commands left. What is under a day old may still be in use."""
     for path in folder.glob(".sitegen-*.tmp"):
         with suppress(OSError):
@@ -93,29 +92,24 @@ def _clear_abandoned(folder: Path) -> None:
                 (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
 
-def _scratch_beside(path: Path) -> Path:
-    # Not tempfile: what it makes is private to its owner, and would stay so after the rename.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    _clear_abandoned(path.parent.absolute())
-    return path.with_name(f".sitegen-{uuid.uuid4().hex}.tmp")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Create or replace a file in one step."""
-    scratch = _scratch_beside(path)
-    try:
-        scratch.write_bytes(content)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+_clear_once = cache(clear_abandoned)  # since a cache's folder is large, and is written often
 
 
 @contextmanager
 def scratch_folder(beside: Path) -> Iterator[Path]:
     """A hidden folder that can be renamed to `beside`; whatever is left of it goes on exit."""
-    scratch = _scratch_beside(beside)
-    scratch.mkdir()
+    # Not tempfile: what it makes is private to its owner, and would stay so after the rename.
+    scratch = beside.with_name(f".sitegen-{uuid.uuid4().hex}.tmp")
+    scratch.mkdir(parents=True)
     try:
+        _clear_once(scratch.parent.absolute())
         yield scratch
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Create or replace a file in one step."""
+    with scratch_folder(path) as scratch:
+        (scratch / path.name).write_bytes(content)
+        (scratch / path.name).replace(path)

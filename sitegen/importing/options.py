@@ -56,7 +56,7 @@ class Sequences:
             if not entries:
                 raise InputError.at(file, None, "it has no heading that starts with >.", "Give the sequences as FASTA.")
             for line, heading, body in entries:
-                name, written = first_word(heading), "".join(body.split()).removesuffix("*").upper()
+                name, written = first_word(heading), "".join(body.split()).removesuffix("*").upper().replace(".", "-")
                 sequence = written.replace("-", "")
                 if not re.fullmatch("[A-Z]+", sequence):
                     cause = f"what stands under {quoted(name)} is not a sequence."

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sitegen.common.files import is_safe_path
+from sitegen.common.files import clear_abandoned, is_safe_path
 
 # Observed atoms wait here, unsealed and unpublished, until contacts or models need them.
 PRIVATE_ATOMS = ".sitegen-atoms"
@@ -25,6 +25,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Wait for other writers, and clear up after any that was killed. The lock ends with its process."""
     with _exclusive(folder):
         shutil.rmtree(folder / _STAGED, ignore_errors=True)
+        clear_abandoned(folder)
         _move_into_place(folder)
         yield
 

@@ -311,6 +311,10 @@ class Snapshot:
     def name(self) -> str:
         return self.settings.name
 
+    @property
+    def ranked_methods(self) -> list[str]:
+        return [name for name, method in self.methods.items() if method.about.ranked]
+
     @cached_property
     def parts(self) -> dict[str, Integers]:
         """The numbers of the chains in each part of their table; empty if that is one file."""

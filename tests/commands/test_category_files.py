@@ -9,6 +9,7 @@ import pytest
 import sitegen
 from sitegen import categories as registry
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.importing.options import Sequences
 from sitegen.importing.readers import Reader, Source
 from sitegen.importing.records import Record
 from sitegen.ranking.category import Category
@@ -95,3 +96,10 @@ def test_sequences_serve_states_too(tmp_path):
     assert sitegen.score_files("o.csv", "ss.fa", sequences="s.fa").per_chain["q3"].tolist() == [100]
     with pytest.raises(InputError, match="--sequences has 7 residues"):
         sitegen.score_files("o.csv", "short.fa", sequences="s.fa")
+
+
+@pytest.mark.parametrize("gap", "-.")
+def test_a_sequence_may_have_an_alignments_gaps(tmp_path, gap):
+    write_files(tmp_path, {"row.fa": f">a\nMK{gap}{gap}VL{gap}\n"})
+    sequences = Sequences([tmp_path / "row.fa"])
+    assert (sequences.named("a"), sequences.with_gaps("MKVL")) == ("MKVL", "MK--VL-")

@@ -1,5 +1,6 @@
 """Whatever a command writes passes `check`, and a killed one leaves nothing behind for good."""
 
+import os
 import random
 import subprocess
 import sys
@@ -69,3 +70,23 @@ def test_a_killed_freeze_leaves_nothing_once_it_is_run_again(tmp_path, step):
     assert subprocess.run([sys.executable, "-c", code, folder]).returncode == 9
     assert list(folder.glob(".sitegen*"))
     assert sitegen.freeze(folder) == sitegen.load(folder).seal.digest and not list(folder.glob(".sitegen*"))
+
+
+def test_freeze_removes_the_scratch_of_a_command_that_was_killed_earlier(tmp_path):
+    folder = write_snapshot(tmp_path / "s", "chain|sequence|dssp\na|MKV|CHH\n", {"m": "chain|states\na|CCH\n"})
+    for _ in "draft", "frozen":
+        (left := folder / ".sitegen-0123.tmp").touch()
+        os.utime(left, (0, 0))
+        sitegen.freeze(folder)
+        assert not left.exists()
+
+
+@pytest.mark.parametrize("text", ["One.\n\nTwo.\n", "\n  a\r\nb\tc", 'a \\n """\n"b"', "é\\\n'\'\'"])
+def test_a_description_of_several_lines_reads_back_the_same(tmp_path, text):
+    folder = sitegen.new(tmp_path / "s", description=text)
+    sitegen.add(folder, fasta(tmp_path / "in.fasta", ["a"], "MKVLA", "CHHHC"), observed=True)
+    sitegen.add(folder, tmp_path / "in.fasta", method="m", description=text)
+    settings = sitegen.load(folder).settings
+    assert settings.description == settings.methods["m"].description == text
+    sitegen.add(folder, method="m", description=text * 2)
+    assert sitegen.load(folder).methods["m"].about.description == text * 2
