@@ -40,19 +40,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name in MODULES:
         importlib.import_module(f"sitegen.cli.{name}").register(commands)
     options = parser.parse_args(arguments)
+    run = vars(options).pop("run")
     try:
-        status: int = options.run(options) or 0
+        status: int = run(options) or 0
         sys.stdout.flush()
     except SitegenError as error:
-        print(error, file=sys.stderr)
+        warn(str(error))
         return 1
     except BrokenPipeError:  # as under `| head`; without the redirect, Python complains again on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        print(f"{error.filename}: {error.strerror}." if error.filename else error, file=sys.stderr)
+        warn(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         return 1
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        warn("Interrupted.")
         return 130
     return status

@@ -1,6 +1,5 @@
 """The commands that start and check a snapshot."""
 
-import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -32,20 +31,7 @@ def register(commands: Commands) -> None:
 def _new(options: Namespace) -> None:
     from sitegen.api.new import new
 
-    folder = new(
-        options.snapshot,
-        options.source,
-        date=options.date,
-        title=options.title,
-        authors=options.authors,
-        license=options.license,
-        description=options.description,
-        base_url=options.base_url,
-        reason=options.reason,
-        without=options.without,
-        notify=warn,
-    )
-    print(f"Made {folder}.")
+    print(f"Made {new(**vars(options), notify=warn)}.")
 
 
 def _check(options: Namespace) -> int:
@@ -55,5 +41,5 @@ def _check(options: Namespace) -> int:
     if not problems:
         print(f"{options.snapshot}: no problems.")
         return 0
-    print(*problems, f"{options.snapshot}: {counted(len(problems), 'problem')}.", sep="\n\n", file=sys.stderr)
+    warn("\n\n".join([*map(str, problems), f"{options.snapshot}: {counted(len(problems), 'problem')}."]))
     return 1

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +18,7 @@ from isal.isal_zlib import crc32
 from numpy.typing import NDArray
 
 from sitegen.common import package
-from sitegen.common.files import sha256, write_whole
+from sitegen.common.files import scratch_folder, sha256, write_whole
 
 CACHE_VARIABLE = "SITEGEN_CACHE"
 KEPT_DAYS = 60
@@ -92,11 +91,9 @@ class Cache:
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(lock := folder.with_suffix(".lock")):
             if not folder.exists():
-                unfinished = folder.with_suffix(".part")
-                shutil.rmtree(unfinished, ignore_errors=True)
-                unfinished.mkdir()
-                make(unfinished)
-                unfinished.rename(folder)
+                with scratch_folder(folder) as unfinished:
+                    make(unfinished)
+                    unfinished.rename(folder)
         lock.unlink(missing_ok=True)  # whoever still waits on it, or takes a new one, finds the folder
         return folder
 

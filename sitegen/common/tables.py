@@ -30,7 +30,6 @@ class Rows:
     file: str
     lines: Sequence[int]
     columns: dict[str, Sequence[str]]
-    headings: dict[str, str]  # each column's name as the file spells it
 
 
 class Header(NamedTuple):
@@ -79,11 +78,10 @@ def parse_table(
     source = _Lines(text, file, most_rows)
     header = _find_header(iter(source), file, required)
     named = {column_name(heading): index for index, heading in enumerate(header.headings) if heading.strip()}
-    spelled = {name: header.headings[index].strip() for name, index in named.items()}
     while block := source.read(BATCH_CHARACTERS):
         numbers, columns = _even_block(block, source, header) or _uneven_block(block, source, header, report)
         if numbers:
-            yield Rows(file, numbers, {name: columns[index] for name, index in named.items()}, spelled)
+            yield Rows(file, numbers, {name: columns[index] for name, index in named.items()})
 
 
 class _Lines:

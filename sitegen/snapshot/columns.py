@@ -19,7 +19,6 @@ from sitegen.snapshot.kinds import PAIRS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
 from sitegen.snapshot.model import FAILURES, Track, interface_pairs, subunit_lengths
 
-UNKNOWN_LENGTH = -1
 AS_TEXT = "Restore the column from the original, and have the spreadsheet import it as text."
 _INVALID = 255
 _AREA_LIMIT = 10_000
@@ -59,7 +58,7 @@ class CellFault(Exception):
 
 
 class PerResidue:
-    """A column with one value for each residue."""
+    """A column with one value for each residue. A cell's `expected` length is 0 where that is unknown."""
 
     noun: str  # for its values, in messages
     length_remedy = "Give one per residue, or leave the cell empty."
@@ -68,7 +67,7 @@ class PerResidue:
     def parse(self, cells: Sequence[str], expected: Integers, fault: Callable[[int, str, str], None]) -> Track:
         """All cells at once if they are sound and of the usual form, or else one by one. A faulty one is empty."""
         whole = self.parse_at_once(cells)
-        if whole is not None and ((whole.lengths == expected) | ~whole.present | (expected == UNKNOWN_LENGTH)).all():
+        if whole is not None and ((whole.lengths == expected) | ~whole.present | (expected == 0)).all():
             return whole
         rows = [np.empty(0, np.uint8)] * len(cells)
         for row, cell in enumerate(cells):
@@ -85,7 +84,7 @@ class PerResidue:
         raise NotImplementedError
 
     def check_length(self, found: int, expected: int) -> None:
-        if found and expected not in (found, UNKNOWN_LENGTH):
+        if found and expected and found != expected:
             raise CellFault(f"{found} {self.noun} but {expected} residues.", self.length_remedy)
 
     def spell(self, track: Track, chain: int) -> str:
@@ -218,7 +217,7 @@ class Breaks(PerResidue):
     def parse_cell(self, cell: str, expected: int) -> NDArray[Any]:
         words = cell.removesuffix(".0").replace(",", " ").replace(";", " ").split()
         positions = sorted({int(word) if word.isdecimal() and len(word) < 9 else 0 for word in words})
-        if positions and (positions[0] < 1 or 0 <= expected < positions[-1]):
+        if positions and (positions[0] < 1 or 0 < expected < positions[-1]):
             has = f"the breaks {quoted(cell)}, which are not all positions in its sequence."
             raise CellFault(has, "Give positions from 1 to the chain's length, separated by spaces.")
         return np.array(positions, np.int32)

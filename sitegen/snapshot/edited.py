@@ -171,4 +171,4 @@ class EditedTable(ByChain[Row]):
         for ids in batched(self, _BATCH):
             rows = [self[chain] for chain in ids]
             columns = {"chain": ids} | {name: [row[name] for row in rows] for name in names}
-            yield Rows(f"{self.name}.tsv", [0] * len(ids), dict(columns), {})
+            yield Rows(f"{self.name}.tsv", [0] * len(ids), dict(columns))

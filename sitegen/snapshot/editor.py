@@ -130,10 +130,6 @@ class Editor:
         new = {table.name for table in wanted if not self.before.layout.files_of(table.name)}
         return [values for values in self._tables_and_folders if values.is_changed or values.name in new]
 
-    @property
-    def dropped_trainings(self) -> set[str]:
-        return {f"{TRAINING}/{name}" for name in self.before.layout.names_in(TRAINING) if name not in self.trainings}
-
     def format_needed(self) -> int:
         """Data are written as format 2, or 3 if they need it. A copy, or a new title, leaves a snapshot's format."""
         columns = [table.columns.get(name, TEXT).format for table in self.tables for name in table.filled_columns]

@@ -21,7 +21,6 @@ from sitegen.snapshot.columns import (
     PAIR_TABLE,
     PREDICTION_TABLE,
     TRAINING_TABLE,
-    UNKNOWN_LENGTH,
     Fact,
     PerResidue,
     PredictedAccessibility,
@@ -39,7 +38,7 @@ _HIGHEST_SCORE = float(np.finfo(PAIR["score"]).max)
 def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -> Chains:
     table = _Parser(CHAIN_TABLE, file_format, report)
     for rows in batches:
-        table.add(rows, np.full(len(rows.lines), UNKNOWN_LENGTH))
+        table.add(rows, np.zeros(len(rows.lines), np.int64))
     for name in CHAIN_TABLE.required(file_format)[1:]:
         for row, length in enumerate(table.lengths[name]):
             if not length and row not in table.faulty_rows:
@@ -133,17 +132,15 @@ class _Parser:
         """Returns each row's chain number, or -1."""
         known = chains.numbers if chains else {}
         lengths = np.append(chains.sequence.lengths if chains else [], 0).astype(np.int64)
-        lengths[lengths == 0] = UNKNOWN_LENGTH
         numbers: list[int] = []
         for rows in batches:
             numbers += (found := [known.get(cell.strip(), -1) for cell in rows.columns["chain"]])
             self.add(rows, lengths[found])
-        placed = np.array(numbers, np.int64)
-        for row in np.flatnonzero(placed < 0).tolist():
-            if chains is not None and self.ids[row]:
+        for row, number in enumerate(numbers):
+            if number < 0 and chains is not None and self.ids[row]:
                 remedy = "Spell its id exactly as there, case included; or add the chain, or remove this row."
                 self.fault(row, "no row in chains.tsv: it is an unknown chain.", remedy)
-        return placed
+        return np.array(numbers, np.int64)
 
     def add(self, rows: Rows, expected: Integers) -> None:
         start, count = len(self.ids), len(rows.lines)
@@ -158,7 +155,7 @@ class _Parser:
             if isinstance(column, PredictedAccessibility):
                 self.forms |= column.forms(rows.columns[name])
             elif name == "sequence":
-                expected = np.where(batch.present, batch.lengths, UNKNOWN_LENGTH)
+                expected = batch.lengths
         for name in {**self.texts, **rows.columns}:
             if name != "chain" and not isinstance(self.columns.get(name), PerResidue):
                 if name not in self.texts:

@@ -22,7 +22,7 @@ from sitegen.snapshot.edited import ByChain, EditedTable
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import files_in
 from sitegen.snapshot.kinds import PAIRS, ChainFile, StoredPairs
-from sitegen.snapshot.layout import Layout, as_part, chain_file_suffix, part_of, table_or_folder
+from sitegen.snapshot.layout import Layout, as_part, chain_file_suffix, part_of
 from sitegen.snapshot.settings import SETTINGS_FILE
 
 Lines = Iterable[list[str]]  # the cells of each
@@ -30,8 +30,7 @@ Lines = Iterable[list[str]]  # the cells of each
 
 def stage_changes(editor: Editor, stage: Path) -> Layout:
     """Writes the files that change into the stage. Returns every file of the result, wherever it lies."""
-    before, dropped = editor.before, editor.dropped_trainings
-    paths = {file: path for file, path in before.layout.paths.items() if table_or_folder(file) not in dropped}
+    before, paths = editor.before, dict(editor.before.layout.paths)
     if editor.in_parts:  # a whole table becomes the first part, as it is
         paths = {as_part(file, before.settings.date): path for file, path in paths.items()}
     old = Layout(dict(paths))

@@ -82,8 +82,7 @@ def _made_and_locked(folder: Path) -> Iterator[None]:
 
 def _write(editor: Editor, folder: Path, *, in_place: bool) -> bool:
     before = editor.before
-    has_data = editor.to_write or editor.dropped_trainings or editor.private_atoms.changes
-    if in_place and not has_data and editor.settings == before.settings:
+    if in_place and not (editor.to_write or editor.private_atoms.changes) and editor.settings == before.settings:
         return False
     declared = {name: Method() for name in editor.new_methods if may_pass_for_a_copy(name)}
     editor.describe({"format": editor.format_needed(), "methods": declared | dict(editor.settings.methods)})

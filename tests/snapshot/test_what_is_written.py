@@ -81,7 +81,7 @@ def test_freeze_removes_the_scratch_of_a_command_that_was_killed_earlier(tmp_pat
         assert not left.exists()
 
 
-@pytest.mark.parametrize("text", ["One.\n\nTwo.\n", "\n  a\r\nb\tc", 'a \\n """\n"b"', "é\\\n'\'\'"])
+@pytest.mark.parametrize("text", ["One.\n\nTwo.\n", "\n  a\r\nb\tc", 'a \\n """\n"b"', "é\\\n'''"])
 def test_a_description_of_several_lines_reads_back_the_same(tmp_path, text):
     folder = sitegen.new(tmp_path / "s", description=text)
     sitegen.add(folder, fasta(tmp_path / "in.fasta", ["a"], "MKVLA", "CHHHC"), observed=True)
