@@ -19,7 +19,7 @@ from sitegen.release.sealed_results import before_sealing, seal_of
 from sitegen.site.citation import FORMATS, Citation, citation_of
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.journal import locked
-from sitegen.snapshot.layout import is_snapshot, not_a_snapshot
+from sitegen.snapshot.layout import snapshot_at
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.read import read_snapshot
 from sitegen.snapshot.seal import read_seal, read_sealed, write_seal
@@ -34,17 +34,14 @@ def freeze(
     `notify` is first told what else will be published, and what the citation lacks. If it lacks anything, the snapshot
     is sealed only if `confirm` gives true.
     """
-    folder = Path(snapshot)
-    if not is_snapshot(folder):
-        raise not_a_snapshot(folder)
+    folder = snapshot_at(Path(snapshot))
     with locked(folder):
-        cache = Cache()
         loaded = read_checked(folder, coordinates=True)
         if loaded.seal:
             return loaded.seal.digest
         if not before_sealing(loaded, notify) and not confirm():
             raise SitegenError(f"{folder} is still a draft.")
-        seal = seal_of(evaluate(loaded, cache=cache))
+        seal = seal_of(evaluate(loaded, cache=Cache()))
         write_seal(loaded, seal)
     return seal.digest
 
@@ -79,9 +76,7 @@ def deposit(snapshot: str | PathLike[str], archive: str | PathLike[str], *, noti
 
 
 def _digest(snapshot: Path) -> str:
-    if not is_snapshot(snapshot):
-        raise not_a_snapshot(snapshot)
-    if not (seal := read_seal(snapshot)):
+    if not (seal := read_seal(snapshot_at(snapshot))):
         raise SitegenError(f"{snapshot} is a draft, which may change and cannot be cited.\nRun `sitegen freeze` first.")
     return seal.digest
 

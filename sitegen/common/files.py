@@ -111,5 +111,5 @@ def scratch_folder(beside: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     """Create or replace a file in one step."""
     with scratch_folder(path) as scratch:
-        (scratch / path.name).write_bytes(content)
-        (scratch / path.name).replace(path)
+        (scratch / "part").write_bytes(content)
+        (scratch / "part").replace(path)

@@ -6,7 +6,6 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -23,8 +22,7 @@ _Numbered = Iterator[tuple[int, str]]  # lines
 _Block = tuple[Sequence[int], Sequence[Sequence[str]]]  # the numbers of its rows' lines, and its columns
 
 
-@dataclass(frozen=True)
-class Rows:
+class Rows(NamedTuple):
     """Consecutive rows by column, under names from `column_name`. Cells are not stripped: a space can be a state."""
 
     file: str

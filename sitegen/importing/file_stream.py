@@ -13,6 +13,7 @@ from sitegen.importing.options import Options
 from sitegen.importing.readers import Reader
 from sitegen.importing.records import Record
 from sitegen.importing.text_file import what_it_is
+from sitegen.structures.read import holds_coordinates
 
 _BYTES_FOR_PROCESSES = 200_000_000  # fewer do not repay their start
 _BYTES_IN_A_BATCH = 1_000_000
@@ -26,11 +27,8 @@ def read_files(files: Files, names: Collection[str], reader: Reader[Any], inputs
     contents = tracked(files.contents(names), "Reading", len(names))
     # The first file is the guess at what the others hold, and at their size.
     for _, first in files.peek(names, 1) if len(names) > 1 else ():
-        if inputs * len(names) * len(first) >= _BYTES_FOR_PROCESSES:
-            from sitegen.structures.read import holds_coordinates
-
-            if holds_coordinates(first):
-                return _in_processes(reader, contents, max(1, _BYTES_IN_A_BATCH // len(first)))
+        if inputs * len(names) * len(first) >= _BYTES_FOR_PROCESSES and holds_coordinates(first):
+            return _in_processes(reader, contents, max(1, _BYTES_IN_A_BATCH // len(first)))
     return ((file, _records(reader, file, content)) for file, content in contents)
 
 

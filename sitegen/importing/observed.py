@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,9 +25,8 @@ from sitegen.snapshot.columns import set_names
 from sitegen.snapshot.edited import Cells, Row
 from sitegen.snapshot.journal import PRIVATE_ATOMS
 from sitegen.snapshot.kinds import ASSEMBLIES, ChainFile
-
-if TYPE_CHECKING:
-    from sitegen.structures.chain import ProteinChain
+from sitegen.structures.chain import ProteinChain
+from sitegen.structures.write import gaps_opened, read_stored
 
 _SAME_STATES = 0.9  # the share on which two assignments of one structure agree; two versions of DSSP reach 0.99
 _OF_THE_SEQUENCE = ("novel", "homologue", "hssp_distance", "identity", "states")
@@ -64,10 +62,8 @@ class Observations:
             target = replace(target, sequence=cells["sequence"], states=cells.get("dssp", ""), breaks=breaks_in(cells))
         return replace(target, structure=self.editor.private_atoms[target.id])
 
-    def _private_atoms(self, name: str) -> "ProteinChain":
+    def _private_atoms(self, name: str) -> ProteinChain:
         """Raises InputError. The file is numbered by the row's sequence, or by that with its gaps opened."""
-        from sitegen.structures.write import read_stored
-
         file, length = self.editor.private_atoms[name], len(self.editor.chains[name]["sequence"])
         remedy = "Delete it, and add the chain's coordinates again with --observed."
         chain = read_stored(file.read_bytes(), f"{PRIVATE_ATOMS}/{file.name}", "X" * limits.CHAIN_LENGTH, remedy)
@@ -82,7 +78,7 @@ class Observations:
                 self.editor.structures[name] = self.editor.private_atoms[name]
             del self.editor.private_atoms[name]
 
-    def _open_gaps(self, name: str, atoms: "ProteinChain") -> None:
+    def _open_gaps(self, name: str, atoms: ProteinChain) -> None:
         row = self.editor.chains[name]
         if places := gap_places(row["sequence"], atoms):
             row.update(with_gaps_opened(row, atoms))
@@ -145,8 +141,6 @@ class Observations:
 
     def _ready_to_join(self, record: Record) -> Record:
         """Where the structure is or will be published, both the row and the record have their gaps opened."""
-        from sitegen.structures.write import gaps_opened
-
         name = record.id
         if name in self.editor.structures:
             record = replace(record, structure=gaps_opened(record.structure))
@@ -201,8 +195,6 @@ class Observations:
     def _put_structure(self, record: Record) -> None:
         if not record.structure:
             return
-        from sitegen.structures.write import gaps_opened
-
         atoms = self._atoms_for(record.id)
         old, new = atoms.get(record.id), gaps_opened(record.structure)
         if old and is_same_file(old, new):
@@ -282,7 +274,7 @@ def _with_structure(versions: list[Record]) -> Record:
     return replace(best, structure=moved.structure)
 
 
-def _opened(record: Record, atoms: "ProteinChain") -> Record:
+def _opened(record: Record, atoms: ProteinChain) -> Record:
     """With an X for each residue of a gap, where the atoms have them."""
     if cells := with_gaps_opened(record.cells | {"sequence": record.sequence}, atoms):
         return replace(record, sequence=cells.pop("sequence"), cells=record.cells | cells, numbers={})

@@ -11,10 +11,11 @@ from sitegen.common import limits
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.inputs import stem_of
+from sitegen.structures.chain import ProteinChain
+from sitegen.structures.write import chain_in
 
 if TYPE_CHECKING:  # a process that only reads files needs none of their libraries
     from sitegen.snapshot.editor import Editor
-    from sitegen.structures.chain import ProteinChain
 
 Role = Literal["observed", "predicted"]
 
@@ -31,10 +32,8 @@ class _Protein:
     def length(self) -> int:
         return len(self.sequence)
 
-    def atoms(self) -> "ProteinChain":
+    def atoms(self) -> ProteinChain:
         """The structure, if it is of one chain. Raises InputError if its stored file is faulty."""
-        from sitegen.structures.write import chain_in
-
         return chain_in(self.structure, self.sequence)
 
 

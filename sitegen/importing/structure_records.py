@@ -1,21 +1,20 @@
-"""The chains of PDB and mmCIF files as records, and such a chain beside another account of it.
-
-The libraries for coordinates load only once such a file is met.
-"""
+"""The chains of PDB and mmCIF files as records, and such a chain beside another account of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sitegen.common.package import require_extra
 from sitegen.importing.records import Record
 from sitegen.importing.text_file import TextFile
-
-if TYPE_CHECKING:
-    from sitegen.structures.chain import ProteinChain
+from sitegen.structures.alignment import Alignable
+from sitegen.structures.chain import ProteinChain
+from sitegen.structures.dssp import assigned_by
+from sitegen.structures.entry import read_observed
+from sitegen.structures.placing import on_sequence, place
+from sitegen.structures.write import ChainInMemory
 
 ASSIGNED_BY = "assigned_by"  # travels in a record's cells until it reaches the snapshot's settings
 # The columns that have a value for each residue, with the value of a residue that is put in.
@@ -25,10 +24,6 @@ PREDICTED_FILLERS = {"states": "L", "states8": "L", "reliability": "0", "accessi
 
 def coordinate_records(source: TextFile) -> list[Record]:
     """Each protein chain of a file, with its states, its structure or both, as the options need them."""
-    from sitegen.structures.dssp import assigned_by
-    from sitegen.structures.entry import read_observed
-    from sitegen.structures.write import ChainInMemory
-
     options = source.options
     if not options.needs:
         raise source.fault(None, "it holds coordinates, not states.", "Give the predicted states.")
@@ -75,10 +70,6 @@ def moved_onto(record: Record, sequence: str, breaks: Sequence[int] = ()) -> Rec
         return record
     if not sequence.strip("X") or "subunits" in record.cells:
         return None
-    from sitegen.structures.alignment import Alignable
-    from sitegen.structures.placing import on_sequence, place
-    from sitegen.structures.write import ChainInMemory
-
     chain = record.atoms()
     placement = place(chain, Alignable.of(sequence, breaks))
     old = np.flatnonzero(chain.observed).tolist()
@@ -93,7 +84,7 @@ def moved_onto(record: Record, sequence: str, breaks: Sequence[int] = ()) -> Rec
     return replace(record, sequence=sequence, cells=cells, numbers={}, structure=structure)
 
 
-def gap_places(sequence: str, structure: "ProteinChain") -> dict[int, int]:
+def gap_places(sequence: str, structure: ProteinChain) -> dict[int, int]:
     """A row's positions by the structure's, if the structure has an X for each residue of a gap and the row has none.
 
     A file with no full sequence gives a row in which each gap is a mere break. Contacts and models count positions, so
@@ -105,7 +96,7 @@ def gap_places(sequence: str, structure: "ProteinChain") -> dict[int, int]:
     return {new: old for old, new in enumerate(places)} if only_lacks_x and seen != structure.sequence else {}
 
 
-def with_gaps_opened(cells: Mapping[str, str], structure: "ProteinChain") -> dict[str, str]:
+def with_gaps_opened(cells: Mapping[str, str], structure: ProteinChain) -> dict[str, str]:
     """The cells of an observed row that change when it gets the structure's X in its gaps. There may be none."""
     if not (places := gap_places(cells["sequence"], structure)):
         return {}

@@ -31,7 +31,7 @@ from sitegen.snapshot.layout import (
 from sitegen.snapshot.model import Predictions, Snapshot
 from sitegen.snapshot.parsing import parse_chains, parse_predictions, parse_training
 from sitegen.snapshot.read import read_tables
-from sitegen.snapshot.settings import FORMATS, Method, Settings, keys_of_format_2
+from sitegen.snapshot.settings import FORMATS, Method, Settings
 
 
 class Editor:
@@ -134,7 +134,7 @@ class Editor:
         """Data are written as format 2, or 3 if they need it. A copy, or a new title, leaves a snapshot's format."""
         columns = [table.columns.get(name, TEXT).format for table in self.tables for name in table.filled_columns]
         kinds = [kind.format for (kind, _), values in self.placed.items() if values.changes]
-        least = 2 if self.in_parts or self.to_write or keys_of_format_2(self.settings) else 1
+        least = 2 if self.in_parts or self.to_write else 1
         return max(self.settings.format, least, *columns, *kinds)
 
     def snapshot(self) -> Snapshot:

@@ -123,14 +123,15 @@ def find_snapshots(path: Path) -> list[Path]:
     visible = sorted(child for child in path.iterdir() if not child.name.startswith(".")) if path.is_dir() else []
     # A folder with tables but no settings is taken too, so that it is refused rather than passed over.
     found = [child for child in visible if is_snapshot(child) or (child / PREDICTIONS).is_dir()]
-    if not found:
-        raise not_a_snapshot(path)
-    return found
+    return found or [snapshot_at(path)]
 
 
-def not_a_snapshot(path: Path) -> SitegenError:
-    cause = f"it has no {SETTINGS_FILE}." if path.is_dir() else "there is no such folder."
-    return InputError.at(path, None, cause, "Name a snapshot's folder, or start one with `sitegen new`.")
+def snapshot_at(path: Path) -> Path:
+    """Raises InputError unless it is a snapshot's folder."""
+    if not is_snapshot(path):
+        cause = f"it has no {SETTINGS_FILE}." if path.is_dir() else "there is no such folder."
+        raise InputError.at(path, None, cause, "Name a snapshot's folder, or start one with `sitegen new`.")
+    return path
 
 
 def check_method_name(name: str) -> None:
@@ -144,9 +145,7 @@ def check_method_name(name: str) -> None:
 def read_layout(folder: Path, report: OnProblem) -> Layout:
     """Finishes a change that was cut short, and lists the files."""
     finish_pending(folder)
-    if not is_snapshot(folder):
-        raise not_a_snapshot(folder)
-    with (folder / SETTINGS_FILE).open("rb") as stream:
+    with (snapshot_at(folder) / SETTINGS_FILE).open("rb") as stream:
         file_format = _format_in(read_at_most(stream, limits.SETTINGS_SIZE))
     names = [path.name for path in sorted(folder.iterdir()) if table_or_folder(path.name) and path.is_file()]
     names += [file for name in FOLDERS[file_format] for file in files_below(folder, name)]

@@ -18,7 +18,6 @@ from sitegen.common.tables import OnProblem
 
 FORMATS = (1, 2, 3)  # each only adds to the one before
 SETTINGS_FILE = "snapshot.toml"
-_FORMAT_2_KEYS = ("sets", "runs_of", "confidence", "novelty", "left_out", "notices")
 
 Factor = str | int | float | bool
 Prose = Annotated[str, Meta(max_length=limits.DESCRIPTION_LENGTH)]
@@ -108,12 +107,6 @@ class Settings(Section, frozen=True, kw_only=True):
         return [key for key, value in values.items() if not value.strip()]
 
 
-def keys_of_format_2(settings: Settings) -> list[str]:
-    """Those that are in use."""
-    sections: list[Section] = [settings, *settings.methods.values()]
-    return [key for key in _FORMAT_2_KEYS if any(getattr(section, key, None) for section in sections)]
-
-
 def read_toml(path: Path, file: str) -> tuple[dict[str, Any], str]:
     """A settings file's values and its text."""
     try:
@@ -145,8 +138,6 @@ def read_settings(folder: Path, report: OnProblem) -> Settings | None:
     settings = checker.convert(values, Settings, "")
     if settings and settings.revision > 1 and not settings.reason.strip():
         checker.fault("revision", "", "a revision needs a reason.", 'Add reason = "what was corrected".')
-    if settings and settings.format == 1 and (keys := keys_of_format_2(settings)):
-        checker.fault("format", "", f"the key {keys[0]} belongs to format 2.", "Set format = 2.")
     return settings
 
 
