@@ -13,7 +13,6 @@ from urllib.parse import unquote
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
 from sitegen.common.files import read_at_most
-from sitegen.common.tables import OnProblem
 from sitegen.snapshot.journal import finish_pending
 from sitegen.snapshot.kinds import KINDS, TRACKS
 from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE
@@ -42,6 +41,7 @@ class Layout:
 
     paths: Mapping[str, Path] = field(default_factory=dict)
     strays: tuple[str, ...] = ()  # files in the format's folders that are none of its own
+    problems: tuple[Problem, ...] = ()  # with the names of the files
 
     def files_of(self, name: str) -> list[str]:
         """A table's file or parts, or a folder's coordinates: `name` is like chains, contacts/NAME or models/NAME."""
@@ -142,28 +142,27 @@ def check_method_name(name: str) -> None:
         raise InputError.at(PREDICTIONS, None, f"{quoted(name)} cannot be a method's name.", remedy)
 
 
-def read_layout(folder: Path, report: OnProblem) -> Layout:
+def read_layout(folder: Path) -> Layout:
     """Finishes a change that was cut short, and lists the files."""
     finish_pending(folder)
     with (snapshot_at(folder) / SETTINGS_FILE).open("rb") as stream:
         file_format = _format_in(read_at_most(stream, limits.SETTINGS_SIZE))
     names = [path.name for path in sorted(folder.iterdir()) if table_or_folder(path.name) and path.is_file()]
     names += [file for name in FOLDERS[file_format] for file in files_below(folder, name)]
-    paths, strays = {SETTINGS_FILE: folder / SETTINGS_FILE}, []
+    paths, strays, problems = {SETTINGS_FILE: folder / SETTINGS_FILE}, [], []
     earlier: dict[object, str] = {}
     for file in names:
         if not table_or_folder(file) or (part_of(file) and file_format == 1):
             strays.append(file)
         elif _UNPORTABLE.search(file):
-            report(Problem(ascii(file), None, "the name has a backslash or control character.", "Rename the file."))
+            cause = "the name has a backslash or control character."
+            problems.append(Problem(ascii(file), None, cause, "Rename the file."))
         elif (other := _namesake(file, earlier)) != file:
             cause = f"it has the same name as {other}, so it is unclear which to read."
-            report(Problem(file, None, cause, "Remove or rename one of them."))
+            problems.append(Problem(file, None, cause, "Remove or rename one of them."))
         else:
             paths[file] = folder / file
-    layout = Layout(paths, tuple(strays))
-    if not layout.files_of(CHAINS):
-        report(Problem("chains.tsv", None, "the file is missing.", "Add a table with chain, sequence and dssp."))
+    layout = Layout(paths, tuple(strays), tuple(problems))
     if len(layout.methods) > limits.METHODS:
         cause = f"it holds {len(layout.methods):,} methods; the limit is {limits.METHODS}."
         raise InputError.at(PREDICTIONS, None, cause, "Move some to another snapshot.")

@@ -27,22 +27,14 @@ Result = TypeVar("Result")
 
 def read_snapshot(folder: Path) -> Snapshot:
     """Raises an InputError that holds every problem, by file and line."""
-    problems: list[Problem] = []
-    layout = read_layout(folder, problems.append)
+    layout = read_layout(folder)
     checksums = dict(zip(layout.paths, in_threads(sha256_of, layout.paths.values()), strict=True))
-    snapshot = read_tables(folder, layout, layout.methods, problems=problems)
-    return replace(snapshot, checksums=MappingProxyType(checksums))
+    return replace(read_tables(folder, layout, layout.methods), checksums=MappingProxyType(checksums))
 
 
-def read_tables(
-    folder: Path,
-    layout: Layout,
-    methods: Collection[str],
-    chains: Chains | None = None,
-    problems: Collection[Problem] = (),
-) -> Snapshot:
-    """The settings, the chains unless they are given, and these methods alone. `problems` are those found so far."""
-    found = list(problems)
+def read_tables(folder: Path, layout: Layout, methods: Collection[str], chains: Chains | None = None) -> Snapshot:
+    """The settings, the chains unless they are given, and these methods alone."""
+    found = list(layout.problems)
     settings = _attempt(partial(read_settings, layout.paths[SETTINGS_FILE].parent), found)
     described, file_format = (settings.methods, settings.format) if settings else ({}, FORMATS[-1])
 
@@ -71,7 +63,9 @@ def read_tables(
             return _chain_files(layout, kind.place(method), chains, report)
         return parse_pairs(batches(kind.place(method), report), chains, report)
 
-    if chains is None and layout.files_of(CHAINS):
+    if not layout.files_of(CHAINS):
+        found.append(Problem("chains.tsv", None, "the file is missing.", "Add a table with chain, sequence and dssp."))
+    elif chains is None:
         chains = _attempt(read_chains, found)
     tables = in_threads(lambda name: _attempt(partial(read_method, name), found), methods)
     by_name = {method.name: method for method in tables if method}

@@ -32,7 +32,7 @@ def digest_of(checksums: Mapping[str, str]) -> str:
 
 def format_files(folder: Path) -> list[str]:
     """The files that a seal covers. Faults of the layout are left to the reader."""
-    return list(read_layout(folder, lambda problem: None).paths)
+    return list(read_layout(folder).paths)
 
 
 def current_checksums(folder: Path) -> Sums:
@@ -58,7 +58,7 @@ def read_seal(folder: Path, checksums: Mapping[str, str] | None = None) -> Seal 
     listed = (folder / SUMS_FILE).read_bytes() if (folder / SUMS_FILE).is_file() else b""
     if sha256(listed) != seal.digest:
         raise InputError([_difference(folder, SUMS_FILE, seal.digest)])
-    strays = read_layout(folder, lambda problem: None).strays if seal.closed else ()
+    strays = read_layout(folder).strays if seal.closed else ()
     frozen, current = dict(parse_sums(listed)), {**checksums, **dict.fromkeys(strays, "")}
     if differing := sorted({file for file, _ in frozen.items() ^ current.items()}):
         raise InputError(_difference(folder, file, frozen.get(file)) for file in differing)

@@ -26,8 +26,7 @@ def editing(folder: Path, date: datetime.date) -> Iterator[Editor]:
             remedy = f"Make a copy with `sitegen new COPY --from {folder}`."
             raise SitegenError(f"{folder} is frozen, so it cannot be changed.\n{remedy}")
         if is_snapshot(folder):
-            problems: list[Problem] = []
-            editor = Editor(read_tables(folder, read_layout(folder, problems.append), (), problems=problems))
+            editor = Editor(read_tables(folder, read_layout(folder), ()))
         elif is_empty(folder):
             editor = Editor.empty(date)
         else:
