@@ -1,9 +1,6 @@
 """Solvent accessibility as a category: two-state accuracy, and the correlation of percentages."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from sitegen.common.arrays import Flags, Floats, Integers, ratio, run_sums
 from sitegen.common.sequences import MAXIMUM_AREA
@@ -52,18 +49,20 @@ class Accessibility(Category):
         scores.conditions["buried_below"] = np.array([buried_below(method) for method in evaluation.methods], float)
 
         def score_range(chains: ChainRange) -> None:
-            exposure = Exposure(observed_percent(chains), chains.lengths)
-            scores.residues[chains.span] = exposure.counts
+            percent = observed_percent(chains)
+            known = ~np.isnan(percent)
+            observed, counts = percent[known], run_sums(known, chains.lengths, np.int64)
+            scores.residues[chains.span] = counts
             for number, method in enumerate(evaluation.methods):
                 given = evaluation.predicted[number, chains.span]
                 if not given.any():
                     continue
-                percent = chains.spread(method.accessibility, 0)
-                values = {"q2": exposure.q2(percent, buried_below(method))}
+                predicted, threshold = chains.spread(method.accessibility, 0)[known], buried_below(method)
+                right = run_sums((observed < threshold) == (predicted < threshold), counts, np.int32)
+                np.copyto(scores.values["q2"][number, chains.span], ratio(100 * right, counts), where=given)
                 if not method.two_state_accessibility:
-                    values["acc_r"] = exposure.correlation(percent)
-                for name, column in values.items():
-                    np.copyto(scores.values[name][number, chains.span], column, where=given)
+                    correlation = _correlation(observed, predicted.astype(float), counts)
+                    np.copyto(scores.values["acc_r"][number, chains.span], correlation, where=given)
 
         if evaluation.has_predictions:
             list(for_each_range(evaluation.snapshot.chains, score_range))
@@ -90,27 +89,10 @@ def observed_percent(chains: ChainRange) -> Floats:
     return percent
 
 
-class Exposure:
-    """The observed percentages of a range of chains, NaN where unknown. Made once, and compared with each method."""
-
-    def __init__(self, percent: Floats, lengths: Integers) -> None:
-        known = ~np.isnan(percent)
-        self._known = slice(None) if known.all() else known
-        self._percent = percent[self._known]
-        self.counts = run_sums(known, lengths, np.int64)
-        self._sum, self._spread = self._moments(self._percent)
-
-    def _moments(self, values: Floats) -> tuple[Floats, Floats]:
-        total, squares = run_sums(values, self.counts), self.counts * run_sums(values * values, self.counts)
-        spread = squares - total**2
-        return total, np.where(spread > 1e-11 * squares, spread, 0)  # of a constant string, only rounding is left
-
-    def q2(self, predicted: NDArray[Any], buried_below: float) -> Floats:
-        same = (self._percent < buried_below) == (predicted[self._known] < buried_below)
-        return ratio(100 * run_sums(same, self.counts, np.int32), self.counts)
-
-    def correlation(self, predicted: NDArray[Any]) -> Floats:
-        values = predicted[self._known].astype(float)
-        total, spread = self._moments(values)
-        covariation = self.counts * run_sums(values * self._percent, self.counts) - total * self._sum
-        return ratio(covariation, np.sqrt(spread * self._spread))
+def _correlation(x: Floats, y: Floats, counts: Integers) -> Floats:
+    """Pearson's r for each chain, whose values lie end to end."""
+    sums = np.array([run_sums(x, counts), run_sums(y, counts)])
+    squares = counts * np.array([run_sums(x * x, counts), run_sums(y * y, counts)])
+    spreads = squares - sums**2
+    spreads[spreads <= 1e-11 * squares] = 0  # of a constant string, only rounding is left
+    return ratio(counts * run_sums(x * y, counts) - sums.prod(axis=0), np.sqrt(spreads.prod(axis=0)))

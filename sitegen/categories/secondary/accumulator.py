@@ -8,11 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sitegen.categories.secondary import measures
-from sitegen.categories.secondary.array_input import Batch, BatchReader
+from sitegen.categories.secondary.array_input import BatchReader
 from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS, MEASURES
 from sitegen.categories.secondary.measures import ObservedSegments, StateComparison
 from sitegen.categories.secondary.states import EIGHT_LETTERS, EIGHT_STATES, STATES, has_eight, s_may_be_strand
-from sitegen.common.arrays import Codes, Integers, block_bounds, ratio
+from sitegen.common.arrays import Integers, block_bounds, ratio
 from sitegen.common.errors import SitegenError
 
 States: TypeAlias = "str | Sequence[Any] | Mapping[Any, Any] | pd.Series[Any] | ArrayLike"
@@ -32,12 +32,11 @@ class Accumulator:
 
     def reset(self) -> None:
         """Forget all chains, as between two epochs."""
-        self._batches: list[Batch] = []  # kept, since only all chains together show whether there are eight states
+        # The letters are kept, since only all chains together show whether there are eight states.
+        self._observed, self._predicted = bytearray(), bytearray()
+        self._lengths: list[int] = []
         self._ids: list[Any] = []
-        self._chains = 0
         self._scores: _Arrays = {}
-        self._scored_batches = 0
-        self._observed_letters = self._predicted_letters = ""  # the telling ones, among those scored
 
     def update(
         self,
@@ -58,13 +57,10 @@ class Accumulator:
             observed, predicted = _in_order(observed, ids), _in_order(predicted, ids)
             mask = _in_order(mask, ids) if isinstance(mask, Mapping | pd.Series) else mask
         names = None if ids is None else list(ids.tolist() if hasattr(ids, "tolist") else ids)
-        batch = self._reader.read(_listed(observed), _listed(predicted), _listed(mask), names)
-        if names is not None and len(names) != len(batch.lengths):
-            raise SitegenError(f"There are {len(batch.lengths)} chains but {len(names)} ids.")
-        self._add([batch], names or [])
+        self._add(*self._reader.read(_listed(observed), _listed(predicted), _listed(mask), names), names or [])
 
     def __len__(self) -> int:
-        return self._chains
+        return len(self._lengths)
 
     def __add__(self, other: "Accumulator") -> Self:
         if not isinstance(other, Accumulator):
@@ -73,7 +69,7 @@ class Accumulator:
             raise SitegenError("The two accumulators have different `states`, so they cannot be added.")
         total = type(self)(self._reader.states, ignore_index=self._reader.ignore_index)
         for part in (self, other):
-            total._add(part._batches, part._ids)
+            total._add(part._observed, part._predicted, part._lengths, part._ids)
         return total
 
     def __radd__(self, other: int) -> Self:
@@ -119,18 +115,19 @@ class Accumulator:
         }
         return pd.DataFrame(columns, pd.Index(list(STATES if states == 3 else EIGHT_LETTERS), name="state"))
 
-    def _add(self, batches: list[Batch], ids: list[Any]) -> None:
-        chains = self._chains + sum(len(batch.lengths) for batch in batches)
-        if len(self._ids) + len(ids) not in (0, chains):
+    def _add(
+        self, observed: bytes | bytearray, predicted: bytes | bytearray, lengths: list[int], ids: list[Any]
+    ) -> None:
+        if len(self._ids) + len(ids) not in (0, len(self) + len(lengths)):
             raise SitegenError("Give ids with every batch, or with none.")
-        self._batches += batches
+        self._observed += observed
+        self._predicted += predicted
+        self._lengths += lengths
         self._ids += ids
-        self._chains = chains
 
     def _arrays(self) -> _Arrays:
         """The scores of all chains, with a repeated id's only once."""
-        self._score_new_batches()
-        arrays = self._scores
+        arrays = self._scores = self._with_new_chains()
         first_rows: dict[Any, int] = {}
         firsts = [first_rows.setdefault(name, row) for row, name in enumerate(self._ids)]
         if len(first_rows) == len(self._ids):
@@ -141,12 +138,9 @@ class Accumulator:
             raise SitegenError(f"Chain {name} came twice, with different states. Give each its own id.")
         return {name: values[..., list(first_rows.values())] for name, values in arrays.items()}
 
-    def _score_new_batches(self) -> None:
-        """Earlier batches are scored again only once: when eight states first show."""
-        new, order = self._batches[self._scored_batches :], self._reader.order
-        observed, predicted, lengths = _joined(new)
-        seen = _telling_letters(self._observed_letters, observed, lengths)
-        called = _telling_letters(self._predicted_letters, predicted, lengths)
+    def _with_new_chains(self) -> _Arrays:
+        """Earlier chains are scored again only once: when eight states first show."""
+        seen, called, order = self._observed.decode(), self._predicted.decode(), self._reader.order
         is_unclear = s_may_be_strand(seen, is_predicted=False) or s_may_be_strand(called, is_predicted=True)
         if is_unclear and "S" not in order:
             raise SitegenError(
@@ -154,42 +148,23 @@ class Accumulator:
                 'Pass states="HSC" if it is strand, or states="HGIEBTSC" if it is DSSP\'s bend.'
             )
         in_eight = has_eight(order) or (has_eight(seen) and has_eight(called))
-        if not self._scored_batches or in_eight != ("confusion8" in self._scores):
-            self._scores = _score(self._batches, in_eight=in_eight)
-        elif new:
-            self._scores = _side_by_side([self._scores, _score(new, in_eight=in_eight)])
-        self._scored_batches, self._observed_letters, self._predicted_letters = len(self._batches), seen, called
+        parts = [self._scores] if self._scores and in_eight == ("confusion8" in self._scores) else []
+        scored = len(self._scores["q3"]) if parts else 0
+        offsets = np.cumsum([0, *self._lengths])[scored:]
+        for first, last in list(block_bounds(offsets - offsets[0])) or [(0, 0)]:  # blocks fit the processor's cache
+            block, lengths = slice(offsets[first], offsets[last]), np.diff(offsets[first : last + 1])
+            parts.append(_score(seen[block], called[block], lengths, in_eight=in_eight))
+        return {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
 
 
-def _joined(batches: list[Batch]) -> Batch:
-    empty = Batch(np.empty(0, np.uint8), np.empty(0, np.uint8), np.empty(0, np.int64))
-    return Batch(*map(np.concatenate, zip(empty, *batches, strict=True)))
-
-
-def _telling_letters(earlier: str, letters: Codes, lengths: Integers) -> str:
-    """Those that show how many states there are, and what S means; added to those of earlier chains."""
-    text = earlier + np.insert(letters, np.cumsum(lengths) - lengths, ord(" ")).tobytes().decode()
-    return " ".join(found for found in (*"EGIBTPS", "SSS") if found in text)
-
-
-def _side_by_side(parts: list[_Arrays]) -> _Arrays:
-    return {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
-
-
-def _score(batches: list[Batch], *, in_eight: bool) -> _Arrays:
-    """In blocks that fit the processor's cache."""
-    observed, predicted, lengths = _joined(batches)
-    offsets, parts = np.append(0, np.cumsum(lengths)), []
-    for first, last in list(block_bounds(offsets)) or [(0, 0)]:
-        block = slice(offsets[first], offsets[last])
-        three = StateComparison(ObservedSegments(observed[block], lengths[first:last]), predicted[block])
-        of_eight: _Arrays = dict.fromkeys(("q8", "sov8"), np.full(last - first, np.nan))
-        if in_eight:
-            segments = ObservedSegments(observed[block], lengths[first:last], reduction=EIGHT_STATES)
-            eight = StateComparison(segments, predicted[block])
-            of_eight = measures.eight_state_measures(eight) | {"confusion8": eight.confusion}
-        parts.append(measures.three_state_measures(three) | {"confusion": three.confusion} | of_eight)
-    return _side_by_side(parts)
+def _score(seen: str, called: str, lengths: Integers, *, in_eight: bool) -> _Arrays:
+    observed, predicted = (np.frombuffer(letters.encode(), np.uint8) for letters in (seen, called))
+    three = StateComparison(ObservedSegments(observed, lengths), predicted)
+    scores = measures.three_state_measures(three) | {"confusion": three.confusion}
+    if not in_eight:
+        return scores | dict.fromkeys(("q8", "sov8"), np.full(len(lengths), np.nan))
+    eight = StateComparison(ObservedSegments(observed, lengths, reduction=EIGHT_STATES), predicted)
+    return scores | eight.accuracy_and_sov("q8", "sov8") | {"confusion8": eight.confusion}
 
 
 def _in_order(chains: "Mapping[Any, Any] | pd.Series[Any]", ids: list[Any]) -> list[Any]:

@@ -15,14 +15,6 @@ _Ids = Sequence[object] | None  # of the chains, for messages
 _LETTERS = f"{STATE_LETTERS}?"
 
 
-class Batch(NamedTuple):
-    """Chains end to end. A ? stands for each stretch of residues that are not scored."""
-
-    observed: Codes
-    predicted: Codes
-    lengths: Integers
-
-
 class _Side(NamedTuple):
     """The observed or the predicted chains, end to end."""
 
@@ -41,7 +33,8 @@ class BatchReader:
         self._states_come_first: bool | None = None  # in scores, once a batch has shown it
         self._was_assumed = False  # that they come last, in a batch whose shape could not show it
 
-    def read(self, observed: Any, predicted: Any, mask: Any, ids: _Ids) -> Batch:
+    def read(self, observed: Any, predicted: Any, mask: Any, ids: _Ids) -> tuple[bytes, bytes, list[int]]:
+        """Both sides' letters end to end, with a ? for each stretch that is not scored, and the chains' lengths."""
         seen, called = _strings(observed), _strings(predicted)
         if seen is not None and called is not None:
             seen, called = _without_layout(seen, called)
@@ -52,6 +45,8 @@ class BatchReader:
         truth = _end_to_end(_rows(observed)) if seen is None else _letters(self._with_gaps(seen, ids), ids, "observed")
         guess = self._outputs(predicted, truth.lengths) if called is None else _letters(called, ids, "predicted")
         _check_count(len(truth.lengths), len(guess.lengths))
+        if ids is not None and len(ids) != len(truth.lengths):
+            raise SitegenError(f"There are {len(truth.lengths)} chains but {len(ids)} ids.")
         if differing := np.flatnonzero(truth.lengths != guess.lengths).tolist():
             row = differing[0]
             cause = f"{guess.lengths[row]} predicted states but {truth.lengths[row]} residues."
@@ -67,7 +62,7 @@ class BatchReader:
             raise SitegenError("Every observed residue needs a prediction: a state, and not ? or padding.")
         if self._s_is_strand:
             letters[letters == ord("S")] = ord("E")
-        return Batch(letters[0], letters[1], run_sums(kept, truth.lengths, np.int64))
+        return letters[0].tobytes(), letters[1].tobytes(), run_sums(kept, truth.lengths, np.int64).tolist()
 
     def _with_gaps(self, strings: Sequence[str], ids: _Ids) -> Sequence[str]:
         """Beside a letter for loop, a mark or a blank is padding if `states` names padding, and is else refused."""

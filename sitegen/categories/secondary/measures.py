@@ -101,10 +101,10 @@ class StateComparison:
         self.pair_predicted = np.cumsum(starts_prediction).take(pairs) - 1
         self.pair_shared = run_length.take(pairs)
 
-    @property
-    def accuracy(self) -> Floats:
-        """The percent of each chain's residues that are right: Q3, or Q8."""
-        return ratio(100 * np.trace(self.confusion), self.observed.residues)
+    def accuracy_and_sov(self, *names: str) -> dict[str, Floats]:
+        """Under these two names, by chain: the percent of residues that are right, and the segment overlap."""
+        accuracy = ratio(100 * np.trace(self.confusion), self.observed.residues)
+        return dict(zip(names, (accuracy, self.overlap()["sov"]), strict=True))
 
     def overlap(self) -> dict[str, Floats]:
         """Segment overlap: Zemla et al. 1999, Rost et al. 1994 with every pair counted, and Liu & Wang 2018 at λ = 1.
@@ -132,10 +132,6 @@ class StateComparison:
             "sov_refine": ratio(sum(total_refined), sum(norm)),
             "sov_by_state": ratio(total_99, norm),
         }
-
-
-def eight_state_measures(comparison: StateComparison) -> dict[str, Floats]:
-    return {"q8": comparison.accuracy, "sov8": comparison.overlap()["sov"]}
 
 
 def pooled_measures(matrix: Floats) -> dict[str, Floats]:

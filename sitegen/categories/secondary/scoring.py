@@ -10,12 +10,7 @@ from numpy.typing import NDArray
 
 from sitegen.categories.secondary import tallies
 from sitegen.categories.secondary.catalogue import CONFUSION_COLUMNS
-from sitegen.categories.secondary.measures import (
-    ObservedSegments,
-    StateComparison,
-    eight_state_measures,
-    three_state_measures,
-)
+from sitegen.categories.secondary.measures import ObservedSegments, StateComparison, three_state_measures
 from sitegen.categories.secondary.states import EIGHT_STATES, LENIENT_REDUCTION, UNOBSERVED, translated
 from sitegen.common.arrays import Codes, Flags, Floats, Integers, ratio, run_sums
 from sitegen.ranking.chain_range import ChainRange, for_each_range
@@ -122,23 +117,22 @@ class _Scorer:
                 self.scores.counts[name][number, part.span] = np.where(predicted, column, 0)
             if self.observed_in_eight and (in_eight := part.lengths_in(method.eight_states) > 0).any():
                 eight = StateComparison(observed_in_eight(), part.spread(method.eight_states, ord("L")))
-                for name, column in eight_state_measures(eight).items():
+                for name, column in eight.accuracy_and_sov("q8", "sov8").items():
                     np.copyto(self.scores.values[name][number, part.span], column, where=in_eight)
             if (chosen := self.in_headline[number, part.span]).any():
                 if not method.about.runs_of:  # a method has one vote, which its first run casts
                     votes.append(letters)
                 found |= self._gather_details(part, number, comparison, letters, chosen)
         if len(votes) >= FEWEST_VOTERS:
-            vote = StateComparison(observed, tallies.majority(votes))
-            self.scores.vote["q3"][part.span] = vote.accuracy
-            self.scores.vote["sov"][part.span] = vote.overlap()["sov"]
+            for name, column in (
+                StateComparison(observed, tallies.majority(votes)).accuracy_and_sov("q3", "sov").items()
+            ):
+                self.scores.vote[name][part.span] = column
         return found
 
     def _dssp(self, part: ChainRange) -> Codes:
         """The eight observed states, with ? throughout a chain whose source gives only three."""
         dssp, has_own = part.values_in(self.chains.dssp), part.lengths_in(self.chains.tracks["states"]) > 0
-        if not has_own.any():
-            return dssp
         differing = run_sums(dssp != part.values_in(self.chains.states), part.lengths, np.int32)
         return np.where(np.repeat(has_own & (differing == 0), part.lengths), np.uint8(UNOBSERVED), dssp)
 

@@ -134,6 +134,11 @@ def test_a_chain_that_comes_twice_counts_once():
         (first + second).summary()
 
 
+def test_too_few_ids_are_refused_before_a_chain_is_named():
+    with pytest.raises(sitegen.SitegenError, match="2 chains but 1 ids"):
+        sitegen.Accumulator().update(["HH", "HH"], ["HH", "H"], ids=["a"])
+
+
 @pytest.mark.parametrize(
     ("observed", "predicted", "states"),
     [

@@ -80,10 +80,8 @@ def _experiment(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iter
     kinds, q3 = chains["experiment"], chains["q3_mean"].to_numpy()
     groups = {kind: q3[kinds == kind] for kind in sorted(kinds.value_counts(sort=False).nlargest(20).index)}
     if len(groups.get("X-ray", ())) and len(groups.get("NMR", ())):
-        evaluation = report.evaluation
-        of_methods = evaluation.on_headline(evaluation.scores.values["q3"])
-        experiment = evaluation.facts["experiment"].to_numpy()[evaluation.headline_chains]
-        xray, nmr = of_methods[:, experiment == "X-ray"], of_methods[:, experiment == "NMR"]
+        of_methods = report.evaluation.scores.values["q3"][report.evaluation.headline_methods]
+        xray, nmr = (of_methods[:, chains.index[kinds == kind]] for kind in ("X-ray", "NMR"))
         table = pd.DataFrame({"method": headline.names, "q3_xray": xray.mean(axis=1), "q3_nmr": nmr.mean(axis=1)})
         table["xray_minus_nmr"] = table["q3_xray"] - table["q3_nmr"]
         gaps = bootstrap.replicate_means(list(xray)) - bootstrap.replicate_means(list(nmr), bootstrap.SEED + 1)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sitegen.categories.secondary.findings import LOG_TICKS, grid
-from sitegen.categories.secondary.findings.kinds import binned, family_axis, family_sizes, standard_error
+from sitegen.categories.secondary.findings.kinds import binned, family_axis, family_sizes
 from sitegen.common.arrays import Floats, ratio
 from sitegen.figures import theme
 from sitegen.figures.methods import by_method, chain_against_chain, dots, lines
@@ -57,13 +57,12 @@ class StudyResults:
         q2[:, np.isnan(q2[given]).any(axis=0)] = np.nan  # and only on their common chains
         columns: dict[str, Any] = {"method": self.names, "chains": len(self.chains), "q3_gain": None, "q2_gain": None}
         for name, values in (("q3", self.q3), ("q2", q2)):
-            tests = paired_tests(values, [(row, 0) for row in range(1, len(values))])
-            samples = [row[~np.isnan(row)] for row in values]
-            columns[name] = [sample.mean() if len(sample) else math.nan for sample in samples]
-            columns[f"{name}_se"] = [standard_error(sample) for sample in samples]
-            zero = 0 if len(samples[0]) else math.nan
-            for suffix, of_baseline in (("", zero), ("_se", zero), ("_low", math.nan), ("_high", math.nan)):
-                columns[f"{name}_gain{suffix}"] = np.append(of_baseline, tests[f"difference{suffix}"].to_numpy())
+            tests = paired_tests(values, [(row, 0) for row in range(len(values))])
+            tests.loc[0, ["difference_low", "difference_high"]] = np.nan  # the baseline's gain is 0 by definition
+            by_chain = pd.DataFrame(values.T)
+            columns[name], columns[f"{name}_se"] = by_chain.mean(), by_chain.sem()
+            for suffix in ("", "_se", "_low", "_high"):
+                columns[f"{name}_gain{suffix}"] = tests[f"difference{suffix}"].to_numpy()
             low, high = columns[f"{name}_gain_low"], columns[f"{name}_gain_high"]
             columns[f"{name}_gain_significant"] = pd.arrays.BooleanArray((low > 0) | (high < 0), np.isnan(low))
         columns["q2_chains"] = (~np.isnan(q2)).sum(axis=1)
@@ -97,16 +96,15 @@ class StudyResults:
 
     def logarithmic_fits(self, sizes: Mapping[str, Floats]) -> pd.DataFrame:
         """Least squares over chains: gain = intercept + slope × log10(family size)."""
-        moments = {}
+        rows = []
         for name, own in sizes.items():
             x, y = np.log10(own[own >= 1]), self.gain[name][own >= 1]
             if len(x) >= bootstrap.FEWEST_FOR_INTERVAL and np.ptp(x):
-                moments[name] = np.array([x, y, x * x, x * y])
-        rows, replicates = [], replicate_means([row for four in moments.values() for row in four])
-        for at, (name, four) in enumerate(moments.items()):
-            means, chains, resampled = four.mean(axis=1), four.shape[1], replicates[4 * at : 4 * at + 4]
-            slope, limits = float(_slope(means)), percentile_interval(_slope(resampled), chains)
-            rows.append((name, chains, means[1] - slope * means[0], slope, *limits))
+                slope, intercept = np.polyfit(x, y, 1)
+                mean_x, mean_y, mean_xx, mean_xy = replicate_means([x, y, x * x, x * y])
+                variance = mean_xx - mean_x**2
+                slopes = ratio(mean_xy - mean_x * mean_y, np.where(variance > 1e-5, variance, 0))
+                rows.append((name, len(x), intercept, slope, *percentile_interval(slopes, len(x))))
         return pd.DataFrame(rows, columns=["method", "chains", "intercept", "slope", "slope_low", "slope_high"])
 
     def split(self) -> pd.DataFrame | None:
@@ -131,13 +129,6 @@ class StudyResults:
         shares[-1] = np.nan  # the total is 100 by definition
         table[["share_low", "share_high"]] = [percentile_interval(row, chains) for row in shares]
         return table
-
-
-def _slope(moments: Floats) -> Floats:
-    """From the means of x, y, x² and xy."""
-    x, y, xx, xy = moments
-    variance = xx - x * x
-    return ratio(xy - x * y, np.where(variance > 1e-5, variance, 0))
 
 
 def _changed(first: Mapping[str, Factor], second: Mapping[str, Factor]) -> set[str]:
