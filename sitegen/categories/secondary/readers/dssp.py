@@ -5,9 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import accumulate, groupby
-from typing import TYPE_CHECKING
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
+from sitegen.common.arrays import Flags, Integers
 from sitegen.common.sequences import ONE_LETTER
 from sitegen.importing.ids import named_after_file
 from sitegen.importing.text_file import TextFile
@@ -26,7 +26,7 @@ _HEADER = "  #  RESIDUE AA STRUCTURE"
 _TOTAL = re.compile(r"^ *([0-9]{1,5})[ 0-9]{12} TOTAL NUMBER OF RESIDUES", re.MULTILINE)
 _WIDTH = 38  # up to the end of ACC
 _NUMBER, _INSERTION, _CHAIN, _RESIDUE, _BREAK, _STATE, _AREA = 5, 10, 11, 13, 14, 16, 34
-_COLUMNS = np.dtype({"names": ["number", "area"], "formats": ["S6", "S4"], "offsets": [_NUMBER, _AREA]})
+_FIELDS: Any = {"number": ("S6", _NUMBER), "residue": ("S1", _RESIDUE), "state": ("S1", _STATE), "area": ("S4", _AREA)}
 _RUN = re.compile(r"([^\0])\1*")
 _DIGITS = re.compile("[0-9]*")
 _COORDINATES = 115  # of the alpha carbon, seven columns for each
@@ -44,6 +44,9 @@ _RANGES = {
     "BEND": "S",
     "OTHER": "L",
 }
+
+_Rows = dict[tuple[str, int], int]  # among the residues that have coordinates, by label_asym_id and label_seq_id
+_Assigned = dict[int, tuple[str, str]]  # a residue's state and area, by that row
 
 
 def is_dssp(source: TextFile) -> bool:
@@ -67,24 +70,21 @@ def read_dssp(source: TextFile) -> Iterator[Tracks]:
     found, total = len(rows) - block[_RESIDUE::_WIDTH].count("!"), _TOTAL.search(source.text, 0, start)
     if total and found < int(total[1]):
         raise source.fault(None, f"it is truncated: it has {found} of its {total[1]} residues.")
-    columns = np.frombuffer(block.encode("ascii", "replace"), _COLUMNS)
-    cells = np.strings.lstrip(columns["area"])
-    if not (are_numbers := np.strings.isdigit(cells)).all():
+    columns = np.frombuffer(block.encode("ascii", "replace"), _FIELDS)
+    areas = np.strings.lstrip(columns["area"])
+    if not (are_numbers := np.strings.isdigit(areas)).all():
         raise source.fault(first_line + int(are_numbers.argmin()), "the row is not in DSSP's columns.")
-    areas = b" ".join(cells.tolist()).decode().split()
 
     records = []
     for chain, runs in _chains(rows, block, has_long_ids="AUTHCHAIN" in header).items():
-        pieces = _without_alternatives(rows, columns["number"], runs)
-        ends = list(accumulate(sum(part.stop - part.start for part in piece) for piece in pieces))
-        record = Tracks(chain=chain, role="observed", breaks=ends[:-1], line=first_line + runs[0].start)
-        kept = [part for piece in pieces for part in piece]
-        own = "".join(block[_WIDTH * part.start : _WIDTH * part.stop] for part in kept)
-        record.sequence, record.states = re.sub("[a-z]", "C", own[_RESIDUE::_WIDTH]), own[_STATE::_WIDTH]
-        record.accessibility = [area for part in kept for area in areas[part]]
-        for position in {0, *ends[:-1], *(end - 1 for end in ends)}:
+        own, breaks = _without_alternatives(rows, columns["number"], np.concatenate(runs))
+        record = Tracks(chain=chain, role="observed", breaks=breaks, line=first_line + int(own[0]))
+        record.sequence = re.sub("[a-z]", "C", columns["residue"][own].tobytes().decode())
+        record.states = columns["state"][own].tobytes().decode()
+        record.accessibility = b" ".join(areas[own].tolist()).decode().split()
+        for position in {0, len(own) - 1, *breaks, *(at - 1 for at in breaks)}:
             with suppress(ValueError):
-                record.numbers[position] = int(own[_WIDTH * position + _NUMBER : _WIDTH * position + _INSERTION])
+                record.numbers[position] = int(rows[own[position]][_NUMBER:_INSERTION])
         records.append(record)
     yield from named_after_file(records, source.stem)
 
@@ -100,10 +100,10 @@ def _unshifted(row: str) -> str:
     return row[:_NUMBER] + row[_NUMBER + len(extra[0]) :] if extra else row
 
 
-def _chains(rows: list[str], block: str, *, has_long_ids: bool) -> dict[str, list[slice]]:
+def _chains(rows: list[str], block: str, *, has_long_ids: bool) -> dict[str, list[Integers]]:
     """Each chain's unbroken runs of rows. mkdssp 4 cuts ids to one letter; chains that share one become A, A2, A3."""
     letters, marks = block[_CHAIN::_WIDTH], block[_BREAK::_WIDTH]
-    chains: dict[str, list[slice]] = {}
+    chains: dict[str, list[Integers]] = {}
     counts: Counter[str] = Counter()
     last_name, last_stop = None, 0
     for stretch in re.finditer("[^!]+", block[_RESIDUE::_WIDTH]):
@@ -112,47 +112,23 @@ def _chains(rows: list[str], block: str, *, has_long_ids: bool) -> dict[str, lis
             name = names[1] if len(names) > 1 else run[1].strip()
             if len(names) < 2 and (name != last_name or "*" in marks[last_stop : run.start()]):
                 counts[name] += 1
-            chains.setdefault(f"{name}{counts[name]}" if counts[name] > 1 else name, []).append(slice(*run.span()))
+            chains.setdefault(f"{name}{counts[name]}" if counts[name] > 1 else name, []).append(np.arange(*run.span()))
             last_name, last_stop = name, run.end()
     return chains
 
 
-def _without_alternatives(rows: list[str], numbers: NDArray[np.bytes_], runs: list[slice]) -> list[list[slice]]:
-    """The rows of each stretch between breaks. Of residues that share a number and a place, the first is kept."""
-    own = np.concatenate([numbers[run] for run in runs])
-    if (own[1:] != own[:-1]).all():
-        return [[run] for run in runs]
-    pieces: list[list[slice]] = []
-    last = ""
-    for run in runs:
-        for at in range(run.start, run.stop):
-            if rows[at][_NUMBER:_CHAIN] == last[_NUMBER:_CHAIN] and _in_one_place(rows[at], last):
-                continue
-            if at == run.start:
-                pieces.append([])
-            pieces[-1].append(slice(at, at + 1))
-            last = rows[at]
-    return pieces
+def _without_alternatives(rows: list[str], numbers: NDArray[np.bytes_], own: Integers) -> tuple[Integers, list[int]]:
+    """A chain's own rows, and its breaks. Of residues that share a number and a place, the first is kept."""
+    is_kept, follows_break = np.ones(len(own), bool), np.append(False, np.diff(own) > 1)
+    for at in np.flatnonzero(numbers[own[1:]] == numbers[own[:-1]]):
+        is_kept[at + 1] = not _in_one_place(rows[own[at]], rows[own[at + 1]])
+    return own[is_kept], np.flatnonzero(follows_break[is_kept]).tolist()
 
 
 def _in_one_place(row: str, other: str) -> bool:
     """False if either has no coordinates, since nothing then shows that one should go."""
     cells = [slice(at, at + 7) for at in range(_COORDINATES, _AFTER_COORDINATES, 7)]
     return math.dist(*(values.parse([text[cell] for cell in cells]) for text in (row, other))) < _SAME_PLACE
-
-
-@dataclass
-class _Residue:
-    name: str
-    chain: str  # the author's, which the PDB's ids and DSSP's classic format use
-    number: int = 0  # the author's
-    is_whole: bool = True  # it has the backbone that DSSP needs
-    after_break: bool = False
-    state: str = "L"
-    area: str = "?"
-
-
-_ResidueByPlace = dict[tuple[str, int], _Residue]  # by label_asym_id and label_seq_id
 
 
 def is_dssp_mmcif(source: TextFile) -> bool:
@@ -163,74 +139,56 @@ def read_dssp_mmcif(source: TextFile) -> Iterator[Tracks]:
     """A row for each residue from version 4.4 on, and only ranges before that."""
     from gemmi import cif
 
+    from sitegen.structures.mmcif_format import first_model_of
+    from sitegen.structures.residues import residues_of
+
     try:
         block = cif.read_string(source.text).sole_block()
-        residues = _modelled(block)
-        residues = _from_summary(block, residues) or _from_ranges(block, residues)
+        residues = residues_of(first_model_of(block), {}, [])
+        places = residues.labels[["segment", "position"]].tolist()
+        rows = {(segment.decode(), position): row for row, (segment, position) in enumerate(places) if position > 0}
+        assigned = _from_summary(block, rows) or _from_ranges(block, rows, residues.backbone.min(axis=1) >= 0)
     except (ValueError, RuntimeError, IndexError) as error:
         raise source.fault(None, f"it is truncated, or not DSSP's mmCIF ({str(error)[:200]}).") from None
     records, is_from_wwpdb = [], bool(block.find_values("_pdbx_audit_revision_history.ordinal"))
-    for chain, run in groupby(residues.items(), lambda item: item[1].chain):
-        keys, members = zip(*run, strict=True)
-        record = Tracks(chain=chain, role="observed")
-        record.breaks = [
-            at for at in range(1, len(keys)) if keys[at][1] != keys[at - 1][1] + 1 or members[at].after_break
-        ]
-        record.numbers = {at: key[1] for at, key in enumerate(keys)}
+    for chain, run in groupby(assigned, lambda row: residues.labels["chain"][row]):  # the author's, as in the PDB's ids
+        own = np.array(list(run))
+        labels, (states, areas) = residues.labels[own], zip(*(assigned[row] for row in own), strict=True)
+        labelled, authors = np.diff(labels["position"]), np.diff(labels["number"])
+        is_break = (labelled != 1) | ~residues.bonded(own)
+        record = Tracks(chain=chain.decode(), role="observed", breaks=(np.flatnonzero(is_break) + 1).tolist())
         # For a PDB file, mkdssp makes up label_seq_id, and takes the first copy of any repeat.
-        steps = ((members[at].number - members[at - 1].number, keys[at][1] - keys[at - 1][1]) for at in record.breaks)
-        if not is_from_wwpdb and any(1 < authors != labelled for authors, labelled in steps):
-            record.numbers = {at: member.number for at, member in enumerate(members)}
-        record.sequence = "".join(ONE_LETTER.get(residue.name, "X") for residue in members)
-        record.states = "".join(residue.state for residue in members)
-        if any(residue.area != "?" for residue in members):
-            record.accessibility = [residue.area for residue in members]
+        is_made_up = not is_from_wwpdb and (is_break & (authors > 1) & (authors != labelled)).any()
+        record.numbers = dict(enumerate(labels["number" if is_made_up else "position"].tolist()))
+        record.sequence = "".join(ONE_LETTER.get(name.decode(), "X") for name in labels["name"])
+        record.states, record.accessibility = "".join(states), list(areas) if set(areas) != {"?"} else ()
         records.append(record)
     yield from named_after_file(records, source.stem)
 
 
-def _modelled(block: "Block") -> _ResidueByPlace:
-    """The polymer's residues in the first model."""
-    from sitegen.structures.mmcif_format import first_model_of
-    from sitegen.structures.residues import residues_of
-
-    found = residues_of(first_model_of(block), {}, [])
-    labels = found.labels[["name", "chain", "number", "segment", "position"]].tolist()
-    are_whole = (found.backbone.min(axis=1) >= 0).tolist()
-    after_break = [False, *(~found.bonded(np.arange(len(labels)))).tolist()]
-    return {
-        (segment.decode(), position): _Residue(name.decode(), chain.decode(), number, are_whole[at], after_break[at])
-        for at, (name, chain, number, segment, position) in enumerate(labels)
-        if position > 0
-    }
+def _from_summary(block: "Block", rows: _Rows) -> _Assigned:
+    tags = ["label_asym_id", "label_seq_id", "secondary_structure", "?accessibility"]
+    assigned: _Assigned = {}
+    for cells in block.find("_dssp_struct_summary.", tags):
+        if (place := (cells[0], int(cells[1]))) not in rows:
+            raise ValueError("some residues have no coordinates")
+        has_area = cells.has(3) and cells.str(3) and 0 <= float(cells[3]) < 10_000
+        # A second row for one place is an alternative to the first.
+        assigned.setdefault(rows[place], (cells[2], f"{float(cells[3]):g}" if has_area else "?"))
+    return assigned
 
 
-def _from_summary(block: "Block", modelled: _ResidueByPlace) -> _ResidueByPlace:
-    tags = ["label_asym_id", "label_seq_id", "label_comp_id", "secondary_structure", "?accessibility"]
-    residues: _ResidueByPlace = {}
-    for row in block.find("_dssp_struct_summary.", tags):
-        if (key := (row[0], int(row[1]))) in residues:  # an alternative to the residue before
-            continue
-        residue = residues[key] = modelled.get(key) or _Residue(row[2], row[0])
-        residue.state = row[3]
-        if row.has(4) and row.str(4) and 0 <= float(row[4]) < 10_000:
-            residue.area = f"{float(row[4]):g}"
-    if residues and modelled and not residues.keys() <= modelled.keys():
-        raise ValueError("some residues have no coordinates")
-    return residues
-
-
-def _from_ranges(block: "Block", modelled: _ResidueByPlace) -> _ResidueByPlace:
+def _from_ranges(block: "Block", rows: _Rows, is_whole: Flags) -> _Assigned:
+    """Only for the residues that have the whole backbone, which DSSP needs."""
     ranges = block.find("_struct_conf.", ["conf_type_id", "beg_label_asym_id", "beg_label_seq_id", "end_label_seq_id"])
     if not ranges:
         raise ValueError("it assigns no states")
+    states: dict[tuple[str, int], str] = {}
     covered = 0
     for kind, chain, first, last in map(list, ranges):
-        if kind not in _RANGES or not {(chain, int(first)), (chain, int(last))} <= modelled.keys():
+        if kind not in _RANGES or not {(chain, int(first)), (chain, int(last))} <= rows.keys():
             raise ValueError(f"the range {kind} {chain} {first} to {last} is not on its residues")
-        if (covered := covered + abs(int(last) - int(first))) > len(modelled) + limits.CHAIN_LENGTH:
+        if (covered := covered + abs(int(last) - int(first))) > len(rows) + limits.CHAIN_LENGTH:
             raise ValueError("its ranges overlap")
-        for number in range(int(first), int(last) + 1):
-            if residue := modelled.get((chain, number)):
-                residue.state = _RANGES[kind]
-    return {key: residue for key, residue in modelled.items() if residue.is_whole}
+        states |= {(chain, number): _RANGES[kind] for number in range(int(first), int(last) + 1)}
+    return {row: (states.get(place, "L"), "?") for place, row in rows.items() if is_whole[row]}

@@ -147,6 +147,11 @@ def test_mmcif_gives_its_first_model_only():
     assert read(specimens.mmcif_ranges(CHAIN) + longer)[0].sequence == CHAIN.sequence
 
 
+def test_mmcif_without_its_coordinates_has_no_authors_chains():
+    with pytest.raises(InputError, match="no coordinates"):
+        read(specimens.mmcif_summary(CHAIN).partition("loop_\n_atom_site")[0])
+
+
 def test_rcsb_disorder_marks_what_was_not_observed():
     text = ">1ABC:A:sequence\nMKVLA\n>1ABC:A:secstr\n  HH\n>1ABC:A:disorder\nX---X\n"
     assert read(text)[0].states == "?LHH?"
