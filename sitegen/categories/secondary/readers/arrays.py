@@ -6,6 +6,7 @@ import math
 import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.columns import Columns
-from sitegen.categories.secondary.readers.headings import KNOWN, may_name_states, says_predicted
+from sitegen.categories.secondary.readers.headings import BESIDE_A_MODEL, KNOWN, may_name_states, says_predicted
 from sitegen.categories.secondary.readers.table import order_for, records_in
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
@@ -51,8 +52,7 @@ def _json_rows(source: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
             cause = f"it is truncated, or not JSON ({str(error).partition(': line')[0][:100]})."
             raise source.fault(line + getattr(error, "lineno", 1) - 1, cause) from None
         if isinstance(document, dict) and not any(_is_heading(source, key) for key in document):
-            by_id = document.items()
-            document = [{"id": key} | (item if isinstance(item, dict) else {"states": item}) for key, item in by_id]
+            document = _by_id(source, document)
         for row in document if isinstance(document, list) else [document]:
             if not isinstance(row, dict):
                 raise source.fault(line, "it has no object for each chain.", 'Write [{"id": ..., "states": ...}].')
@@ -74,20 +74,28 @@ def read_npz(source: TextFile, content: bytes) -> Iterator[Tracks]:
         fields = _by_row(source, {column_name(key): array for key, array in arrays.items()})
     elif any(key.startswith("arr_") for key in arrays):
         raise source.fault(None, "its arrays have no names.", "Save them as np.savez(file, ids=..., logits=...).")
-    elif others := [name for name, array in arrays.items() if not _may_be_states(array)]:
-        cause = f"its array {others[0]} has the shape {arrays[others[0]].shape}, which is not that of a chain's states."
-        raise source.fault(None, cause, "Save an array under each chain's id, or the arrays ids and logits.")
     else:
-        fields = {"id": list(arrays), "states": list(arrays.values())}
+        fields = {"id": list(arrays), "states": [row["states"] for row in _by_id(source, arrays)]}
     rows = len(next(iter(fields.values())))
-    for record in records_in(_as_columns(source, fields, range(1, rows + 1)), may_be_by_residue=False):
-        record.line = None
-        yield record
+    yield from records_in(_as_columns(source, fields, [None] * rows), may_be_by_residue=False)
 
 
-def _may_be_states(array: NDArray[Any]) -> bool:
-    """Letters, labels, or a score for each residue and each of a few states."""
-    return array.ndim < 2 or (array.ndim == 2 and min(array.shape) <= _MOST_STATES)
+def _by_id(source: TextFile, chains: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """An object for each chain. Other data are kept under names too, and no order of states would make them read."""
+    for name, item in chains.items():
+        with suppress(ValueError):  # rows of uneven length are refused later
+            array = np.asarray(item)
+            if array.dtype.kind in "biuf" and (BESIDE_A_MODEL.fullmatch(name.lower()) or not _may_be_states(array)):
+                cause = f"it holds other data: {name[:100]} has the shape {array.shape}, and is not a chain's states."
+                raise source.fault(None, cause, "Leave it out, or save each chain's states or logits under its id.")
+    return [{"id": name} | (item if isinstance(item, dict) else {"states": item}) for name, item in chains.items()]
+
+
+def _may_be_states(numbers: NDArray[Any]) -> bool:
+    """Small whole numbers, or a score for each residue and each of a few states."""
+    if numbers.ndim == 1:
+        return bool(((numbers == np.floor(numbers)) & (numbers < _MOST_STATES)).all())
+    return numbers.ndim == 2 and min(numbers.shape) <= _MOST_STATES
 
 
 def _netsurfp_set(source: TextFile, ids: NDArray[Any], data: NDArray[Any]) -> dict[str, list[Any]]:
@@ -190,7 +198,7 @@ def _filled_lengths(array: NDArray[Any]) -> list[int]:
     return [len(np.trim_zeros(row.reshape(len(row), -1).any(axis=1), "b")) for row in filled]
 
 
-def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int]) -> Columns:
+def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int | None]) -> Columns:
     """Scores for each state become states and their reliability. Other tables of numbers are passed over."""
     if not lines or len(lines) > limits.CHAINS or len(fields) > limits.COLUMNS:
         raise source.fault(None, f"it must hold 1 to {limits.CHAINS:,} chains, with up to {limits.COLUMNS:,} fields.")
@@ -231,7 +239,7 @@ def _cell(item: Any) -> str:
     return "" if item is None or isinstance(item, dict) else str(item)
 
 
-def _from_scores(source: TextFile, name: str, item: Any, line: int) -> tuple[str, str]:
+def _from_scores(source: TextFile, name: str, item: Any, line: int | None) -> tuple[str, str]:
     """A chain's likeliest states, and their reliability."""
     try:
         scores: NDArray[np.float64] = np.asarray(item, np.float64)

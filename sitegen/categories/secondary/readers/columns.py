@@ -40,7 +40,7 @@ class Columns:
     """A table's cells by column, with the line of each row for messages."""
 
     source: TextFile
-    lines: Sequence[int]
+    lines: Sequence[int | None]
     cells: Mapping[str, Sequence[str]]
 
     def __contains__(self, name: object) -> bool:

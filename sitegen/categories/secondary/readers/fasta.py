@@ -10,7 +10,7 @@ from sitegen.categories.secondary.readers import values
 from sitegen.categories.secondary.readers.headings import says_predicted
 from sitegen.categories.secondary.readers.masks import BIOTRAINER
 from sitegen.categories.secondary.readers.tracks import Tracks
-from sitegen.categories.secondary.readers.values import as_mask, mask_signs, share_of_states, signs_in
+from sitegen.categories.secondary.readers.values import as_masks, mask_signs, share_of_states, signs_in
 from sitegen.categories.secondary.states import has_loop_sign, without_blanks
 from sitegen.common.sequences import STATE_LETTERS, fasta_entries, first_word
 from sitegen.common.tables import column_name
@@ -40,9 +40,8 @@ def read_fasta(source: TextFile) -> Iterator[Tracks]:
     entries = list(_entries(source))
     bodies = ["".join(entry.numbers + entry.letters) for entry in entries]
     if all(map(_MASK_ROW.fullmatch, bodies)):  # a file of masks, as FLIP has
-        signs, name = mask_signs(map(signs_in, bodies)), column_name(source.stem)
-        for entry, body in zip(entries, bodies, strict=True):
-            yield Tracks(id=entry.id, line=entry.line, masks={name: as_mask(signs_in(body), signs)})
+        for entry, mask in zip(entries, as_masks(bodies), strict=True):
+            yield Tracks(id=entry.id, line=entry.line, masks={column_name(source.stem): mask})
     else:
         yield from _records(entries, source)
 
@@ -56,7 +55,7 @@ def _add_attributes(record: Tracks, attributes: dict[str, str], source: TextFile
     for name, text in attributes.items():
         fits_states = name not in ("set", "target") and len(text) == len(record.sequence) and _mostly_states(text)
         if name.endswith("mask") or (name != "target" and len(text) > 9 and mask_signs([signs_in(text)])):
-            record.masks = {**record.masks, name: _mask(text)}
+            record.masks = {**record.masks, name: as_masks([text])[0]}
         elif says_predicted(name) or fits_states:
             others.append(name)
     if record.sequence and source.options.role == "observed":
@@ -66,10 +65,6 @@ def _add_attributes(record: Tracks, attributes: dict[str, str], source: TextFile
             cause = f"its heading has {others[-1].upper()}=, and does not say which states are predicted."
             raise source.fault(record.line, cause, "Write them as PREDICTION=, or on a row below the sequence.")
         record.states = attributes.get(others[0] if others else "target", "")
-
-
-def _mask(text: str) -> str:
-    return as_mask(signs := signs_in(text), mask_signs([signs]) or "10")
 
 
 def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
@@ -95,7 +90,7 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
         else:
             record.sequence = bare
         if source.options.role == "observed" and _MASK_ROW.fullmatch(digits := "".join(entry.numbers)):
-            record.masks = {"mask": _mask(digits)}
+            record.masks = {"mask": as_masks([digits])[0]}
         elif entry.numbers:
             _add_numbers(record, entry.numbers, source)
         if entry.attributes:

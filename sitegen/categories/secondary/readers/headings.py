@@ -33,6 +33,7 @@ KNOWN = {
 }
 _OF_STATES = ("observed", "predicted", "either")
 _SAYS_PREDICTED = re.compile(r"(^|_)pred(s|icted|ictions?)?[38]?(_|$)")
+BESIDE_A_MODEL = re.compile(r"(\w+_)?(p?lddts?|pae|aligned_error|contact_probs)")  # what 3D predictors also write
 _NAMES_A_MODEL = re.compile(r"output|model|guess|pred|hat|result")
 _OUTPUTS = {"H": ("h", "helix"), "E": ("e", "strand", "sheet"), "L": ("c", "l", "coil", "loop")}
 _OUTPUT_SPELLINGS = ("p_{}", "p{}", "p({})", "prob_{}", "{}")
@@ -75,7 +76,7 @@ def may_name_states(name: str) -> bool:
 
 
 def says_predicted(name: str) -> bool:
-    return name in KNOWN["predicted"] or bool(_SAYS_PREDICTED.search(name))
+    return name in KNOWN["predicted"] or bool(_SAYS_PREDICTED.search(name) and not BESIDE_A_MODEL.fullmatch(name))
 
 
 def choose_columns(table: Columns) -> Iterator[Layout]:

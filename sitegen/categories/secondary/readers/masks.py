@@ -7,7 +7,7 @@ from pathlib import Path
 from sitegen.categories.secondary.readers.columns import Columns
 from sitegen.categories.secondary.readers.headings import Layout
 from sitegen.categories.secondary.readers.tracks import Tracks
-from sitegen.categories.secondary.readers.values import as_mask, labels_in, mask_signs, signs_in, unlisted
+from sitegen.categories.secondary.readers.values import as_masks, labels_in, mask_signs, signs_in, unlisted
 from sitegen.categories.secondary.states import unobserved_where
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.options import Options
@@ -28,16 +28,14 @@ def form_of(columns: Collection[str]) -> str:
 
 
 def masks_in(table: Columns, layout: Layout) -> dict[str, list[str]]:
-    """By column, each chain's mask in 1 and 0. A cell that cannot be read so keeps its signs."""
+    """By column, each chain's mask in 1 and 0."""
     named, masks = table.source.options.choices.masks, {}
     for name, cells in table.cells.items():
         rows = zip(cells, table.cells.get(layout.states, cells), strict=True)
         sample = islice((row for row in rows if row[0].strip()), _ROWS_TO_TELL)
         is_found = name in layout.others and (name.endswith(("mask", "masks")) or any(starmap(_is_mask, sample)))
         if is_found or name in named:
-            texts = [signs_in(cell) for cell in cells]
-            signs = mask_signs(filter(mask_signs, texts)) or "10"
-            masks[name] = [as_mask(text, signs) for text in texts]
+            masks[name] = as_masks(cells)
     return masks
 
 
@@ -53,21 +51,6 @@ def _has_two_words(words: Sequence[str]) -> bool:
     """Whether just two words are used, other than those for burial or for states."""
     used = {word.strip().lower() for word in set(words)}
     return len(words) > 20 and len(used) == 2 and not {word[:1] for word in used} <= set("behcl-")
-
-
-def with_masks_joined(records: list[Tracks]) -> list[Tracks]:
-    """A file of masks gives them to the records with its ids."""
-    masks: dict[str, dict[str, str]] = {}
-    for record in records:
-        if record.masks and not record.states:
-            masks.setdefault(record.id, {}).update(record.masks)
-    if not masks:
-        return records
-    names = {name for found in masks.values() for name in found}
-    for record in records:
-        if record.states:  # one that the file lacks gets an empty mask, which is refused if it is used
-            record.masks = {**dict.fromkeys(names, ""), **masks.get(record.id, {}), **record.masks}
-    return [record for record in records if record.states or not record.masks]
 
 
 def varying_masks(records: Sequence[Tracks]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sitegen.categories.secondary.readers.masks import masked, varying_masks, with_masks_joined
+from sitegen.categories.secondary.readers.masks import masked, varying_masks
 from sitegen.categories.secondary.readers.method_rows import best_first, prediction_row, store_rows
 from sitegen.categories.secondary.readers.psipred import other_raptorx_outputs
 from sitegen.categories.secondary.readers.published_sets import in_split, name_test_set, paired_by_row
@@ -79,8 +79,7 @@ class StatesReader(Reader[Tracks]):
 
     def _in_role(self, role: Role, records: list[Tracks], report: ImportReport) -> list[Tracks]:
         """The observed or the predicted records, with the masks and sequences that other files give them."""
-        records = _with_sequences(with_masks_joined(records), report)
-        return [record for record in records if (record.role or self.options.role) == role]
+        return [record for record in _completed(records, report) if (record.role or self.options.role) == role]
 
 
 def _as_target(versions: list[Tracks]) -> list[Tracks]:
@@ -97,8 +96,8 @@ def _as_target(versions: list[Tracks]) -> list[Tracks]:
     return [best, *(other for other in others if other.structure)]
 
 
-def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]:
-    """A file of sequences alone gives them to the records that have none."""
+def _completed(records: list[Tracks], report: ImportReport) -> list[Tracks]:
+    """Files of sequences or of masks alone give them to the records that have none."""
 
     def keys(record: Tracks) -> list[object]:
         """The names under which a record and its sequence may meet, the most exact first."""
@@ -109,16 +108,21 @@ def _with_sequences(records: list[Tracks], report: ImportReport) -> list[Tracks]
         return records
     if len(bare) == len(records):
         kinds = {record.file: what_it_is(record.file, b"") or "FASTA" for record in bare}
-        cause, remedy = "it holds only sequences, not secondary structure.", "Give the files that hold the states too."
+        cause, remedy = "it holds only sequences or masks, not secondary structure.", "Give the states too."
         problems = (Problem(file, None, f"this is {kind}: {cause}", remedy) for file, kind in kinds.items())
         raise InputError([*report.skipped, *problems])
     sequences: dict[object, set[str]] = {}
+    masks = {(record.id, name): mask for record in bare for name, mask in record.masks.items()}
+    mask_names = dict.fromkeys(name for _, name in masks)
+    bare = [record for record in bare if record.sequence]
     for record in bare:
         for key in keys(record):
             sequences.setdefault(key, set()).add(record.sequence)
     kept, known = [], set()
     for record in (record for record in records if record.values or record.structure):
         known.update(own := keys(record))
+        if masks and record.states:  # a chain that the files lack gets an empty mask, which is refused if it is used
+            record.masks = {**{name: masks.get((record.id, name), "") for name in mask_names}, **record.masks}
         if not record.sequence:
             record.sequence = next((min(sequences[key]) for key in own if len(sequences.get(key, ())) == 1), "")
         if len(record.sequence) in (0, record.length):

@@ -146,7 +146,7 @@ def _records(table: Columns, layout: Layout, form: str) -> Iterator[Tracks]:
 
 def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layout]:
     """A table with a row for each residue, with each chain's cells joined."""
-    in_fractions = _are_fractions(table, layout.reliability)
+    table = _in_digits(table, layout.reliability)
     blank = "?" if any(map(has_loop_sign, set(table.cells[layout.states]))) else "L"
     in_words = {layout.accessibility, *layout.others, *table.source.options.choices.masks} & table.cells.keys()
     lines, chains = [], []
@@ -165,10 +165,7 @@ def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layo
             cells["SEQUENCE"] = "".join(ONE_LETTER.get(name, "X") for name in names)
         else:
             cells["SEQUENCE"] = rows.letters(layout.sequence)
-        if in_fractions:
-            cells["DIGITS"] = values.tenths(rows.numbers(layout.reliability))
-        else:
-            cells["DIGITS"] = rows.letters(layout.reliability) or predicted.reliability
+        cells["DIGITS"] = rows.letters(layout.reliability) or predicted.reliability
         lines.append(rows.lines[0])
         chains.append(cells | {"breaks": " ".join(map(str, breaks))})
     joined = Columns(table.source, lines, {name: [cells[name] for cells in chains] for name in chains[0]})
@@ -184,14 +181,14 @@ def _refuse_other_states(rows: Columns, layout: Layout, states: str) -> None:
             raise rows.source.fault(rows.lines[0], cause, "Add a column `predicted`, or pass --predicted-column.")
 
 
-def _are_fractions(table: Columns, name: str) -> bool:
-    """Whether a reliability is on 0 to 1. The whole column tells, since one chain's 0 and 1 look like digits."""
+def _in_digits(table: Columns, name: str) -> Columns:
+    """With digits for a reliability on 0 to 1. The whole column tells, since one chain's 0 and 1 look like digits."""
     if not any("." in cell or "," in cell for cell in table.cells.get(name, ())):
-        return False
+        return table
     numbers = table.numbers(name)
     if (outside := (numbers < 0) | (numbers > 1)).any():
         raise table.fault(name, int(outside.argmax()), "a number from 0 to 1")
-    return True
+    return replace(table, cells={**table.cells, name: values.tenths(numbers)})
 
 
 def _words(cell: str) -> list[str]:

@@ -59,9 +59,11 @@ def mask_signs(texts: Iterable[str]) -> str:
     return next((signs for signs in _MASK_SIGNS if used and used <= set(signs)), "")
 
 
-def as_mask(text: str, signs: str) -> str:
-    """With 1 for true and 0 for false."""
-    return text.translate(str.maketrans(signs, "10"))
+def as_masks(cells: Iterable[str]) -> list[str]:
+    """With 1 for true and 0 for false. A cell that cannot be read so keeps its signs."""
+    texts = list(map(signs_in, cells))
+    digits = str.maketrans(mask_signs(filter(mask_signs, texts)) or "10", "10")
+    return [text.translate(digits) for text in texts]
 
 
 def reliability_of(outputs: Numbers) -> str:

@@ -230,6 +230,40 @@ def test_predictions_in_json(tmp_path, document):
     assert_expected(scored(tmp_path, flip(), json.dumps(document), states="HEC"))
 
 
+@pytest.mark.parametrize("states", [None, "CEH"])
+@pytest.mark.parametrize("file", ["mine.json", "mine.npz"])
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"plddt": [1, 2]},
+        {"predicted_lddt": [1, 2]},
+        {"pae": [[0, 1, 2], [1, 0, 1]]},
+        {"c0": [93, 85]},
+        {"c0": [0.9, 0.8]},
+        {"job": "c0", "seed": 1},
+    ],
+)
+def test_other_data_get_no_advice_on_the_order_of_states(tmp_path, data, file, states):
+    (tmp_path / "mine.json").write_text(json.dumps(data))
+    np.savez(tmp_path / "mine.npz", **data)
+    with pytest.raises(InputError, match="it holds other data") as raised:
+        scored(tmp_path, json_lines(), tmp_path / file, states=states)
+    assert "--states" not in str(raised.value)
+
+
+def test_labels_by_id_ask_for_their_order(tmp_path):
+    document = json.dumps({name: labels(text) for name, text in GUESSES.items()})
+    with pytest.raises(InputError, match="--states HEC"):
+        scored(tmp_path, json_lines(), document)
+    assert_expected(scored(tmp_path, json_lines(), document, states="HEC"))
+
+
+@pytest.mark.parametrize("entry", [f">other\n{MASKS['c0']}", ">c0\n---" + "+" * 27], ids=["missing", "other signs"])
+def test_a_file_of_masks_must_give_each_chain_one_in_the_same_signs(tmp_path, entry):
+    with pytest.raises(InputError, match=r"chain c0 has '.*' as its mask"):
+        scored(tmp_path, flip() | {"mask.fasta": flip()["mask.fasta"].replace(f">c0\n{MASKS['c0']}", entry)})
+
+
 @pytest.mark.parametrize("ids", [IDS, np.array(["c0", "c0", "c2", "c3", "c4"])], ids=["own ids", "domains of one id"])
 def test_netsurfps_npz_is_read_under_both_its_masks(tmp_path, ids):
     data = np.zeros((len(CHAINS), 40, 68), np.float32)
