@@ -47,5 +47,5 @@ def ranked_columns(ranking: Ranking, measures: Sequence[Measure]) -> list[Column
     columns += [Column(first.name, first.label, first.form), Column(f"{first.name}_se", "±\u00a0SE", first.form)]
     if max(summary.get("runs", [1])) > 1:
         columns.append(Column(f"{first.name}_interval", "95% interval", first.form))
-        columns += [Column("runs", "Runs", ".0f"), Column("run_sd", "SD over runs", first.gap_form)]
+        columns += [Column("runs", "Runs", ".0f"), Column("run_sd", "SD over runs", first.form)]
     return columns + [Column(measure.name, measure.label, measure.form) for measure in measures[1:]]

@@ -105,13 +105,13 @@ class Evaluation:
         return in_every_run(blind, self.runs) & self.predicted
 
     @cached_property
-    def seen(self) -> dict[int, Integers]:
+    def seen(self) -> dict[int, Flags]:
         """For each method whose training set is known, the targets that are in it or have a homologue there."""
         seen = {}
         for number in self.entered:
             tables = (self.methods[run].training for run in self.runs_of(number))
-            if known := [table.index.to_numpy(np.int64) for table in tables if table is not None]:
-                seen[number] = np.concatenate(known)
+            if known := [table.index for table in tables if table is not None]:
+                seen[number] = np.isin(np.arange(self.shape[1]), np.concatenate(known))
         return seen
 
     @cached_property
@@ -288,26 +288,36 @@ class Evaluation:
         if not self.selection.is_named:
             name = f"{name}_set_{{size}}" if name else "set_{size}"
         subsets = choose_subsets(self.eligible, self.cohorts, self.partial, self.sealed_methods, name, fewest)
-        ranker, headline = self._ranker(self.category.measures), self.category.headline
+        ranker = self._ranker(self.category.measures)
         rankings = [ranker.rank(subset, name=name) for name, subset in subsets.items()]
+        self.add_intervals(rankings)
+        for ranking in rankings:
+            self.add_seen(ranking)
+        return rankings
+
+    def add_intervals(self, rankings: Sequence[Ranking]) -> None:
+        """Give their summaries the headline measure's interval, and the number and spread of any runs."""
+        headline = self.category.headline
         estimates = [self.estimates(ranking, headline) for ranking in rankings]
         ends = iter(intervals(self.scores, [estimate for own in estimates for estimate in own]))
         for ranking, own in zip(rankings, estimates, strict=True):
             low, high = np.array([next(ends) for _ in own]).T
-            added = {f"{headline.name}_low": low, f"{headline.name}_high": high}
+            ranking.summary.update({f"{headline.name}_low": low, f"{headline.name}_high": high})
             if self.runs:
-                added["runs"] = np.array([len(estimate.runs) for estimate in own])
-                added["run_sd"] = np.array([estimate.spread_of_runs(self.scores) for estimate in own])
-            if self.seen:
-                counts = {method: np.isin(ranking.targets, seen).sum() for method, seen in self.seen.items()}
-                added[SEEN] = np.array([counts.get(method, np.nan) for method in ranking.subset.methods], float)
-            ranking.summary.update(added, missing=ranking.summary.pop("missing"))
-        return rankings
+                ranking.summary["runs"] = np.array([len(estimate.runs) for estimate in own])
+                ranking.summary["run_sd"] = np.array([estimate.spread_of_runs(self.scores) for estimate in own])
+
+    def add_seen(self, ranking: Ranking) -> None:
+        """Give its summary the number of its targets that each method has seen. `missing` stays the last column."""
+        if self.seen:
+            counts = {method: seen[ranking.targets].sum() for method, seen in self.seen.items()}
+            ranking.summary[SEEN] = np.array([counts.get(method, np.nan) for method in ranking.subset.methods], float)
+        ranking.summary["missing"] = ranking.summary.pop("missing")
 
     def estimates(self, ranking: Ranking, measure: Measure) -> list[Estimate]:
-        """One for each of a ranking's methods."""
-        runs = map(self.runs_of, ranking.subset.methods)
-        return [Estimate(measure, own, ranking.targets, self.entries.copies) for own in runs]
+        """One for each of a ranking's methods. Draws go by position, so a week's targets are put in order too."""
+        targets = np.sort(ranking.targets)
+        return [Estimate(measure, self.runs_of(one), targets, self.entries.copies) for one in ranking.subset.methods]
 
     @property
     def headline(self) -> Ranking | None:

@@ -23,6 +23,7 @@ POWER = 0.8
 TIE = 1e-9  # a difference that only rounding made
 _Z_CRITICAL, _Z_POWER = NormalDist().inv_cdf(1 - ALPHA / 2), NormalDist().inv_cdf(POWER)
 _VALUES_AT_ONCE = 1_000_000
+_SIZES_TRIED = np.geomspace(2, 1e9, 1000).round()  # in steps of 2%
 
 Pair = tuple[int, int]  # rows of the scores
 
@@ -84,8 +85,27 @@ class Differences(NamedTuple):
 
     size: Floats  # the number of observations
     mean: Floats
-    error: Floats
-    degrees: Floats
+    variance: Floats  # s², over the observations
+    run_variance: Floats  # the sum of v/r over the two methods, where a method's r runs have means with the variance v
+    run_squares: Floats  # the sum of (v/r)² / (r − 1)
+
+    @property
+    def error(self) -> Floats:
+        return np.sqrt(ratio(self.variance, self.size) + self.run_variance)
+
+    @property
+    def degrees(self) -> Floats:
+        """Satterthwaite's, where runs differ."""
+        squares = ratio(ratio(self.variance, self.size) ** 2, self.size - 1) + self.run_squares
+        return np.where(self.run_variance > 0, ratio(self.error**4, squares), self.size - 1)
+
+    def needed_with_runs(self) -> float:
+        """`chains_needed` for one pair. More targets leave the spread of the runs as it is, so none may be enough."""
+        from scipy.special import stdtrit
+
+        tried = self._replace(size=_SIZES_TRIED)
+        reach = (stdtrit(tried.degrees, 1 - ALPHA / 2) + stdtrit(tried.degrees, POWER)) * tried.error
+        return float(min(_SIZES_TRIED[reach < abs(self.mean)], default=math.nan))
 
 
 class PairedTests:
@@ -205,26 +225,26 @@ class PairedTests:
         return sign * float(np.nanmin(sign * self.entries.scores.values[self.measure.name], initial=0))
 
     def _summary(self, pairs: Sequence[Pair], differences: Floats) -> Differences:
-        """The squared error is s²/N, plus v/r for each method whose r runs have means with the variance v."""
         observed = self._observations(differences)
         # Copies are kept only in named sets, which have one period.
         periods = self._periods if self.entries.copies is None else Groups([], [np.arange(observed.shape[1])])
         defined = ~np.isnan(observed)
         observed = np.where(defined, observed, 0)
         size, sums, squares = map(periods.total, (defined, observed, observed * observed))
-        variance, degrees = ratio(standard_deviation(size, sums, squares) ** 2, size), size - 1
+        run_variance, run_squares = np.zeros((2, *size.shape))
         for row, pair in enumerate(pairs):
-            runs = [self._run_means(method, differences[row]) for method in pair if method in self.entries.runs]
-            if terms := [(means.var(axis=0, ddof=1) / len(means), len(means) - 1) for means in runs if len(means) > 1]:
-                terms.append((variance[row], degrees[row]))
-                total = sum(term for term, _ in terms)
-                satterthwaite = ratio(total**2, sum(ratio(term**2, own) for term, own in terms))
-                variance[row], degrees[row] = total, np.where(total > 0, satterthwaite, degrees[row])
-        return Differences(size, ratio(sums, size), np.sqrt(variance), degrees)
+            for method in (method for method in pair if self.entries.has_runs([method])):
+                means = self._run_means(method, differences[row])
+                term = means.var(axis=0, ddof=1) / len(means)
+                run_variance[row] += term
+                run_squares[row] += term**2 / (len(means) - 1)
+        variance = standard_deviation(size, sums, squares) ** 2
+        return Differences(size, ratio(sums, size), variance, run_variance, run_squares)
 
     def figures(self) -> pd.DataFrame:
         """Each pair's difference with its interval and p-values, and the targets that the first wins and loses."""
-        size, mean, error, degrees = (values[:, 0] for values in self.common)
+        common = Differences(*np.array(self.common)[..., 0])
+        size, mean, error = common.size, common.mean, common.error
         ends, tallies = [np.empty((0, 2))], [np.empty((3, 0), int)]
         for batch in self._batches(self.pairs):
             samples = [row[~np.isnan(row)] for row in self._observations(self._by_target(batch))]
@@ -232,12 +252,13 @@ class PairedTests:
             lead = self.measure.sign * self._by_target(batch, pool=False) / self._scale
             tallies.append(np.count_nonzero([lead > TIE, abs(lead) <= TIE, lead < -TIE], axis=-1))
         low, high = np.concatenate(ends).T
+        needed = list(map(chains_needed, mean / self._scale, np.sqrt(common.variance) / self._scale))
         for row, pair in enumerate(self.pairs):
-            # Resampling a few runs gives far too narrow an interval, which would contradict the test.
             if self.entries.has_runs(pair) and size[row] >= FEWEST_FOR_INTERVAL:
-                reach = bootstrap.t_critical(degrees[row]) * error[row]
-                low[row], high[row] = mean[row] - reach, mean[row] + reach
-        needed = list(map(chains_needed, mean / self._scale, error * np.sqrt(size) / self._scale))
+                own = Differences(*(values[row] for values in common))
+                # Resampling a few runs gives far too narrow an interval, which would contradict the test.
+                reach = bootstrap.t_critical(float(own.degrees)) * error[row]
+                low[row], high[row], needed[row] = mean[row] - reach, mean[row] + reach, own.needed_with_runs()
         return pd.DataFrame(
             {
                 "chains": size.astype(int),

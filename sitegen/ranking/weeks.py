@@ -56,6 +56,10 @@ class Weeks:
             sealed = evaluation.sealed_methods if week == len(self.ends) - 1 else ()
             subset = choose_headline(eligible[:, :so_far], evaluation.cohorts, ranker.partial[:, week], sealed)
             rankings.append(ranker.rank(subset, week) if subset else None)
+        for ranking in filter(None, rankings):
+            if evaluation.runs:  # only then does a table show intervals, which are slow to draw for every week
+                evaluation.add_intervals([ranking])
+            evaluation.add_seen(ranking)
         return rankings
 
     @cached_property

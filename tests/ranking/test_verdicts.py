@@ -132,6 +132,37 @@ def test_a_gap_counts_only_beyond_the_spread_of_the_runs(tmp_path, spread, expec
     assert sitegen.table(folder, measures="q3").rows["best"].tolist() == [bool(spread), True]
 
 
+def test_no_number_of_chains_makes_up_for_the_spread_of_the_runs(tmp_path):
+    assert sitegen.compare(with_runs(tmp_path, 10))["chains_needed"].isna().all()
+
+
+def test_the_chains_needed_give_80_percent_power_with_runs_too(tmp_path):
+    q3 = {f"a-{run}": noisy(70, 60, 10) + run - 3 for run in range(1, 6)} | {"b": noisy(73, 60, 10, seed=1)}
+    [needed] = sitegen.compare(snapshot_with(tmp_path / "s", q3))["chains_needed"]
+    generator, deviation = np.random.default_rng(0), np.std(q3["b"] - q3["a-3"], ddof=1)
+    chains = generator.normal(3, deviation, (4000, needed))
+    runs = generator.normal(0, np.std(range(5), ddof=1), (4000, 5))
+    assert (stats.ttest_ind(chains, runs, axis=1, equal_var=False).pvalue < 0.05).mean() == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_weeks_table_has_the_columns_of_the_main_one(tmp_path):
+    q3 = {f"a-{run}": noisy(70 + run, 80, seed=run) for run in (1, 2, 3)} | {"b": noisy(60, 80)}
+    released = ["2001-02-20", "2001-02-13"] * 40
+    folder = snapshot_with(tmp_path / "s", q3, released=released, seen={"b": range(10)})
+    [release] = sitegen.build(folder, site=tmp_path / "site")
+    main, first, last = (
+        pd.DataFrame(rows, columns=head).set_index("Method")
+        for path in ("index.html", "weeks/2001-02-15.html", "weeks/2001-02-22.html")
+        for head, *rows in Page(release / path).tables[:1]
+    )
+    pd.testing.assert_frame_equal(last.drop(columns="Since last week"), main)
+    assert list(first) == list(main)
+    assert first[["Seen", "Runs"]].values.tolist() == [["unknown", "3"], ["5", "1"]]
+    assert main["SD over runs"].tolist() == ["1.0", "–"]
+    html = (release / "weeks/2001-02-15.html").read_text("utf-8")
+    assert "up to 15 February 2001" in html and r"95\% interval &amp; Runs &amp; SD over runs" in html
+
+
 def test_a_seal_records_its_rules_and_one_without_keeps_its_ranks(tmp_path, monkeypatch):
     old = with_runs(tmp_path, 10)
     new = sitegen.new(tmp_path / "new", old)

@@ -92,6 +92,10 @@ def test_tables_of_residues_are_means_over_the_runs(release):
     assert "first run drawn" in (release / "chain.html").read_text("utf-8")
 
 
+def test_the_viewer_has_a_heading_for_the_sets_of_a_chain(release):
+    assert '"sets":"Test sets"' in (release / "chain.html").read_text("utf-8")
+
+
 def test_a_method_is_blind_only_where_all_its_runs_are(release):
     methods = pd.read_csv(release / "data/methods.csv", index_col="method")
     assert methods.loc["mine", ["blind_chains", "not_blind_chains"]].tolist() == [CHAINS - BLIND_FROM, BLIND_FROM]

@@ -61,6 +61,8 @@ def pages(report: Report) -> Iterator[Page]:
         f"t-test, with Holm's correction for {words.counted(tested, 'pair')}. “{targets.capitalize()} needed” would "
         f"let one such test, uncorrected, find a true difference of this size {POWER:.0%} of the time."
     )
+    if evaluation.entries.has_runs(evaluation.ranked):
+        caption += " It has a dash where the spread of the runs leaves no number enough."
     table = pairs_table(report, caption, ahead.sort_values(["place", "lead"], kind="stable"), ["method", "opponent"])
     side = "Above" if measure.better == "high" else "Below"
     caption = (

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from sitegen.common.cells import is_url
@@ -62,7 +61,7 @@ def _seen(report: Report, number: int) -> str:
     if number not in report.evaluation.seen:
         return "Unknown: it named no training set."
     predicted = report.evaluation.predicted[number]
-    seen = int(predicted[np.unique(report.evaluation.seen[number])].sum())
+    seen = (predicted & report.evaluation.seen[number]).sum()
     return f"{seen:,} of its {words.counted(int(predicted.sum()), report.target)}, or their homologues."
 
 
