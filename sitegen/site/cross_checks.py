@@ -67,7 +67,7 @@ class CrossCheck:
                     difference = self._difference(rival.names, self._wins_in(other, rival), must_agree=must_agree)
                     yield relation, where, difference[0] if difference else ""
                 elif must_agree:
-                    yield relation, f"{where}, too few for ranks", self._reversed_means(rival)
+                    yield relation, f"{where} (too few for ranks)", self._reversed_means(rival)
 
     def _wins_in(self, evaluation: Evaluation, ranking: Ranking) -> Wins:
         beats = ranking.beats_by_test(evaluation.entries, ranking.measure) if self.by_test else ranking.beats
@@ -89,7 +89,7 @@ class CrossCheck:
                 return f"{self.labels[other]} is significantly ahead of {self.labels[leader]}", leader, other
         for leader, other in pairs:
             if must_agree and (leader, other) in self.wins and (leader, other) not in wins:
-                return f"no significant gap parts {self.labels[leader]} from {self.labels[other]}", leader, other
+                return f"{self.labels[leader]} is not significantly ahead of {self.labels[other]}", leader, other
         return None
 
     def _reversed_means(self, rival: Ranking) -> str:
@@ -110,6 +110,6 @@ class CrossCheck:
         pair = tests.pairs.index((first, second))
         why = words.p_phrase(tests.corrected(tests.common)[pair, 0])
         if tests.on_common[pair, 0] != tests.outcomes[pair, 0]:
-            why = f"once the {category.targets} left out count"
+            why = f"counting the {category.targets} that were left out"
         common = words.counted(tests.common.size[pair, 0], f"common {category.target}")
         return f"by the paired test on their {common}", f"{difference[0]} ({why})"

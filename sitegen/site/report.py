@@ -15,10 +15,10 @@ from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
 from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, Table, Text
+from sitegen.site.cross_checks import targets_in
 from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.outputs import file_names
 from sitegen.site.release import Release
-from sitegen.site.verdicts import targets_in
 from sitegen.snapshot.model import Predictions
 
 _SHARED_PAGES = {"index.html", "chain.html", "about.html", "evaluation.html", "download.html", "cite.html"}

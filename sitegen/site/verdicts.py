@@ -11,10 +11,9 @@ from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.paired import TIE
 from sitegen.ranking.rankings import WHY_UNRANKED, Ranking, RankRule
 from sitegen.site import words
-from sitegen.site.cross_checks import CrossCheck
-from sitegen.site.cross_checks import targets_in as targets_in
+from sitegen.site.cross_checks import CrossCheck, targets_in
 
-_MOST_NAMED = 4
+_MOST_NAMED = 5
 
 
 class Verdict(NamedTuple):
@@ -89,7 +88,7 @@ def rank_rule(evaluation: Evaluation, ranking: Ranking) -> str:
 def _further_rules(evaluation: Evaluation, ranking: Ranking) -> Iterator[str]:
     """What else decides whether one method beats another."""
     if evaluation.entries.has_runs(ranking.subset.methods):
-        yield "A lead counts only if the paired test finds it beyond the spread of the runs."
+        yield "A lead counts only if it passes the paired test, which allows for the spread of the runs."
     yield from penalty(evaluation, ranking, evaluation.category.rank_rule)
     yield from copies_as_one(ranking)
 
@@ -100,13 +99,13 @@ def penalty(evaluation: Evaluation, ranking: Ranking, rule: RankRule) -> Iterato
     if rule == "gaps":
         who, penalised = "partial method", penalised & evaluation.partial[list(ranking.subset.methods)]
     if evaluation.entries.penalises_left_out and penalised.any():
-        lacked = f"the {evaluation.category.targets} that it lacks"
-        yield f"A {who}'s lead counts only if it holds with the worst score for {lacked}."
+        lacked = f"each {evaluation.category.target} that the method lacks"
+        yield f"A {who}'s lead counts only if it still holds with the worst score on {lacked}."
 
 
 def copies_as_one(ranking: Ranking) -> Iterator[str]:
     if ranking.observations < ranking.size:
-        yield f"Copies count as one in ranks, tests and intervals, which leaves {ranking.observations:,}."
+        yield f"Ranks, tests and intervals count copies once, so {ranking.size:,} count as {ranking.observations:,}."
 
 
 def _too_few(evaluation: Evaluation, ranking: Ranking) -> str:
@@ -114,7 +113,7 @@ def _too_few(evaluation: Evaluation, ranking: Ranking) -> str:
         common = words.counted(ranking.size, evaluation.noun)
         return f"{len(ranking.names)} methods have only {common} in common, too few to say which leads."
     targets = targets_in(evaluation, ranking).removeprefix("the ")
-    distinct = f", {ranking.observations:,} without their copies," if ranking.observations < ranking.size else ""
+    distinct = f" ({ranking.observations:,} if copies count once)" if ranking.observations < ranking.size else ""
     return f"The {targets}{distinct} {'is' if ranking.size == 1 else 'are'} too few to say which method leads."
 
 
@@ -137,14 +136,12 @@ def left_out_by(evaluation: Evaluation, ranking: Ranking, leaders: Sequence[str]
     """What these methods of a ranking left out, if anything."""
     missing = dict(zip(ranking.names, ranking.summary["missing"].tolist(), strict=True))
     labels, noun = evaluation.evaluations.labels, evaluation.category.target
-    verb = "has no blind prediction for" if evaluation.selection.is_blind else "left out"
-    if lacking := sorted((name for name in leaders if missing[name]), key=lambda name: -missing[name]):
-        first, *others = lacking
-        sentence = f"{labels[first]} {verb} {words.counted(missing[first], noun)}"
-        sentence += "".join(f"; {labels[name]}, {missing[name]:,}" for name in others[:_MOST_NAMED])
-        if rest := others[_MOST_NAMED:]:
-            sentence += f"; and {len(rest):,} more, at most {missing[rest[0]]:,} each"
-        yield f"{sentence}."
+    verb = "lacks a blind prediction for" if evaluation.selection.is_blind else "left out"
+    lacking = sorted((name for name in leaders if missing[name]), key=lambda name: -missing[name])
+    named = lacking if len(lacking) <= _MOST_NAMED else lacking[: _MOST_NAMED - 1]
+    yield from (f"{labels[name]} {verb} {words.counted(missing[name], noun)}." for name in named)
+    if rest := lacking[len(named) :]:
+        yield f"Each of {len(rest):,} others {verb} at most {words.counted(missing[rest[0]], noun)}."
 
 
 def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:
@@ -159,12 +156,12 @@ def _outside_the_headline(evaluation: Evaluation) -> Iterator[str]:
             yield from left_out_by(evaluation, ranking, [best])
             break
     if len(set(map(condition_of, evaluation.leading))) > 1:
-        yield f"That is among the methods scored with {condition_of(headline)}; others are ranked apart."
+        yield f"This compares only the methods scored with {condition_of(headline)}; others are ranked separately."
     cohort = next(cohort for cohort in evaluation.cohorts if cohort[headline.subset.methods[0]])
     rivals = evaluation.names([method for method in evaluation.ranked if cohort[method]])
     outside = [labels[name] for name in rivals if name not in headline.names]
     if is_blind and outside:
-        yield f"This leaves out {words.listed(outside, 8)}, for want of blind predictions."
+        yield f"This leaves out {words.listed(outside, 8)}, which made too few blind predictions."
 
 
 def _explanation(evaluation: Evaluation, ranking: Ranking, leaders: int) -> str:
@@ -199,7 +196,7 @@ def second_opinion(evaluation: Evaluation, ranking: Ranking) -> str:
         if row["method"] in ranks and row["opponent"] in ranks:
             why = words.p_phrase(row["p_holm"])
             if row["p_holm"] < ALPHA and not row["winner"]:
-                why = f"once the {evaluation.category.targets} left out count"
+                why = f"counting the {evaluation.category.targets} that were left out"
             pair = f"{labels[row['method']]} from {labels[row['opponent']]} ({why})"
             share_a_rank = ranks[row["method"]] == ranks[row["opponent"]]
             if not share_a_rank and not row["winner"]:
@@ -235,7 +232,7 @@ def duel(evaluation: Evaluation, pair: Mapping[Any, Any]) -> str:
     if pair["p_holm"] < ALPHA and not pair["winner"]:
         ahead, missing = (opponent, pair["opponent_missing"]) if is_behind else (method, pair["missing"])
         lacked = words.counted(missing, category.target)
-        text += f" But it is no win: the lead does not hold with the worst score for the {lacked} that {ahead} lacks."
+        text += f" But the lead does not hold once {ahead} gets the worst score on the {lacked} that it lacks."
     return text
 
 
@@ -250,19 +247,20 @@ def why_absent(evaluation: Evaluation) -> list[str]:
     for method in sorted(absent):
         label = labels[evaluation.methods[method].name]
         if method in with_runs and not evaluation.predicted[method].any():
-            by_reason[f"no {target} is predicted in every run"].append(label)
+            by_reason[f"had no {target} that every run predicted"].append(label)
         elif selection.is_named:
             if lacking := (evaluation.rankable & ~evaluation.scorable.predictions[method]).sum():
                 whole = f"{words.counted(evaluation.rankable.sum(), target)} of {selection.title}"
                 sentences.append(f"{label} lacks {lacking:,} of the {whole}, so it is not ranked there.")
         elif evaluation.eligible[method].any():
-            by_reason[f"no {target} is shared with the methods that are"].append(label)
+            by_reason[f"had no {target} in common with the ranked methods"].append(label)
         elif selection.is_blind:
-            by_reason["no prediction that counts was blind"].append(label)
+            by_reason["made no blind prediction that counts"].append(label)
         else:
-            by_reason[f"no {target} that counts for ranks is predicted"].append(label)
+            by_reason[f"predicted no {target} that counts for ranks"].append(label)
     for reason, names in by_reason.items():
-        sentences.append(f"{words.listed(names, 8)} {'is' if len(names) == 1 else 'are'} not ranked: {reason}.")
+        not_ranked = "is not ranked: it" if len(names) == 1 else "are not ranked: they"
+        sentences.append(f"{words.listed(names, 8)} {not_ranked} {reason}.")
     return sentences
 
 
@@ -280,7 +278,7 @@ def _no_subset(evaluation: Evaluation) -> Verdict:
     if not evaluation.ranked and (reasons := why_absent(evaluation)):
         return Verdict("No method can be ranked yet.", " ".join(reasons))
     if not scored[evaluation.ranked].any():
-        return Verdict("No method is entered for the ranking.", "Those with predictions all have ranked = false.")
+        return Verdict("No method is entered for the ranking.", "Every method with predictions has ranked = false.")
     if not evaluation.eligible.any():
         detail = f"The ranked methods predicted only {targets} {category.ranks.others}, or copies, which never count."
         if evaluation.rankable.any():

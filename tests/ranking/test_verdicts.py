@@ -67,10 +67,16 @@ def test_the_command_the_table_and_the_page_say_what_a_leader_left_out(tmp_path,
     assert main(["score", str(folder), f"again={folder / 'predictions/picky.tsv'}", "--all-subsets"]) == 0
     printed = capsys.readouterr().out
     assert printed.split()[:5] == ["Rank", "Method", "Chains", "Missing", "Q3"]
-    assert "again left out 50 chains; picky, 50." in printed
+    assert "again left out 50 chains. picky left out 50 chains." in printed
     assert "picky left out 50 chains. A method's lead counts only if" in sitegen.table(folder).formatted("latex")
     [release] = sitegen.build(folder, site=tmp_path / "site")
     assert "picky left out 50 chains." in Page(release / "index.html").text
+
+
+def test_of_many_leaders_that_left_chains_out_the_last_are_summed_up(tmp_path):
+    q3 = {name: np.r_[[np.nan] * count, noisy(80, 200)[count:]] for count, name in enumerate("abcdefg")}
+    ending = "d left out 3 chains. Each of 2 others left out at most 2 chains."
+    assert verdict(snapshot_with(tmp_path / "s", q3)).endswith(ending)
 
 
 def test_a_few_failures_cost_a_lead_under_the_paired_test_but_not_under_evas_rule(tmp_path, request):
@@ -104,7 +110,7 @@ def test_a_win_on_a_subset_that_a_twin_chose_is_owned_up_to(tmp_path, paired_rul
     q3 = {"other": noisy(80, 60), "whole": whole, "twin": np.where(whole > 10, whole, np.nan)}
     folder = snapshot_with(tmp_path / "s", q3)
     assert ranks(folder) == {"twin": 1, "whole": 1, "other": 2}
-    warning = "But by the paired test on their 60 common chains, no significant gap parts whole from other"
+    warning = "But by the paired test on their 60 common chains, whole is not significantly ahead of other"
     assert warning in verdict(folder) and warning in sitegen.table(folder).caption()
 
 
@@ -187,7 +193,7 @@ def test_a_protein_counts_once_and_a_named_set_keeps_its_copies_only_in_its_mean
     assert not sitegen.table(folder).rows["best"].any()
     evaluation = evaluated(sitegen.load(folder))
     assert (
-        "The 36 chains of all, 3 without their copies, are too few"
+        "The 36 chains of all (3 if copies count once) are too few"
         in who_leads(evaluation, evaluation.others[0].headline).lead
     )
 
@@ -253,9 +259,9 @@ def test_the_tables_csv_has_the_unseen_values(leaky):
 def test_a_better_mean_on_a_few_unseen_chains_is_reported_too(tmp_path, capsys):
     q3 = {"fair": noisy(81, 60), "leaky": np.r_[noisy(92, 50, 2), noisy(76, 10, 2)]}
     folder = snapshot_with(tmp_path / "s", q3, seen={"leaky": range(50)})
-    assert "none has seen, too few for ranks, fair has a better mean than leaky." in verdict(folder)
+    assert "none has seen (too few for ranks), fair has a better mean than leaky." in verdict(folder)
     assert main(["score", str(folder), f"again={folder / 'predictions/fair.tsv'}"]) == 0
-    assert "too few for ranks, again has a better mean than leaky." in capsys.readouterr().out
+    assert "(too few for ranks), again has a better mean than leaky." in capsys.readouterr().out
 
 
 def test_a_chain_that_was_not_searched_for_does_not_pass_for_unseen(leaky):
@@ -292,7 +298,7 @@ def test_a_blind_verdict_names_who_is_left_out_and_what_all_predictions_show(tmp
     sentence = verdict(folder)
     assert sentence.startswith("a leads with 80.0% of residues right on the 40 chains that both predicted blind.")
     assert "all three predicted, blind or not, b is significantly ahead of a." in sentence
-    assert sentence.endswith("This leaves out old, for want of blind predictions.")
+    assert sentence.endswith("This leaves out old, which made too few blind predictions.")
     scores = sitegen.chain_scores(folder)
     assert scores.groupby("method")["blind"].sum().to_dict() == {"a": 40, "b": 40, "old": 0}
     [release] = sitegen.build(folder, site=tmp_path / "site")
@@ -353,8 +359,8 @@ def test_it_is_said_why_a_method_is_in_no_table(tmp_path):
     q3 = {"a-1": [70, np.nan, 70], "a-2": [np.nan, 70, np.nan], "b": [60, 60, np.nan], "c": [np.nan, np.nan, 50]}
     folder = snapshot_with(tmp_path / "s", q3, novel=["true", "true", "false"])
     reasons = [
-        "a is not ranked: no chain is predicted in every run.",
-        "c is not ranked: no chain that counts for ranks is predicted.",
+        "a is not ranked: it had no chain that every run predicted.",
+        "c is not ranked: it predicted no chain that counts for ranks.",
     ]
     assert why_absent(evaluated(sitegen.load(folder))) == sitegen.table(folder).notes == reasons
 

@@ -64,8 +64,8 @@ def test_a_method_is_ranked_at_the_threshold_of_its_runs(release):
 
 def test_a_verdict_says_at_which_threshold_and_for_which_runs_it_holds(release):
     text = Page(release / "accessibility/index.html").text
-    assert "among the methods scored with buried below 25%; others are ranked apart." in text
-    assert "Scored with buried below 16%" in text and "beyond the spread of the runs" in text
+    assert "only the methods scored with buried below 25%; others are ranked separately." in text
+    assert "Scored with buried below 16%" in text and "allows for the spread of the runs" in text
 
 
 def test_runs_at_two_thresholds_are_refused(tmp_path):
@@ -104,7 +104,7 @@ def test_a_method_is_blind_only_where_all_its_runs_are(release):
 def test_a_method_that_is_not_blind_is_not_said_to_have_left_chains_out(release):
     own, front = Page(release / "methods/open.html").text, Page(release / "secondary/index.html").text
     assert "Partial" not in own and f"On the {CHAINS} chains that all four predicted" in own
-    assert "leaves out open and picky, for want of blind predictions" in front
+    assert "leaves out open and picky, which made too few blind predictions" in front
     assert "picky left out 10 chains." in front.partition("All predictions")[2]
 
 

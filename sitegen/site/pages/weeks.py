@@ -41,7 +41,7 @@ def _trends(report: Report) -> Iterator[Block]:
     counts = report.data("weeks/counts", f"The {targets} of each week, and the totals so far.", weeks.counts)
     if undated := int((weeks.calendar.of_chain[report.evaluation.about] < 0).sum()):
         count = words.counted(undated, report.target)
-        yield Text(f"Left out here, for want of a release date up to the snapshot's: {count}.")
+        yield Text(f"This leaves out {count} with no release date, or with one after the snapshot's.")
     yield Heading("Accuracy", "accuracy")
     if table.empty:
         yield needs(f"a common subset of {targets} that have release dates")
