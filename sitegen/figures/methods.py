@@ -9,24 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from sitegen.common.arrays import Floats
-from sitegen.figures.theme import (
-    ACCENT,
-    GRID,
-    MUTED,
-    Figure,
-    Style,
-    Styles,
-    Trace,
-    axis,
-    axis_title,
-    chain_points,
-    diagonal,
-    error_bars,
-    figure,
-    numbers,
-    series,
-    text,
-)
+from sitegen.figures import theme
+from sitegen.figures.theme import ACCENT, GRID, MUTED, Figure, Style, Styles, axis, figure, numbers, series, text
 from sitegen.ranking.measure import Measure
 
 _LABEL_WIDTH = 25
@@ -38,10 +22,8 @@ def dots(
     """A dot and a bar for each row; a line parts rows of different rank."""
     data = []
     for row, (style, value, below, above) in enumerate(zip(styles, *map(np.asarray, (values, low, high)), strict=True)):
-        bar, hover = (
-            error_bars([value], [below], [above], style.colour),
-            text(style.label) + ": %{x:.3~g}<extra></extra>",
-        )
+        bar = theme.error_bars([value], [below], [above], style.colour)
+        hover = text(style.label) + ": %{x:.3~g}<extra></extra>"
         data.append(series(style, numbers([value]), [row], "markers", size=11, error_x=bar, hovertemplate=hover))
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GRID, "width": 1.5}}
     partings = [line | {"y0": row + 0.5, "y1": row + 0.5} for row in np.flatnonzero(np.diff(ranks)).tolist()]
@@ -49,12 +31,6 @@ def dots(
     rows = axis(tickvals=list(range(len(styles))), ticktext=labels, range=[len(styles) - 0.5, -0.5], showgrid=False)
     height = 80 + len(styles) * (20 + 12 * max(label.count("<br>") + 1 for label in labels))
     return figure(data, axis(title, showgrid=True), rows, height=height, showlegend=False, shapes=partings)
-
-
-def means_with_errors(table: Mapping[str, Sequence[Any]], styles: Styles, measure: Measure) -> Figure:
-    mean, error = np.array(table[measure.name]), np.array(table[f"{measure.name}_se"])
-    rows, ranks = [styles[name] for name in table["method"]], [rank or 0 for rank in table["rank"]]
-    return dots(rows, mean, mean - error, mean + error, f"Mean {axis_title(measure)}", ranks)
 
 
 def by_method(table: pd.DataFrame) -> Iterator[tuple[str, dict[Hashable, NDArray[Any]]]]:
@@ -65,34 +41,27 @@ def by_method(table: pd.DataFrame) -> Iterator[tuple[str, dict[Hashable, NDArray
         yield method, {name: values[rows] for name, values in columns.items()}
 
 
-def lines(table: pd.DataFrame, styles: Styles, x: str, y: str, mode: str = "lines+markers") -> list[Trace]:
+def lines(table: pd.DataFrame, styles: Styles, x: str, y: str, mode: str = "lines+markers") -> list[theme.Trace]:
     return [
         series(styles[name], numbers(rows[x]) if rows[x].dtype.kind in "fi" else rows[x].tolist(), rows[y], mode)
         for name, rows in by_method(table)
     ]
 
 
-def _at_all_times(times: Sequence[str], own_times: NDArray[Any], values: ArrayLike) -> Floats:
-    """A method's values at each of the times, with NaN where it has none, so that its line breaks there."""
-    aligned = np.full(len(times), np.nan)
-    aligned[np.searchsorted(np.array(times, object), own_times)] = values
-    return aligned
-
-
 def accuracy_over_time(table: pd.DataFrame, styles: Styles, when: str, measure: Measure) -> Figure:
     """Each method's mean over time, with a band of one standard error."""
-    times = sorted(set(table[when]))
-    bands, means = [], []
-    for name, rows in by_method(table):
-        style = styles[name]
-        mean, error = (_at_all_times(times, rows[when], rows[measure.name + end]) for end in ("", "_se"))
+    # A method has NaN at the times that it lacks, so that its line breaks there.
+    values, errors = (table.pivot(index=when, columns="method", values=measure.name + end) for end in ("", "_se"))
+    times, bands, means = values.index.tolist(), [], []
+    for name in table["method"].unique():
+        style, mean, error = styles[name], values[name].to_numpy(), errors[name].to_numpy()
         means.append(series(style, times, mean, "lines+markers" if len(times) < 60 else "lines", size=4))
         fill = {"fill": "toself", "fillcolor": style.colour, "opacity": 0.15, "hoverinfo": "skip", "hovertemplate": ""}
         for start, stop in np.flatnonzero(np.diff(~np.isnan(error), prepend=False, append=False)).reshape(-1, 2):
             around = [*times[start:stop], *reversed(times[start:stop])]
             outline = np.concatenate([(mean + error)[start:stop], (mean - error)[start:stop][::-1]])
             bands.append(series(style, around, outline, "none", showlegend=False) | fill)
-    return figure([*bands, *means], time_axis(times), axis(f"Mean {axis_title(measure)}"), height=440)
+    return figure([*bands, *means], time_axis(times), axis(f"Mean {theme.axis_title(measure)}"), height=440)
 
 
 def time_axis(times: Sequence[str]) -> dict[str, object]:
@@ -102,24 +71,22 @@ def time_axis(times: Sequence[str]) -> dict[str, object]:
 
 def ranks_over_time(table: pd.DataFrame, styles: Styles, when: str) -> Figure:
     ranked = table.dropna(subset="rank")
-    times, data = sorted(set(ranked[when])), []
-    methods = list(by_method(ranked))
-    for number, (name, rows) in enumerate(methods):
-        ranks = _at_all_times(times, rows[when], rows["rank"])
+    ranks = ranked.astype({"rank": float}).pivot(index=when, columns="method", values="rank")
+    times, methods, data = ranks.index.tolist(), ranked["method"].unique(), []
+    for number, name in enumerate(methods):
         apart = 0.5 * ((number + 0.5) / len(methods) - 0.5)  # or methods of one rank would hide each other
         hover = text(styles[name].label) + "<br>%{x}: rank %{y:.0f}<extra></extra>"
-        data.append(series(styles[name], times, ranks + apart, "lines+markers", size=4, hovertemplate=hover))
+        data.append(series(styles[name], times, ranks[name] + apart, "lines+markers", size=4, hovertemplate=hover))
     last = int(ranked["rank"].max())
     return figure(data, time_axis(times), axis("Rank", range=[last + 0.5, 0.5], dtick=1 + last // 12, tick0=1))
 
 
-def counts_over_time(table: pd.DataFrame, when: str, labels: dict[str, str], targets: str = "chains") -> Figure:
-    times, data = table[when].tolist(), []
-    for (column, label), look in zip(
-        labels.items(), [(MUTED, "solid"), (ACCENT, "solid"), (ACCENT, "dot")], strict=False
-    ):
-        hover = label + "<br>%{x}: %{y:,}<extra></extra>"
-        data.append(series(Style(label, *look), times, table[column], hovertemplate=hover))
+def counts_over_time(table: pd.DataFrame, when: str, labels: dict[str, str], targets: str) -> Figure:
+    times, looks = table[when].tolist(), [(MUTED, "solid"), (ACCENT, "solid"), (ACCENT, "dot")]
+    data = [
+        series(Style(label, *look), times, table[column], hovertemplate=label + "<br>%{x}: %{y:,}<extra></extra>")
+        for (column, label), look in zip(labels.items(), looks, strict=False)
+    ]
     return figure(data, time_axis(times), axis(targets.capitalize(), rangemode="tozero"), height=300)
 
 
@@ -139,7 +106,7 @@ def score_histogram(
         }
         for measure, (colour, outline) in zip(measures, [(style.colour, style.colour), (GRID, MUTED)], strict=False)
     ]
-    title = axis_title(measures[0]) if len(measures) == 1 else "Score (%)"
+    title = theme.axis_title(measures[0]) if len(measures) == 1 else "Score (%)"
     scores = axis(title, range=numbers(edges[[0, -1]]))
     return figure(data, scores, axis(targets.capitalize()), height=300, showlegend=len(data) > 1)
 
@@ -148,6 +115,6 @@ def chain_against_chain(chains: Sequence[str], x: ArrayLike, y: ArrayLike, title
     """Two values of each chain on one scale, with the diagonal."""
     both = np.concatenate([x, y])
     low, high = (float(np.floor(both.min())) - 2, float(np.ceil(both.max())) + 2) if len(both) else (0, 101)
-    points = chain_points(Style("Chains", ACCENT), chains, x, y)
+    points = theme.chain_points(Style("Chains", ACCENT), chains, x, y)
     across, up = (axis(title, range=[low, high], showgrid=True) for title in titles)
-    return figure([points], across, up, shapes=[diagonal(low, high)], height=440, showlegend=False)
+    return figure([points], across, up, shapes=[theme.diagonal(low, high)], height=440, showlegend=False)

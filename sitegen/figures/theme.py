@@ -36,15 +36,9 @@ Styles = Mapping[str, Style]
 
 
 def method_styles(labels: Mapping[str, str]) -> dict[str, Style]:
-    """A style for each method, with colours in the order given. Methods that share a label get their names."""
-    shared = {label for label in labels.values() if list(labels.values()).count(label) > 1}
+    """A style for each method, with colours in the order given."""
     return {
-        name: Style(
-            f"{label} ({name})" if label in shared else label,
-            PALETTE[number % len(PALETTE)],
-            _DASHES[number // len(PALETTE) % len(_DASHES)],
-            name,
-        )
+        name: Style(label, PALETTE[number % len(PALETTE)], _DASHES[number // len(PALETTE) % len(_DASHES)], name)
         for number, (name, label) in enumerate(labels.items())
     }
 

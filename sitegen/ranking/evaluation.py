@@ -374,8 +374,8 @@ class Evaluation:
         """The rows of pairs.csv, and then the same from the opponents' side."""
         return from_both_sides(self.head_to_head.table())
 
-    def pairs(self, measure: Measure) -> pd.DataFrame:
+    def pairs(self, measure: Measure | None = None) -> pd.DataFrame:
         """pairs.csv, or the like for another measure."""
-        if measure is self.category.headline:
+        if not measure or measure is self.category.headline:
             return self.duels[: len(self.head_to_head.pairs)]
         return self.entries.tests_among(self.ranked, measure).table()

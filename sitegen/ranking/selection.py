@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sitegen.common.arrays import Flags, Integers
 from sitegen.homology.copies import Target, find_originals
-from sitegen.ranking.subsets import two_can_be_ranked
+from sitegen.ranking.subsets import FEWEST_CHAINS
 from sitegen.snapshot.model import Chains, Snapshot
 from sitegen.snapshot.settings import NamedSet
 
@@ -75,7 +75,8 @@ def for_headline(main: "Evaluation") -> Selection:
     if main.snapshot.seal and overall.name not in main.evaluations.sealed:
         return Selection()  # it was frozen with every prediction in its headline
     counted = main.blind & overall.eligible
-    if not any(two_can_be_ranked(counted[cohort]) for cohort in main.cohorts):
+    pairs = (pair for cohort in main.cohorts for pair in combinations(counted[cohort], 2))
+    if not any((first & second).sum() >= FEWEST_CHAINS for first, second in pairs):
         return Selection()
     description = (
         "Only blind predictions count here: those made before the structure was released, or by a method whose "

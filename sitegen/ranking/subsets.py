@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,11 +28,6 @@ def cohorts_of(conditions: Floats) -> list[Flags]:
     """The groups of methods that can be compared: those that were scored under one condition, such as a threshold."""
     distinct, cohort = np.unique(conditions, return_inverse=True)
     return [cohort == number for number in range(len(distinct))]
-
-
-def two_can_be_ranked(covered: Flags) -> bool:
-    rows = covered[covered.sum(axis=1) >= FEWEST_CHAINS]
-    return any(((rows[:later] & rows[later]).sum(axis=1) >= FEWEST_CHAINS).any() for later in range(1, len(rows)))
 
 
 def choose_headline(
@@ -102,43 +96,30 @@ def common_subsets(covered: Flags) -> list[Subset]:
     search = _exact if len(active) <= EXACT_UP_TO else _greedy
     kept: list[Subset] = []
     for members, size in search(covered[active]):
-        if size > (kept[-1].size if kept else 0):
+        if size > (kept[-1].size if kept else 0) and (len(members) > 1 or len(active) == 1):
             kept.append(Subset(tuple(active[members].tolist()), size))
     return kept
 
 
-def _sizes(methods: int) -> range:
-    return range(methods, 1 if methods > 1 else 0, -1)
-
-
-@cache
-def _masks_by_size(methods: int) -> list[Integers]:
-    # The first method is the highest bit, so that the largest mask is the alphabetically first set.
-    masks = np.arange(1 << methods)[::-1]
-    bits = np.bitwise_count(masks)
-    return [masks[bits == size] for size in range(methods + 1)]
-
-
 def _exact(covered: Flags) -> Iterator[tuple[Integers, int]]:
     methods = len(covered)
-    bits = 1 << np.arange(methods)[::-1]
-    in_common = np.bincount(bits @ covered, minlength=1 << methods).astype(np.int32)
+    # The first method is the highest bit, so that the largest mask is the alphabetically first set.
+    bits, masks = 1 << np.arange(methods)[::-1], np.arange(1 << methods)
+    in_common = np.bincount(bits @ covered, minlength=len(masks))
     for bit in bits:  # each set of methods also gets the chains of every larger set
         halves = in_common.reshape(-1, 2, bit)
         halves[:, 0] += halves[:, 1]
-    for size in _sizes(methods):
-        masks = _masks_by_size(methods)[size]
-        best = masks[in_common.take(masks).argmax()]
-        yield np.flatnonzero(best & bits), int(in_common[best])
+    best = np.zeros(methods + 1, np.int64)  # by number of methods: the most chains, with their mask in the low bits
+    np.maximum.at(best, np.bitwise_count(masks), in_common << methods | masks)
+    return ((np.flatnonzero(one & bits), int(one >> methods)) for one in best[:0:-1])
 
 
 def _greedy(covered: Flags) -> Iterator[tuple[Integers, int]]:
     members = np.arange(len(covered))
     coverage = covered.sum(axis=1)
     missing = len(covered) - covered.sum(axis=0)
-    for _ in _sizes(len(covered)):
-        size = int(np.count_nonzero(missing == 0))
-        yield members, size
+    while len(members):
+        yield members, int(np.count_nonzero(missing == 0))
         gains = (~covered[:, missing == 1][members]).sum(axis=1)
         # Where no single removal gains a chain, as when two methods joined together, the sparsest one goes.
         merit = gains if gains.any() else -coverage[members]

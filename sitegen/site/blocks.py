@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,14 +18,12 @@ class Link(NamedTuple):
     path: str  # from the release's root
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     text: str
     anchor: str
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A paragraph of plain text, with a link at its end."""
 
     text: str
@@ -34,8 +31,7 @@ class Text:
     look: str = ""
 
 
-@dataclass(frozen=True)
-class Html:
+class Html(NamedTuple):
     html: Markup
     folder: str | None = None  # of the release, from which its relative links start; by default the page's own
 
@@ -46,8 +42,7 @@ class Html:
         return Markup(_RELATIVE_LINK.sub(lambda link: f"{link[0]}{root}{self.folder}", self.html))
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     """What a paper found, beside what this release's numbers say."""
 
     topic: str
@@ -56,26 +51,24 @@ class Finding:
     source: str = "Rost & Eyrich 2001"
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     caption: str
     columns: CellsByColumn  # by their names in the glossary; `key:name` is shown as the column `name` is
     show: Sequence[str]
     csv: str | None  # the file that it is drawn from
     latex: str | None = None  # the file that holds `latex_text`, if there is one
     latex_text: str = ""
-    spelled: Mapping[str, Sequence[str]] = field(default_factory=dict)  # columns of numbers that come spelled
+    spelled: Mapping[str, Sequence[str]] = {}  # columns of numbers that come spelled
     grouped_by: str | None = None  # a column whose changes set rows apart
-    headings: Mapping[str, str] = field(default_factory=dict)  # the user's own words, for columns outside the glossary
+    headings: Mapping[str, str] = {}  # the user's own words, for columns outside the glossary
     whole: bool = False  # its CSV holds this table's rows and no others
     method: str = ""  # the one that its links to the viewer open
-    blind: Mapping[str, Sequence[int]] = field(default_factory=dict)  # by column, the rows of blind predictions
+    blind: Mapping[str, Sequence[int]] = {}  # by column, the rows of blind predictions
     sortable: bool = True
     ranking: str = ""  # the name of the subset that it ranks
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     caption: str
     figure: Figure
     csv: str
@@ -86,8 +79,7 @@ class Plot:
         return script_json(self.figure)
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """Blocks side by side, where there is room."""
 
     blocks: Sequence["Block"]
@@ -96,14 +88,13 @@ class Pair:
 Block = Heading | Text | Html | Finding | Table | Plot | Pair
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     path: str
     title: str
     blocks: Sequence[Block] = ()
     lead: str = ""
     template: str = "page.html"
-    context: Mapping[str, object] = field(default_factory=dict)
+    context: Mapping[str, object] = {}
     menu: tuple[str, str] | None = None  # the section and the tab that lead to one of a category's own pages
 
     @property

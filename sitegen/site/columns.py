@@ -35,17 +35,12 @@ class Glossary:
     """The columns of all categories. With `own`, in that category's words and with its measures before others'."""
 
     def __init__(self, theme: Theme, categories: Iterable[Category], own: Category | None = None) -> None:
-        self._theme, self._categories, self._own = theme, list(categories), own
-        in_order = [*self._categories, *filter(None, [own])]
-        self.measures = {measure.name: measure for category in in_order for measure in category.measures}
+        self._own, in_order = own, [*categories, *filter(None, [own])]
         self._unworded = {name: Column(*entry, name in _LOW_FIRST) for name, entry in theme.columns.items()}
         self._unworded |= {category.target: self._unworded["chain"] for category in in_order}
-        self._unworded |= {name: _column_of(measure) for name, measure in self.measures.items()}
+        self._unworded |= {measure.name: _column_of(measure) for one in in_order for measure in one.measures}
         for name, entry in theme.own_columns.items():
             self._unworded[name] = Column(*entry, name in self._unworded and self._unworded[name].low_first)
-
-    def of(self, category: Category | None) -> "Glossary":
-        return Glossary(self._theme, self._categories, category)
 
     def __contains__(self, name: str) -> bool:
         base, _, suffix = name.rpartition("_")

@@ -42,7 +42,6 @@ class TableRenderer:
     method_pages: Mapping[str, str]
     category: Category | None
     folder: str  # of the category's pages
-    address: Callable[[str], str] = str  # of a file of the release
 
     def render(self, table: Table, root: str) -> Rendered:
         """`root` leads from the page to its release."""
@@ -98,14 +97,12 @@ class TableRenderer:
 
     def _speller(self, table: Table, form: str, root: str) -> Callable[[Any], str]:
         match form:
-            case "text" | "prose":
+            case "text" | "prose" | "file":
                 return lambda cell: escape(str(cell))
             case "html":
                 return lambda cell: _link(cell, root) if isinstance(cell, Link) else str(Markup.escape(cell))
             case "code":
                 return lambda cell: f"<code>{escape(cell)}</code>"
-            case "file":
-                return lambda cell: _link(Link(cell, quote(self.address(cell))), root)
             case "flag":
                 return lambda cell: "yes" if cell else "no"
             case "count":

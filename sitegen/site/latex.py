@@ -8,18 +8,8 @@ from functools import cache, lru_cache
 from sitegen.site import words
 
 _ROWS_TO_A_PAGE = 30
-_SIGNS = {
-    "\n": " ",
-    "\r": " ",
-    "\t": " ",
-    "\u00a0": "~",
-    "−": "$-$",
-    "–": "--",
-    "—": "---",
-    "’": "'",
-    "“": "``",
-    "”": "''",
-}
+_SIGNS = dict.fromkeys("\n\r\t", " ")
+_SIGNS |= {"\u00a0": "~", "−": "$-$", "–": "--", "—": "---", "’": "'", "“": "``", "”": "''"}
 _SIGNS |= {"±": r"$\pm$", "≤": r"$\leq$", "≥": r"$\geq$", "×": r"$\times$", "²": "$^2$", "ß": r"\ss{}", "ø": r"\o{}"}
 _SIGNS |= {"Ø": r"\O{}", "æ": r"\ae{}", "ł": r"\l{}", "Ł": r"\L{}", "µ": r"$\mu$", "[": "{[}", "*": "{*}"}
 _ACCENTS = dict(

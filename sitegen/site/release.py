@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,9 @@ from sitegen.site.outputs import Output, csv_output
 from sitegen.site.store import PARTS_INDEX, Layout, PartInputs
 from sitegen.site.theme import Theme
 from sitegen.snapshot.seal import digest_of
+
+if TYPE_CHECKING:
+    from sitegen.site.report import Report
 
 DISTRIBUTION = "eva-sitegen"
 _LIBRARIES = "gemmi isal jinja2 latex2mathml markdown markupsafe msgspec nh3 numba numpy pandas plotly scipy"
@@ -64,7 +67,7 @@ class Release:
     def __init__(
         self,
         evaluations: Evaluations,
-        reports: Mapping[str, Callable[["Release", Evaluation], Any]],
+        reports: Mapping[str, Callable[["Release", Evaluation], "Report"]],
         theme: Theme,
         layout: Layout,
     ) -> None:
@@ -77,7 +80,7 @@ class Release:
         # Category by category, so that the methods of one table get different colours.
         methods = [one.methods[number] for one in evaluations.present for number in one.entered]
         methods.sort(key=lambda method: not method.about.ranked)
-        self.styles = method_styles({method.name: method.label for method in methods})
+        self.styles = method_styles({method.name: evaluations.labels[method.name] for method in methods})
         self.glossary = Glossary(theme, evaluations.categories)
         self.data_files: dict[str, DataFile] = {}
         self.outputs: list[Output] = []  # files that pages have asked for, and that are still to be written
@@ -147,10 +150,6 @@ class Release:
         """Where a table that was published as data/NAME.csv can be found."""
         places = (path.removesuffix(".csv") + PARTS_INDEX, f"{path}.gz")
         return next((place for place in places if place in self.data_files), path)
-
-    def lists_week(self, end: str) -> bool:
-        """Whether that week's page lists its targets. In a series, each release would otherwise repeat them all."""
-        return len(self.layout.parts) == 1 or end == self.evaluations.calendar.ends[-1]
 
     def content(self, name: str, slots: Mapping[str, Sequence[Block]] | None = None) -> Iterator[Block]:
         """A content page, with computed blocks in place of its lines such as `[[example]]`."""

@@ -15,6 +15,7 @@ from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
 from sitegen.site.blocks import Block, CellsByColumn, MenuSection, Page, Plot, Table, Text
+from sitegen.site.columns import Glossary
 from sitegen.site.cross_checks import targets_in
 from sitegen.site.html_tables import TableRenderer, columns_of
 from sitegen.site.outputs import file_names
@@ -35,15 +36,13 @@ class Report:
         self.snapshot, self.settings, self.styles = release.snapshot, release.settings, release.styles
         self.target, self.targets = self.category.target, self.category.targets
         self.folder = self.category.folder  # of its pages, of its files under data/, and of its words under content/
-        self.glossary = release.glossary.of(self.category)
-        self.weeks = Weeks(evaluation)
+        self.glossary = Glossary(release.theme, release.evaluations.categories, self.category)
+        self.front, self.weeks = f"{self.category.name}/index.html", Weeks(evaluation)
         files = file_names(self.snapshot.methods)
         self.method_pages = {
             name: f"{self.folder}methods/{files[name]}.html" for name in evaluation.names(evaluation.entered)
         }
-        self.tables = TableRenderer(
-            self.glossary, self.styles, self.method_pages, self.category, self.folder, release.address
-        )
+        self.tables = TableRenderer(self.glossary, self.styles, self.method_pages, self.category, self.folder)
         self._method_tables: dict[str, tuple[str, dict[int, pd.DataFrame]]] = {}
 
     # What a category may add
@@ -82,10 +81,6 @@ class Report:
 
     # Where its pages are
 
-    @property
-    def front(self) -> str:
-        return f"{self.category.name}/index.html"
-
     @cached_property
     def own_pages(self) -> list[Page]:
         """Those of `pages`, made once: the menu lists them before they are written."""
@@ -96,7 +91,7 @@ class Report:
         """The sections above its pages. A page with nothing to show is left out."""
         folder, evaluation, plural = self.folder, self.evaluation, self.targets.capitalize()
         menu = [MenuSection("Ranking", {self.front: "Ranking"}, (f"{folder}sets/", "index.html"))]
-        if len(self.pairs):
+        if evaluation.head_to_head.pairs:
             menu.append(MenuSection("Head to head", {f"{folder}compare.html": "Head to head"}))
         if self.weeks.ends:
             tabs = {f"{folder}weeks.html": "Over time", f"{folder}weeks/{self.weeks.ends[-1]}.html": "Latest week"}
@@ -132,10 +127,6 @@ class Report:
         """The viewer's columns: those of a ranked table, and the measures that only some targets have."""
         sparse = (measure for measure in self.category.measures if measure.sparse)
         return list(dict.fromkeys(measure.name for measure in (*self.category.shown, *sparse)))
-
-    @property
-    def pairs(self) -> pd.DataFrame:
-        return self.evaluation.pairs(self.category.headline)
 
     def csv(self, name: str) -> str:
         """The path of one of its published tables."""

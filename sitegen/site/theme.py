@@ -26,14 +26,10 @@ _SHOWN_AS = re.compile(r"text|prose|code|html|flag|count|p|method|chain|week|set
 Columns = dict[str, tuple[str, str, str]]  # by name: heading, how it is shown, meaning
 
 
-def _shipped(name: str) -> Path:
-    in_wheel = package.FOLDER / name
-    return in_wheel if in_wheel.is_dir() else package.FOLDER.parent / name
-
-
 @cache
 def _shipped_files(name: str) -> Mapping[str, Path]:
-    return _files_in(_shipped(name))
+    in_wheel = package.FOLDER / name
+    return _files_in(in_wheel if in_wheel.is_dir() else package.FOLDER.parent / name)
 
 
 def _files_in(folder: Path | None) -> dict[str, Path]:
@@ -165,11 +161,9 @@ class Theme:
             if name not in columns and name.rpartition("_")[0] not in columns:
                 yield _unused(f"{GLOSSARY}: {name}", name, columns)
 
-    def has_text(self, name: str) -> bool:
-        return name in self._content
-
     def text(self, name: str) -> str:
-        return _read_text(self._content[name])
+        """A content page; empty if there is none."""
+        return _read_text(self._content[name]) if name in self._content else ""
 
     def assets(self) -> Iterator[Output]:
         for name, path in self._templates.items():

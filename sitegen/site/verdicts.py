@@ -192,7 +192,7 @@ def second_opinion(evaluation: Evaluation, ranking: Ranking) -> str:
     """Where the paired test, on each pair's own common targets, disagrees with EVA's rule."""
     ranks, labels = dict(zip(ranking.names, ranking.ranks.tolist(), strict=True)), evaluation.evaluations.labels
     doubted, parted, target = [], [], evaluation.category.target
-    for row in evaluation.pairs(evaluation.category.headline).dropna(subset="p_holm").to_dict("records"):
+    for row in evaluation.pairs().dropna(subset="p_holm").to_dict("records"):
         if row["method"] in ranks and row["opponent"] in ranks:
             why = words.p_phrase(row["p_holm"])
             if row["p_holm"] < ALPHA and not row["winner"]:
@@ -232,7 +232,7 @@ def duel(evaluation: Evaluation, pair: Mapping[Any, Any]) -> str:
     if pair["p_holm"] < ALPHA and not pair["winner"]:
         ahead, missing = (opponent, pair["opponent_missing"]) if is_behind else (method, pair["missing"])
         lacked = words.counted(missing, category.target)
-        text += f" But the lead does not hold once {ahead} gets the worst score on the {lacked} that it lacks."
+        text += f" But that is not a win: it does not hold if {ahead} gets the worst score on the {lacked} it lacks."
     return text
 
 

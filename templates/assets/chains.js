@@ -21,6 +21,7 @@
   const [{ facts: texts, arrays: codes }, { arrays: flags }] = await loading;
   const ownRows = [...codes.chain.keys()].filter((row) => flags.about[row]).sort((a, b) => flags.scored[b] - flags.scored[a]);
   const total = ownRows.length;
+  table.closest("figure").classList.toggle("long", total > 25);
   const fact = (name, row) => texts[name][codes[name][row]] ?? "";
   const searchable = Object.keys(texts).filter((name) => !NUMERIC.includes(name) && name !== "novel");
   const columns = [...config.listed, ...config.methods.map(({ name }) => `method:${name}`)];

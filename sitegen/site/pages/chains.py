@@ -1,14 +1,12 @@
 """Each category's list of targets, and the one viewer. Their scripts draw them from `chain_data`."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from sitegen.site import words
 from sitegen.site.blocks import Page, Table, script_json
 from sitegen.site.chain_data import ChainData, packed, score_lists
-from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import label_html
 from sitegen.site.outputs import Output
 from sitegen.site.release import Release
@@ -21,16 +19,11 @@ _LISTED = ("chain", "residues", "released", "experiment", "resolution", "novel")
 def listing(report: Report, data: ChainData) -> Page:
     """The targets that a category is about, the scored ones first."""
     evaluation, headline, targets = report.evaluation, report.category.headline.name, report.targets
-    ranked = [method for method in _methods(report) if method["ranked"]]
+    ranked = [{"name": evaluation.methods[number].name, "number": number} for number in evaluation.ranked]
     listed = [name for name in _LISTED if name in data.filled]
     about, scored = evaluation.about, evaluation.scorable.predictions.any(axis=0)
-    # The first rows are in the page, so that it shows something before its script has run, or with none.
-    rows = np.concatenate([np.flatnonzero(about & scored), np.flatnonzero(about & ~scored)])[:_ROWS]
-    first = data.table.take(rows)
-    columns = dict(columns_of(first.assign(released=first["released"].dt.strftime("%Y-%m-%d"))[listed]))
-    headings = {f"{method['number']}:{headline}": method["label"] for method in ranked}
-    for column, number in zip(headings, evaluation.ranked, strict=True):
-        columns[column] = evaluation.scores.values[headline][number, rows].tolist()
+    headings = {f"{number}:{headline}": report.label(evaluation.methods[number].name) for number in evaluation.ranked}
+    columns = dict.fromkeys([*listed, *headings], ())  # the script fills in the rows
     caption = (
         f"The {targets}, with each ranked method's score. Choose a heading to sort by it, or a {report.target} to "
         "see it."
@@ -40,7 +33,7 @@ def listing(report: Report, data: ChainData) -> Page:
     sets = {name: chains for name, chains in report.snapshot.chains.sets.items() if (chains & about).any()}
     seen = np.zeros(len(about), bool)
     for number in evaluation.seen.keys() & evaluation.ranked:
-        seen[evaluation.seen[number]] = True
+        seen |= evaluation.seen[number]
     filters = {"about": about, "scored": scored, "seen": seen} | {f"set/{name}": sets[name] for name in sets}
     arrays = {key: np.asarray(values, np.uint8) for key, values in filters.items()}
     flags = f"{report.category.name}-flags"
@@ -70,7 +63,7 @@ def viewer(release: Release, data: ChainData) -> Page:
                 "target": report.target,
                 "folder": report.folder,
                 "view": report.view,
-                "methods": [_as_drawn(report, method) for method in _methods(report)],
+                "methods": [_method(report, number) for number in report.evaluation.entered],
                 "measures": [_measure(report, name) for name in report.view_measures],
                 **report.view_config(),
             }
@@ -80,26 +73,17 @@ def viewer(release: Release, data: ChainData) -> Page:
     return Page("chain.html", "Viewer", template="chain.html", context={"config": script_json(config)})
 
 
-def _methods(report: Report) -> list[dict[str, Any]]:
-    methods = {number: report.evaluation.methods[number] for number in report.evaluation.entered}
-    return [
-        {
-            "name": method.name,
-            "number": number,
-            "label": report.label(method.name),
-            "colour": report.styles[method.name].colour,
-            "page": report.method_pages[method.name],
-            "ranked": method.about.ranked,
-            **report.view_method(method),
-        }
-        for number, method in methods.items()
-    ]
-
-
-def _as_drawn(report: Report, method: dict[str, Any]) -> dict[str, Any]:
-    if report.view and method["number"] in report.evaluation.runs:
-        return method | {"label": f"{method['label']} (mean scores, first run drawn)"}
-    return method
+def _method(report: Report, number: int) -> dict[str, object]:
+    method, shows_one_run = report.evaluation.methods[number], report.view and number in report.evaluation.runs
+    return {
+        "name": method.name,
+        "number": number,
+        "label": report.label(method.name) + (" (mean scores, first run drawn)" if shows_one_run else ""),
+        "colour": report.styles[method.name].colour,
+        "page": report.method_pages[method.name],
+        "ranked": method.about.ranked,
+        **report.view_method(method),
+    }
 
 
 def _measure(report: Report, name: str) -> dict[str, object]:

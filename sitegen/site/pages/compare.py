@@ -36,7 +36,7 @@ def pairs_table(report: Report, caption: str, pairs: pd.DataFrame, leading: list
 
 
 def pages(report: Report) -> Iterator[Page]:
-    evaluation, pairs, measure = report.evaluation, report.pairs, report.category.headline
+    evaluation, measure, pairs = report.evaluation, report.category.headline, report.evaluation.pairs()
     path, target, targets = f"{report.folder}compare.html", report.target, report.targets
     report.data("pairs", f"Each pair of ranked methods, on its own common {targets}.", pairs)
     if pairs.empty:

@@ -72,8 +72,7 @@ def page(release: Release) -> Page:
 def _report_of(release: Release, path: str) -> Report:
     """The category whose folder holds a data file. The shared files go with the main one."""
     owners = (one for one in release.reports if one.folder and path.startswith(f"data/{one.folder}"))
-    report: Report = next(owners, release.main)
-    return report
+    return next(owners, release.main)
 
 
 def _offer(release: Release, report: Report) -> dict[str, object]:

@@ -1,7 +1,6 @@
 """The front page of the release and of each category, and a page for each common subset."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -30,11 +29,11 @@ def pages(report: Report) -> Iterator[Page]:
     release, verdict = report.release, headline_verdict(report.evaluation)
     parts = _headline, _paper_table, _how_sure, _other_methods, _test_sets, _subsets, _chains_apart
     blocks = [block for part in parts for block in part(report)]
-    blocks += [*_linking_from(report.folder, report.front_blocks()), *_closing(release)]
+    blocks += [*_linking_from(report.folder, report.front_blocks()), *_linking_from("", release.content(CLOSING_TEXT))]
     front = Page(report.front, report.category.title, blocks, verdict.sentence, "front.html", {"verdict": verdict})
     yield front
     if release.reports == [report]:
-        yield replace(front, path="index.html")
+        yield front._replace(path="index.html")
     for evaluation in (report.evaluation, *report.evaluation.others):
         for ranking in evaluation.rankings:
             yield _subset_page(report, ranking)
@@ -47,7 +46,7 @@ def overview(release: Release) -> Iterator[Page]:
     yield Page("about.html", "About this release", blocks)
     if len(release.reports) > 1:
         leads = [(report, headline_verdict(report.evaluation), _short_table(report)) for report in release.reports]
-        notes = [*_notes(release, release.reports), *_closing(release)]
+        notes = [*_notes(release, release.reports), *release.content(CLOSING_TEXT)]
         summary = headline_verdict(release.main.evaluation).sentence
         yield Page("index.html", _QUESTION, notes, summary, "front.html", {"leads": leads})
 
@@ -61,7 +60,7 @@ def _short_table(report: Report) -> Table | None:
     caption = [f"{category.title} by {measure.plain}.", words.first_sentence(measure.explanation)]
     show = table.show[: table.show.index(f"{measure.name}_se") + 1]
     caption += [caveat for caveat in category.caveats(report.evaluation) if measure.plain in caveat]
-    return replace(table, caption=" ".join(caption), show=show, latex=None, latex_text="")
+    return table._replace(caption=" ".join(caption), show=show, latex=None, latex_text="")
 
 
 def terms_of(release: Release, reports: Sequence[Report] = ()) -> str:
@@ -80,14 +79,9 @@ def _notes(release: Release, reports: Sequence[Report]) -> Iterator[Block]:
     yield Text("", ("More about this release", "about.html"))
 
 
-def _closing(release: Release) -> Iterator[Block]:
-    if release.theme.has_text(CLOSING_TEXT):
-        yield from _linking_from("", release.content(CLOSING_TEXT))
-
-
 def _linking_from(folder: str, blocks: Iterable[Block]) -> Iterator[Block]:
     """A front page can stand at two addresses, so the links in its content must say where they start."""
-    return (replace(block, folder=folder) if isinstance(block, Html) else block for block in blocks)
+    return (block._replace(folder=folder) if isinstance(block, Html) else block for block in blocks)
 
 
 def _headline(report: Report) -> Iterator[Block]:

@@ -1,7 +1,6 @@
 """The list of methods, and a page for each."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -152,7 +151,7 @@ def _results(report: Report, number: int) -> Iterator[Block]:
     yield report.plot("distribution", caption, histogram, report.csv("methods/distributions"))
     caption = f"The best and worst {targets} by {headline.plain}."
     extremes = report.method_table("extremes", caption, partial(method_profiles.best_and_worst, evaluation), number)
-    yield replace(extremes, grouped_by="among")
+    yield extremes._replace(grouped_by="among")
     yield from report.method_blocks(number)
     duels = evaluation.duels[evaluation.duels["method"] == name].sort_values("difference", kind="stable")
     if duels["chains"].any():

@@ -1,9 +1,11 @@
 """A ranking as a table and as a plot, wherever it appears."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from sitegen.figures.methods import means_with_errors
+import numpy as np
+
+from sitegen.figures.methods import dots
+from sitegen.figures.theme import axis_title
 from sitegen.ranking.category import Category
 from sitegen.ranking.columns import ranked_columns
 from sitegen.ranking.measure import Measure
@@ -34,7 +36,7 @@ def ranked_table(report: Report, ranking: Ranking, when: str = "", moves: Sequen
     csv, tex = report.csv(f"sets/{file}"), f"data/{report.folder}latex/{file}.tex"
     table = Table(caption, rows, show, csv, tex, spelled=spelled, grouped_by="rank", whole=True, ranking=ranking.name)
     source = f"From the {'' if report.release.edition.frozen else 'draft '}release {report.snapshot.name}."
-    return replace(table, latex_text=report.tables.as_latex(table, f"{report.category.title}. {caption} {source}"))
+    return table._replace(latex_text=report.tables.as_latex(table, f"{report.category.title}. {caption} {source}"))
 
 
 def means_plot(report: Report, ranking: Ranking, name: str) -> Plot:
@@ -43,7 +45,10 @@ def means_plot(report: Report, ranking: Ranking, name: str) -> Plot:
         "to each side"
     )
     caption += "; horizontal lines part the ranks." if ranking.is_ranked else "."
-    figure = means_with_errors(report.rows_of(ranking), report.styles, ranking.measure)
+    rows, measure = report.rows_of(ranking), ranking.measure
+    mean, error = np.array(rows[measure.name]), np.array(rows[f"{measure.name}_se"])
+    styles, ranks = [report.styles[name] for name in rows["method"]], [rank or 0 for rank in rows["rank"]]
+    figure = dots(styles, mean, mean - error, mean + error, f"Mean {axis_title(measure)}", ranks)
     return report.plot(name, caption, figure, report.csv(f"sets/{report.file_of(ranking.name)}"))
 
 

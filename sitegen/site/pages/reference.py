@@ -15,11 +15,10 @@ from sitegen.site.report import Report
 def measures(report: Report) -> Page:
     theme = report.release.theme
     listed = theme.render("definitions.html", measures=report.category.measures, formula=formula, label=label_html)
-    blocks: list[Block] = [Html(Markup(listed.decode()))]
-    if theme.has_text(f"{report.folder}measures.md"):
-        blocks = list(report.content("measures.md", {"definitions": blocks, **report.measures_slots()}))
+    definitions = [Html(Markup(listed.decode()))]
+    blocks = list(report.content("measures.md", {"definitions": definitions, **report.measures_slots()}))
     lead = "What each column means, and how it is computed."
-    return Page(f"{report.folder}measures.html", "Measures", blocks, lead)
+    return Page(f"{report.folder}measures.html", "Measures", blocks or definitions, lead)
 
 
 def evaluation(release: Release) -> Page:

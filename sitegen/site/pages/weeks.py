@@ -1,7 +1,6 @@
 """A page for each week, and the trends over them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -106,7 +105,8 @@ class _WeekPages:
         if not len(chains):
             return
         yield Heading(f"The new {report.targets}", "chains")
-        if report.release.lists_week(end):
+        # In a series, each release would otherwise repeat the tables of all the weeks before.
+        if len(report.release.layout.parts) == 1 or end == self.weeks.ends[-1]:
             yield self._scores(end, chains)
         link = f"Sort, filter or export this week's {report.targets}", f"{report.folder}chains.html#week={end}"
         yield Text("", link)
@@ -158,7 +158,7 @@ class _WeekPages:
         yield Text(who_leads(report.evaluation, ranking).sentence)
         table = ranked_table(report, ranking, f", up to {words.long_date(end)}", self._moves(ranking, number))
         # Its LaTeX is only in the page: the PDB has 2,500 weeks, and hosts limit the number of files.
-        yield replace(table, csv=report.csv("weeks/cumulative"), latex=None, whole=False)
+        yield table._replace(csv=report.csv("weeks/cumulative"), latex=None, whole=False)
 
     def _moves(self, ranking: Ranking, number: int) -> list[str]:
         """How each rank moved since the week before, if both weeks have ranks."""
