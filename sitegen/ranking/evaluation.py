@@ -289,30 +289,22 @@ class Evaluation:
             name = f"{name}_set_{{size}}" if name else "set_{size}"
         subsets = choose_subsets(self.eligible, self.cohorts, self.partial, self.sealed_methods, name, fewest)
         ranker = self._ranker(self.category.measures)
-        rankings = [ranker.rank(subset, name=name) for name, subset in subsets.items()]
-        self.add_intervals(rankings)
-        for ranking in rankings:
-            self.add_seen(ranking)
-        return rankings
+        return [self.completed(ranker.rank(subset, name=name)) for name, subset in subsets.items()]
 
-    def add_intervals(self, rankings: Sequence[Ranking]) -> None:
-        """Give their summaries the headline measure's interval, and the number and spread of any runs."""
-        headline = self.category.headline
-        estimates = [self.estimates(ranking, headline) for ranking in rankings]
-        ends = iter(intervals(self.scores, [estimate for own in estimates for estimate in own]))
-        for ranking, own in zip(rankings, estimates, strict=True):
-            low, high = np.array([next(ends) for _ in own]).T
-            ranking.summary.update({f"{headline.name}_low": low, f"{headline.name}_high": high})
-            if self.runs:
-                ranking.summary["runs"] = np.array([len(estimate.runs) for estimate in own])
-                ranking.summary["run_sd"] = np.array([estimate.spread_of_runs(self.scores) for estimate in own])
-
-    def add_seen(self, ranking: Ranking) -> None:
-        """Give its summary the number of its targets that each method has seen. `missing` stays the last column."""
+    def completed(self, ranking: Ranking, *, with_interval: bool = True) -> Ranking:
+        """With its measure's interval, the number and spread of any runs, and the targets that each method has seen."""
+        measure, summary = ranking.measure, ranking.summary
+        if with_interval or self.runs:
+            estimates = self.estimates(ranking, measure)
+            summary[f"{measure.name}_low"], summary[f"{measure.name}_high"] = intervals(self.scores, estimates).T
+        if self.runs:
+            summary["runs"] = np.array([len(estimate.runs) for estimate in estimates])
+            summary["run_sd"] = np.array([estimate.spread_of_runs(self.scores) for estimate in estimates])
         if self.seen:
             counts = {method: seen[ranking.targets].sum() for method, seen in self.seen.items()}
-            ranking.summary[SEEN] = np.array([counts.get(method, np.nan) for method in ranking.subset.methods], float)
-        ranking.summary["missing"] = ranking.summary.pop("missing")
+            summary[SEEN] = np.array([counts.get(method, np.nan) for method in ranking.subset.methods], float)
+        summary["missing"] = summary.pop("missing")  # it stays the last column
+        return ranking
 
     def estimates(self, ranking: Ranking, measure: Measure) -> list[Estimate]:
         """One for each of a ranking's methods. Draws go by position, so a week's targets are put in order too."""

@@ -241,8 +241,8 @@ class PairedTests:
         variance = standard_deviation(size, sums, squares) ** 2
         return Differences(size, ratio(sums, size), variance, run_variance, run_squares)
 
-    def figures(self) -> pd.DataFrame:
-        """Each pair's difference with its interval and p-values, and the targets that the first wins and loses."""
+    def table(self) -> pd.DataFrame:
+        """pairs.csv. `missing` counts the targets that the method left out and its opponent predicted."""
         common = Differences(*np.array(self.common)[..., 0])
         size, mean, error = common.size, common.mean, common.error
         ends, tallies = [np.empty((0, 2))], [np.empty((3, 0), int)]
@@ -259,8 +259,12 @@ class PairedTests:
                 # Resampling a few runs gives far too narrow an interval, which would contradict the test.
                 reach = bootstrap.t_critical(float(own.degrees)) * error[row]
                 low[row], high[row], needed[row] = mean[row] - reach, mean[row] + reach, own.needed_with_runs()
+        names, counted, left_out = self.entries.scores.methods, self.entries.counted, self.entries.left_out
+        methods, opponents = ([names[pair[side]] for pair in self.pairs] for side in (0, 1))
         return pd.DataFrame(
             {
+                "method": methods,
+                "opponent": opponents,
                 "chains": size.astype(int),
                 "difference": mean,
                 "difference_se": error,
@@ -270,27 +274,18 @@ class PairedTests:
                 "p_holm": self.corrected(self.common)[:, 0],
                 **dict(zip(("wins", "ties", "losses"), np.concatenate(tallies, axis=1), strict=True)),
                 "chains_needed": pd.array(np.where(size < FEWEST_FOR_INTERVAL, np.nan, needed), "Int64"),
+                "missing": [int((left_out[first] & counted[second]).sum()) for first, second in self.pairs],
+                "opponent_missing": [int((left_out[second] & counted[first]).sum()) for first, second in self.pairs],
+                "winner": np.select([self.outcomes[:, 0] > 0, self.outcomes[:, 0] < 0], [methods, opponents], ""),
             }
         )
-
-    def table(self) -> pd.DataFrame:
-        """pairs.csv. `missing` counts the targets that the method left out and its opponent predicted."""
-        names, counted, left_out = self.entries.scores.methods, self.entries.counted, self.entries.left_out
-        table = self.figures()
-        table.insert(0, "method", [names[first] for first, _ in self.pairs])
-        table.insert(1, "opponent", [names[second] for _, second in self.pairs])
-        table["missing"] = [int((left_out[first] & counted[second]).sum()) for first, second in self.pairs]
-        table["opponent_missing"] = [int((left_out[second] & counted[first]).sum()) for first, second in self.pairs]
-        outcomes = self.outcomes[:, 0]
-        table["winner"] = np.select([outcomes > 0, outcomes < 0], [table["method"], table["opponent"]], "")
-        return table
 
 
 def paired_tests(values: Floats, pairs: Sequence[Pair]) -> pd.DataFrame:
     """For each pair of rows of (method, chain): the first minus the second, on the chains where neither is NaN."""
-    scores = Scores((), (), np.ones(values.shape[1], np.int64), {"value": values}, {}, dict)
+    scores = Scores((), [""] * len(values), np.ones(values.shape[1], np.int64), {"value": values}, {}, dict)
     entries = Entries(scores, ~np.isnan(values), np.zeros(values.shape, bool))
-    return PairedTests(entries, Measure("value", "value"), pairs).figures()
+    return PairedTests(entries, Measure("value", "value"), pairs).table().loc[:, "chains":"chains_needed"]
 
 
 def from_both_sides(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -55,11 +55,8 @@ class Weeks:
         for week, so_far in enumerate(np.cumsum(list(map(len, self._rankable)))):
             sealed = evaluation.sealed_methods if week == len(self.ends) - 1 else ()
             subset = choose_headline(eligible[:, :so_far], evaluation.cohorts, ranker.partial[:, week], sealed)
-            rankings.append(ranker.rank(subset, week) if subset else None)
-        for ranking in filter(None, rankings):
-            if evaluation.runs:  # only then does a table show intervals, which are slow to draw for every week
-                evaluation.add_intervals([ranking])
-            evaluation.add_seen(ranking)
+            # Intervals are slow to draw for every week, and a table shows them only beside runs.
+            rankings.append(evaluation.completed(ranker.rank(subset, week), with_interval=False) if subset else None)
         return rankings
 
     @cached_property

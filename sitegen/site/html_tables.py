@@ -1,6 +1,6 @@
 """A table's headings and cells as HTML, and as LaTeX. Rows are joined here: a template takes ten times as long."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -63,7 +63,10 @@ class TableRenderer:
 
     def as_latex(self, table: Table, caption: str) -> str:
         """The same columns and digits. `tables.js` finds the rows by their indent, to put them in a reader's order."""
-        columns = [self._latex_cells(table, name) for name in table.show]
+        # The cells of a ranked table are its methods, text, and numbers that come spelled.
+        labels = [latex.method_label(self.styles[method].label, method) for method in table.columns["method"]]
+        texts = {**table.columns, **table.spelled}
+        columns = [labels if name == "method" else map(latex.escaped, texts[name]) for name in table.show]
         keys = table.columns[table.grouped_by or "method"]
         rows = [
             ("\\addlinespace\n  " if number and keys[number] != keys[number - 1] else "  ") + latex.row(cells)
@@ -72,12 +75,6 @@ class TableRenderer:
         described = [self._column(name) for name in table.show]
         alignment = "".join("l" if column.shown_as in _LOOKS else "r" for column in described)
         return latex.table(caption, alignment, [latex.row([latex.heading(one.heading) for one in described])], rows)
-
-    def _latex_cells(self, table: Table, name: str) -> Iterable[str]:
-        """The cells of a ranked table are its methods, text, and numbers that come spelled."""
-        if name == "method":
-            return [latex.method_label(self.styles[method].label, method) for method in table.columns[name]]
-        return map(latex.escaped, table.spelled.get(name) or table.columns[name])
 
     def _column(self, name: str) -> Column:
         """A column named `key:name` is shown as the column `name` is."""

@@ -187,8 +187,7 @@ def paper_table(evaluation: Evaluation, columns: Sequence[str] = ()) -> PaperTab
     notes += dict.fromkeys(note for one in sets if not one.selection.is_unseen for note in verdicts.why_absent(one))
     if records:
         notes += [f"No method has a value of {name}." for name in measures if name not in set(rows["measure"])]
-    labels = {name: evaluation.evaluations.labels[name] for name in evaluation.names(evaluation.ranked)}
-    return PaperTable(rows, labels, titles, sizes, measures, notes, category, caveats)
+    return PaperTable(rows, evaluation.evaluations.labels, titles, sizes, measures, notes, category, caveats)
 
 
 def _measures(evaluation: Evaluation, columns: Sequence[str]) -> dict[str, Measure]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import date
 
 from sitegen.common.messages import counted as counted
-from sitegen.common.messages import plural as plural
 from sitegen.ranking.columns import UNDEFINED as UNDEFINED
 from sitegen.ranking.columns import spell
 from sitegen.ranking.measure import Measure

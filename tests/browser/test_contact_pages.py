@@ -117,9 +117,8 @@ def test_a_link_to_a_chain_opens_at_the_section_of_its_pages_category(tmp_path, 
     sitegen.add(snapshot, folder / "natives", method="copy", category="folds")
     sitegen.build(snapshot, site=folder / "site")
     link = "../chain.html#T0001_A?category=folds"
-    assert f'href="{link}"' in (folder / "site" / snapshot.name / "folds/chains.html").read_text()
     page = visit((folder / "site").as_uri(), f"{snapshot.name}/folds/chains.html")
-    assert page.evaluate("sitegen.chainLink('T0001_A')") == link
+    expect(page.get_by_role("link", name="T0001_A")).to_have_attribute("href", link)
     page.get_by_role("link", name="T0001_A").click()
     expect(page.locator("#category-folds h2")).to_be_in_viewport()
     expect(page.locator("#category-contacts h2")).to_be_hidden()

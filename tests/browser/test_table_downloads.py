@@ -113,6 +113,14 @@ def test_the_chain_list_filters_by_set_and_by_training(opened):
     assert csv["Chain"].tolist() == unseen and list(csv) == page.locator("thead th").all_text_contents()
 
 
+def test_the_chain_list_starts_with_the_chains_that_have_a_score(visit, tmp_path):
+    chains = "chain|sequence|dssp\na|ACDEF|?????\nb|ACD|LLL\nc|ACDE|HHEL\n"
+    snapshot = write_snapshot(tmp_path / "s", chains, {"m": "chain|states\na|LLLLL\nc|HHLL\n"})
+    [release] = sitegen.build(snapshot, site=tmp_path / "site")
+    page = visit(release.parent.as_uri(), f"{release.name}/chains.html")
+    expect(page.locator("tbody th")).to_have_text(["c", "a", "b"])
+
+
 def test_head_to_head_lists_the_chains_that_each_wins_by_most(opened, release):
     scores = pd.read_csv(release / "data/scores.csv").pivot(index="chain", columns="method", values="q3")
     for opponent in ("beta", "mine"):

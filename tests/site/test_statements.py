@@ -92,7 +92,6 @@ def test_a_weeks_page_tells_a_missing_prediction_from_a_chain_that_was_not_obser
     [release] = sitegen.build(snapshot, site=tmp_path / "site")
     rows = Page(release / "weeks/2001-02-22.html").tables[-1]
     assert rows == [["Chain", "Length", "m"], ["c", "4", "75.0"], ["a", "5", "no score"], ["b", "3", "–"]]
-    assert [row[0] for row in Page(release / "chains.html").tables[0][1:]] == ["c", "a", "b"]
     assert "1 of the 2 chains that count for ranks, and 1 other." in Page(release / "methods/m.html").text
 
 

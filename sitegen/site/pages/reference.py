@@ -1,12 +1,8 @@
 """The pages that explain: each category's measures, and how the evaluation works."""
 
-import pandas as pd
 from markupsafe import Markup
 
-from sitegen.ranking.rankings import eva_ranks, significant_difference
-from sitegen.site import words
-from sitegen.site.blocks import Block, Html, Page, Table, Text
-from sitegen.site.html_tables import columns_of
+from sitegen.site.blocks import Block, Html, Page, Text
 from sitegen.site.markup import formula, label_html
 from sitegen.site.release import Release
 from sitegen.site.report import Report
@@ -28,19 +24,9 @@ def evaluation(release: Release) -> Page:
             Text(f"{one.category.title}. {one.category.question}", ("Its measures", f"{one.folder}measures.html"))
             for one in release.reports
         ],
-        "ranks": [_ranks_example(release)],
         "assigned_by": [Text(f"In this release, states were assigned by: {assigned_by}")],
     }
     lead = (
         "New structures come in, every method predicts them, and methods are ranked only as far as the numbers allow."
     )
     return Page("evaluation.html", "How the evaluation works", list(release.content("evaluation.md", slots)), lead)
-
-
-def _ranks_example(release: Release) -> Block:
-    means, sigma, chains = [75.0, 73.0, 71.0, 68.0], 10, 16
-    delta = significant_difference(sigma, chains)
-    table = pd.DataFrame({"rank": eva_ranks(means, delta), "example": list("ABCD"), "mean": means})
-    caption = f"The paper's example of four methods. With σ = {sigma} and N = {chains}, ΔQ is {words.number(delta)}."
-    csv = release.data("example_ranks", words.first_sentence(caption), table)
-    return Table(caption, columns_of(table), list(table.columns), csv, grouped_by="rank")
