@@ -4,15 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sitegen.categories.contacts.measures import (
-    NAMES,
-    TENTHS,
-    ContactMap,
-    check_structure,
-    distances_between,
-    residue_points,
-)
-from sitegen.categories.contacts.pairs import RANGES, Pairs, best_by_range
+from sitegen.categories.contacts import measures
+from sitegen.categories.contacts.measures import NAMES, TENTHS, ContactMap
+from sitegen.categories.contacts.pairs import RANGES, Pairs
 from sitegen.common.arrays import Floats, Integers
 from sitegen.ranking.category import Category
 from sitegen.ranking.evaluation import Evaluation
@@ -114,12 +108,13 @@ def contact_map(chains: Chains, number: int) -> ContactMap | None:
     if name not in chains.structures:
         return None
     structure = chain_in(chains.structures[name], chains.sequence.text(number))
-    check_structure(STRUCTURES, name, structure)
-    return ContactMap(structure.observed, distances_between(residue_points(structure)))
+    measures.check_structure(STRUCTURES, name, structure)
+    return ContactMap(structure.observed, measures.distances_between(measures.residue_points(structure)))
 
 
 def stored_best(evaluation: Evaluation, method: int, chain: int, truth: ContactMap) -> list[Pairs]:
     """A table that was written by hand may be unsorted, and may hold any pairs."""
+    from sitegen.categories.contacts.shortlist import best_of  # numba loads only once it is needed
+
     stored = evaluation.methods[method].of(PAIRS)[evaluation.snapshot.chains.ids[chain]]
-    pairs = Pairs(stored["i"] - 1, stored["j"] - 1, stored["score"].astype(np.float64))
-    return best_by_range(pairs, truth.observed)
+    return best_of([Pairs(stored["i"] - 1, stored["j"] - 1, stored["score"].astype(np.float64))], truth.observed)

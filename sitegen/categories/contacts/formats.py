@@ -1,9 +1,9 @@
 """Tells the formats of contact predictions apart by their content, and reads any of them."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from sitegen.categories.contacts import lists, matrices
 from sitegen.categories.contacts.prediction import Prediction
@@ -12,13 +12,18 @@ from sitegen.importing.text_file import what_it_is
 
 _HEAD = 200_000  # bytes within which a format must show itself
 _CASP = re.compile(r"\s*PFRMAT\s+RR\b")
+_END = re.compile(rb"END\s*\Z")  # CASP's, which is often there without its headers
 _CASP_KEYWORDS = frozenset({"PFRMAT", "TARGET", "AUTHOR", "REMARK", "METHOD", "RMODE", "MODEL", "END"})
 
 
 def recognises(content: bytes) -> bool:
     if content.startswith((matrices.NPY, matrices.NPZ)):
         return matrices.holds_square_array(content)
-    return matrices.is_confidences(content) or _text_reader(RawText("", content), sure=True) is not None
+    if matrices.is_confidences(content):
+        return True
+    text = RawText("", content)
+    first = next(filter(_shows_format, takewhile(lambda line: line.start <= _HEAD, text.lines())), None)
+    return first is not None and (not _is_row(first) or _starts_rows(text, first))
 
 
 def read_predictions(file: str, content: bytes) -> list[Prediction]:
@@ -30,34 +35,24 @@ def read_predictions(file: str, content: bytes) -> list[Prediction]:
     if b"\0" in content[:4096]:
         remedy = "Save it as UTF-8 text (not UTF-16 or a workbook), or with numpy.save. Pickles are never opened."
         raise text.fault(None, f"this is {what_it_is(file, content) or 'a binary file'}, not .npy or .npz.", remedy)
-    if (read := _text_reader(text, sure=False)) is None:
+    if (first := next(filter(_shows_format, text.lines()), None)) is None:
         cause = "holds no contacts in any format that sitegen knows."
         other = what_it_is(file, content)
         remedy = "Give rows of `i j score`, a square matrix, or the output of a program that the manual lists."
         raise text.fault(None, f"this is {other}, and {cause}" if other else f"it {cause}", remedy)
-    return list(read())
+    if _CASP.match(first.text):
+        return list(_read_casp(text))
+    if lists.is_header(first):
+        return list(lists.read_with_header(text, first))
+    if lists.columns_of(first) is None and matrices.is_row(first):
+        return [matrices.read_text(text, first)]
+    end = _END.search(content, max(len(content) - 100, 0))
+    above = takewhile(lambda line: line != first, text.lines())
+    return list(lists.read_plain(text, above, first, end.start() if end else len(content)))
 
 
-def _text_reader(text: RawText, *, sure: bool) -> Callable[[], Iterable[Prediction]] | None:
-    """Decided by the first line that is a header or a row. Unless `sure`, a row of any shape is taken for a pair."""
-    above: list[Line] = []
-    for line in text.lines():
-        if sure and line.start > _HEAD:
-            return None
-        if _CASP.match(line.text):
-            return lambda: _read_casp(text)
-        if lists.is_header(line):
-            return lambda: lists.read_with_header(text, line)
-        if _is_row(line):
-            break
-        above.append(line)
-    else:
-        return None
-    if sure and not _starts_rows(text, line):
-        return None
-    if lists.columns_of(line) is None and matrices.is_row(line):
-        return lambda: [matrices.read_text(text, line)]
-    return lambda: lists.read_plain(text, above, line, _end_of_rows(text))
+def _shows_format(line: Line) -> bool:
+    return bool(_CASP.match(line.text)) or lists.is_header(line) or _is_row(line)
 
 
 def _starts_rows(text: RawText, first: Line) -> bool:
@@ -73,14 +68,6 @@ def _is_row(line: Line) -> bool:
     cells = [cell for cell in line.cells()[:20] if cell]
     numbers = sum(map(is_number, cells))
     return numbers >= 2 and is_number(cells[0]) and 2 * numbers >= len(cells)
-
-
-def _end_of_rows(text: RawText) -> int:
-    """CASP's END is often there without its headers."""
-    tail = text.content[-100:]
-    if tail.rstrip().endswith(b"END"):
-        return len(text.content) - len(tail) + tail.rindex(b"END")
-    return len(text.content)
 
 
 def _read_casp(text: RawText) -> Iterator[Prediction]:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -142,9 +141,7 @@ class _Chain:
         i, j = _positions(block, columns.i), _positions(block, columns.j)
         block.refuse(np.isnan(scores), "the pair has no score.", "Give it a number, or remove the row.")
         self.blocks.append(Pairs(i, j, scores))
-        if (highest := np.maximum(i, j)).max() >= self.length:
-            self.length = int(highest.max()) + 1
-            self.fault_at_end = partial(block.text.row_fault, block.start, block.rows[highest.argmax()])
+        self.length = max(self.length, int(i.max()) + 1, int(j.max()) + 1)
         for positions, column in zip((i, j), columns.letters, strict=False):
             block.refuse(np.strings.str_len(block.columns[column]) != 1, "the residue is not given as one letter.")
             letters, before = block.columns[column].astype("U1").view(np.uint32), self.letters.take(positions)
@@ -165,15 +162,8 @@ class _Chain:
             cause = "it lists its lowest values first, so they may be ranks, energies or p-values rather than scores."
             raise text.fault(None, cause, "If the lowest is the best, negate them. If not, list the best first.")
         sequence = re.sub("[^A-Z]", "X", "".join(map(chr, self.letters[: self.length].tolist())).upper())
-        return Prediction(
-            file=text.file,
-            id=name,
-            sequence=sequence if sequence.strip("X") else "",
-            has_some_letters=bool(self.columns.letters),
-            listed=blocks,
-            length=self.length,
-            fault_at_end=self.fault_at_end,
-        )
+        known, has_letters = sequence if sequence.strip("X") else "", bool(self.columns.letters)
+        return Prediction(text.file, self.length, blocks, id=name, sequence=known, has_some_letters=has_letters)
 
 
 def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: ColumnRoles) -> list[Prediction]:
@@ -183,7 +173,7 @@ def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: Co
         kinds[column] = str
     for column in (columns.i, columns.j, columns.score, *columns.bounds):
         kinds[column] = float
-    chains: dict[str, _Chain] = defaultdict(partial(_Chain, columns))
+    chains: dict[str, _Chain] = defaultdict(lambda: _Chain(columns))
     count = 0
     for block in text.blocks(start, stop, separator, kinds):
         if (count := count + len(block.columns[0])) > MOST_PAIRS:
@@ -191,8 +181,13 @@ def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: Co
         if columns.segments:
             one, other = (block.columns[column] for column in columns.segments)
             block.refuse(one != other, "the pair joins two proteins.", "Give the pairs within one chain.")
-        for name, own in _by_chain(block, columns):
-            chains[name].add(own)
+        if not columns.chain:
+            chains[""].add(block)
+            continue
+        names = block.columns[columns.chain[0]]
+        block.refuse(names == "", "the row names no chain.", "Give each row its chain's id.")
+        for rows in groups(names):
+            chains[str(names[rows[0]])].add(replace(block, rows=rows, columns=[one[rows] for one in block.columns]))
     if not chains:
         raise text.fault(None, *NO_PAIRS)
     return [chain.prediction(text, name) for name, chain in chains.items()]
@@ -210,16 +205,6 @@ def _positions(block: RowBlock, column: int) -> NDArray[np.int32]:
     block.refuse(positions != values, "a position is not a whole number.")
     positions -= 1
     return positions
-
-
-def _by_chain(block: RowBlock, columns: ColumnRoles) -> Iterator[tuple[str, RowBlock]]:
-    if not columns.chain:
-        yield "", block
-        return
-    names = block.columns[columns.chain[0]]
-    block.refuse(names == "", "the row names no chain.", "Give each row its chain's id.")
-    for rows in groups(names):
-        yield str(names[rows[0]]), replace(block, rows=rows, columns=[column[rows] for column in block.columns])
 
 
 def _within_contact(text: RawText, chain: _Chain) -> list[Pairs]:

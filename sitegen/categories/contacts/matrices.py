@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import IO, Any
 
 import msgspec
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sitegen.categories.contacts.measures import LONGEST_CHAIN
-from sitegen.categories.contacts.pairs import BLOCK, filled_side_up
+from sitegen.categories.contacts.pairs import filled_side_up
 from sitegen.categories.contacts.prediction import Prediction
 from sitegen.categories.contacts.score_direction import MAY_BE_DISTANCES, holds_distances, may_hold_distances
 from sitegen.categories.contacts.text_rows import Line, RawText, is_number
@@ -27,6 +28,8 @@ NPY, NPZ = b"\x93NUMPY", b"PK\x03\x04"
 MOST_BYTES = 4_000_000_000  # unpacked; a distogram of 5,000 residues fits
 # trRosetta's first bin is for over 20 Å. The other 36 run from 2 Å in steps of 0.5, so twelve of them reach 8 Å.
 _BINS, _CONTACT_BINS = 37, slice(1, 13)
+# What AlphaFold 3 and its server add to a job's name:
+_AROUND_JOB = re.compile(r"^fold_(?=.+_full_data_)|_full_data_[0-9]+$|(_seed-[0-9]+_sample-[0-9]+)?_confidences$")
 _REMEDY = "Save one L × L matrix of scores with numpy.save, or trRosetta's L × L × 37 array as `dist` with numpy.savez."
 
 
@@ -45,20 +48,17 @@ def read_text(text: RawText, first: Line) -> Prediction:
     """Rows and columns may be numbered, as pandas and spreadsheets do."""
     width = len(first.cells())
     _check_size(text.file, width - 1)
-    table, count = np.empty((width + 1, width)), 0
-    for block in text.blocks(first.start, len(text.content), first.separator, [float] * width):
-        rows = np.transpose(block.columns)
-        if count + len(rows) > len(table):
-            raise _not_square(text.file, f"more than {width + 1}", width)
-        table[count : count + len(rows)] = rows
-        count += len(rows)
-    table = table[:count]
+    blocks = text.blocks(first.start, len(text.content), first.separator, [float] * width)
+    rows = (row for block in blocks for row in np.transpose(block.columns))
+    table = np.fromiter(islice(rows, width + 1), (float, (width,)))
     if _counts_up(table[0, 1:]):
         table = table[1:]
     if _counts_up(table[:, 0]):
         table = table[:, 1:]
-    if table.shape[0] != table.shape[1]:
-        raise _not_square(text.file, *table.shape)
+    height = len(table) if next(rows, None) is None else f"more than {len(table)}"
+    if height != table.shape[1]:
+        cause = f"the matrix has {height} rows and {table.shape[1]} columns, so it is not square."
+        raise text.fault(None, cause, "Check that the file is whole. A list of pairs needs the header `i j score`.")
     return _from_array(text.file, table)
 
 
@@ -66,24 +66,17 @@ def _counts_up(values: NDArray[np.float64]) -> bool:
     return len(values) > 1 and bool(np.array_equal(values, values[0] + np.arange(len(values))))
 
 
-def _not_square(file: str, rows: object, columns: int) -> InputError:
-    cause = f"the matrix has {rows} rows and {columns} columns, so it is not square."
-    remedy = "Check that the file is whole. A list of pairs needs the header `i j score`."
-    return InputError.at(file, None, cause, remedy)
-
-
 def _from_array(file: str, matrix: NDArray[Any]) -> Prediction:
-    size = len(matrix)
-    _check_size(file, size)
+    _check_size(file, len(matrix))
     matrix = filled_side_up(matrix)
     if holds_distances(matrix):
         notes = [f"{file}: the matrix holds distances in Å, so the nearest pairs rank first."]
         scores = np.where(matrix > 0, np.negative(matrix, dtype=np.float64), np.nan)  # 0 or -1 says "not predicted"
-        return Prediction(file=file, matrix=scores, length=size, notes=notes)
+        return Prediction(file, len(matrix), matrix=scores, notes=notes)
     if may_hold_distances(matrix):
         remedy = "Give distances whole and in Å, or negated. Scale scores to lie between 0 and 1."
         raise InputError.at(file, None, MAY_BE_DISTANCES, remedy)
-    return Prediction(file=file, matrix=matrix, length=size)
+    return Prediction(file, len(matrix), matrix=matrix)
 
 
 def holds_square_array(content: bytes) -> bool:
@@ -101,15 +94,14 @@ def read_array(file: str, content: bytes) -> Prediction:
         with _opened(file, content) as stream:
             shape, order, dtype = _header(stream)
             _check(file, shape, dtype)
-            if len(shape) == 3:
-                return _from_array(file, _contact_probabilities(file, stream, shape[0], order, dtype))
             if content.startswith(NPY):
                 values = np.frombuffer(content, dtype, math.prod(shape), stream.tell())
-            else:
+            else:  # a byte more, since a zip checks its checksum only at its end
                 values = np.frombuffer(stream.read(math.prod(shape) * dtype.itemsize + 1), dtype)
-            return _from_array(file, values.reshape(shape, order=order))
+            values = values.reshape(shape, order=order)
     except NUMPY_DAMAGE as error:
         raise InputError.at(file, None, f"it is truncated or damaged ({str(error)[:200]}).", "Save it again.") from None
+    return _from_array(file, values if values.ndim == 2 else _contact_probabilities(file, values))
 
 
 def _opened(file: str, content: bytes) -> IO[bytes]:
@@ -141,26 +133,16 @@ def _check(file: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         raise InputError.at(file, None, f"it holds more than the limit of {MOST_BYTES:,} bytes.", _REMEDY)
 
 
-def _contact_probabilities(file: str, stream: IO[bytes], size: int, order: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """A few rows are unpacked at a time, since a distogram is 37 times the size of its result."""
-    probabilities = np.empty((size, size))
-    totals = np.zeros(_BINS)
-    step = size if order == "F" else max(1, BLOCK // size)
-    for start in range(0, size, step):
-        count = min(step, size - start)
-        rows = np.frombuffer(stream.read(count * size * _BINS * dtype.itemsize), dtype)
-        rows = rows.reshape((count, size, _BINS), order=order)
-        with np.errstate(all="ignore"):
-            sums = rows.sum(axis=2, dtype=np.float64)
-        if rows.min() < 0 or not ((np.abs(sums - 1) < 0.05) | (sums == 0)).all():
-            raise InputError.at(file, None, "the bins of a pair do not add up to 1.", "Give probabilities, not logits.")
-        probabilities[start : start + count] = rows[:, :, _CONTACT_BINS].sum(axis=2, dtype=np.float64)
-        totals += rows.sum(axis=(0, 1), dtype=np.float64)
-    stream.read(1)  # at its end, a zip checks its checksum
+def _contact_probabilities(file: str, distogram: NDArray[Any]) -> NDArray[Any]:
+    with np.errstate(all="ignore"):
+        sums = distogram.sum(axis=2, dtype=np.float64)
+    if distogram.min() < 0 or not ((np.abs(sums - 1) < 0.05) | (sums == 0)).all():
+        raise InputError.at(file, None, "the bins of a pair do not add up to 1.", "Give probabilities, not logits.")
+    totals = distogram.sum(axis=(0, 1), dtype=np.float64)
     if totals[-1] > max(totals[0], 3 * totals[-2]):
         cause = "its last bin, not its first, seems to be for distant pairs, so its bins are not trRosetta's."
         raise InputError.at(file, None, cause, "Sum the bins below 8 Å, and save that matrix with numpy.save.")
-    return probabilities
+    return np.asarray(distogram[:, :, _CONTACT_BINS].sum(axis=2, dtype=np.float64))
 
 
 class _Confidences(msgspec.Struct):
@@ -192,8 +174,5 @@ def read_confidences(file: str, content: bytes) -> Iterator[Prediction]:
             polymers[name] = np.fmax.reduceat(np.fmax.reduceat(matrix[np.ix_(tokens, tokens)], starts), starts, axis=1)
     if not polymers:
         raise InputError.at(file, None, f"it has no chain of {LEAST_SIZE} residues.", "Leave the file out.")
-    job = re.sub(
-        r"^fold_(?=.+_full_data_)|_full_data_[0-9]+$|(_seed-[0-9]+_sample-[0-9]+)?_confidences$", "", stem_of(file)
-    )
     for name, own in polymers.items():
-        yield replace(_from_array(file, own), id=job, chain=name if len(polymers) > 1 else "")
+        yield replace(_from_array(file, own), id=_AROUND_JOB.sub("", stem_of(file)), chain=name)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, RANGES, Pairs, range_of
+from sitegen.categories.contacts.pairs import RANGES, Pairs, range_of, upper_triangle
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.errors import InputError
 
@@ -21,8 +21,7 @@ CONTACT = 8.0  # Å
 LONGEST_CHAIN = 10_000  # residues; the work grows with the square
 TENTHS = np.arange(1, 11)  # the lengths of list at which precision is taken, in tenths of L
 LISTS = {"l5": 2, "l2": 5, "l": 10}  # those that are measures
-PRECISIONS = [f"{name}_{length}" for name in RANGES for length in LISTS]
-NAMES = [*PRECISIONS, "long_cov", "long_imp", "long_xd"]
+NAMES = [*(f"{name}_{length}" for name in RANGES for length in LISTS), "long_cov", "long_imp", "long_xd"]
 
 _BIN_WIDTH = 4.0  # Å
 _BIN_WEIGHTS = np.array([0, *(1 / np.arange(1, 16)), 0])  # Xd's, between a distance of 0 and those above 60 Å
@@ -38,29 +37,17 @@ class ContactMap:
         self.residues = int(np.count_nonzero(observed))
         self.list_lengths: Integers = np.maximum(1, (self.residues * TENTHS + 5) // 10)
         counts = np.zeros((len(RANGES) + 1, len(_BIN_WEIGHTS)), np.int64)
-        for i, j in self._blocks():
+        positions = np.flatnonzero(observed)
+        for start in range(0, len(positions), _ROWS):
+            i, j = positions[start : start + _ROWS, None], positions[start:]
             cells = _bins(distances(i, j)) + range_of(j - i) * np.int8(len(_BIN_WEIGHTS))
             counts += np.bincount(cells.ravel(), minlength=counts.size).reshape(counts.shape)
         self.pairs: Integers = counts[:-1].sum(axis=1)  # by range
         self.contacts: Integers = counts[:-1, :_CONTACT_BINS].sum(axis=1)
         self._long_closeness = float((counts[0] * _BIN_WEIGHTS).sum())
 
-    def _blocks(self) -> Iterator[tuple[Integers, Integers]]:
-        positions = np.flatnonzero(self.observed)
-        for start in range(0, len(positions), _ROWS):
-            yield positions[start : start + _ROWS, None], positions[start:]
-
-    def contact_pairs(self) -> tuple[Integers, Integers]:
-        """The observed contacts of all three ranges, with i before j."""
-        found = [np.empty((2, 0), np.int64)]
-        for i, j in self._blocks():
-            rows, columns = np.nonzero((self.distances(i, j) <= CONTACT) & (j - i >= LEAST_SEPARATIONS[-1]))
-            found.append(np.stack([i[rows, 0], j[columns]]))
-        first, second = np.concatenate(found, axis=1)
-        return first, second
-
     def score(self, best: Sequence[Pairs]) -> tuple[list[float], Floats]:
-        """The measures in the order of NAMES, and the precision by range and TENTHS. `best` is from `best_by_range`."""
+        """The measures in the order of NAMES, and the precision by range and TENTHS. `best` is from `best_of`."""
         distances = [self.distances(pairs.i, pairs.j) for pairs in best]
         hits = np.array([np.searchsorted(np.flatnonzero(one <= CONTACT), self.list_lengths) for one in distances])
         precision = 100 * hits / self.list_lengths
@@ -103,15 +90,17 @@ def beta_carbons(n: Floats, ca: Floats, c: Floats, cb: Floats, is_glycine: Flags
     points = np.where((is_glycine | np.isnan(ca[:, 0]))[:, None], ca, cb)
     missing = np.isnan(points[:, 0]) & ~np.isnan(ca[:, 0])
     if missing.any():
-        built = _ideal_beta_carbons(n[missing], ca[missing], c[missing])
-        points[missing] = np.where(np.isnan(built), ca[missing], built)
+        n, ca, c = n[missing], ca[missing], c[missing]
+        # The weights are trRosetta's (Yang et al. 2020), which most contact predictors were trained with.
+        built = ca - 0.58273431 * np.cross(ca - n, c - ca) + 0.56802827 * (ca - n) - 0.54067466 * (c - ca)
+        points[missing] = np.where(np.isnan(built), ca, built)
     return points
 
 
-def _ideal_beta_carbons(n: Floats, ca: Floats, c: Floats) -> Floats:
-    """The weights are trRosetta's (Yang et al. 2020), which most contact predictors were trained with."""
-    into, out_of = ca - n, c - ca
-    return ca - 0.58273431 * np.cross(into, out_of) + 0.56802827 * into - 0.54067466 * out_of
+def pairs_by_nearness(distances: Distances, length: int) -> Iterator[Pairs]:
+    """Those whose distance is known, which is their score once it is negated."""
+    every = np.arange(length)
+    return upper_triangle(length, lambda start, stop: -distances(every[start:stop, None], every))
 
 
 def distances_between(points: Floats) -> Distances:

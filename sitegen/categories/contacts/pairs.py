@@ -1,4 +1,4 @@
-"""Scored pairs of residues, and the best of them in each range of separation."""
+"""Scored pairs of residues, and their ranges of separation."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -26,11 +26,9 @@ class Pairs(NamedTuple):
         return Pairs(self.i[which], self.j[which], self.score[which])
 
 
-NO_PAIRS = Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
-
-
 def joined(parts: Sequence[Pairs]) -> Pairs:
-    return Pairs(*map(np.concatenate, zip(NO_PAIRS, *parts, strict=True)))
+    none = Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+    return Pairs(*map(np.concatenate, zip(none, *parts, strict=True)))
 
 
 def range_of(separations: NDArray[np.signedinteger[Any]]) -> NDArray[np.int8]:
@@ -57,19 +55,3 @@ def upper_triangle(size: int, rows: Callable[[int, int], NDArray[Any]]) -> Itera
         wanted = ~np.tri(len(scores), size, start, bool) & ~np.isnan(scores)
         i, j = np.nonzero(wanted)
         yield Pairs(i + start, j, scores[wanted].astype(np.float64, copy=False))
-
-
-def best_by_range(pairs: Pairs, observed: Flags) -> list[Pairs]:
-    """The top L pairs of each range, best first, ties as given, and i before j. L is the number of observed residues.
-
-    Pairs with a residue that was not observed are dropped, and so are repeats, whichever way round they are written.
-    """
-    pairs = Pairs(np.minimum(pairs.i, pairs.j), np.maximum(pairs.i, pairs.j), pairs.score)
-    is_kept = observed[pairs.i] & observed[pairs.j]
-    keys = pairs.i.astype(np.int32, copy=False) * len(observed) + pairs.j
-    in_order = np.sort(keys)
-    if (in_order[1:] == in_order[:-1]).any():
-        is_kept &= np.isin(np.arange(len(keys)), np.unique(keys, return_index=True)[1])
-    order = np.argsort(-pairs.score, kind="stable")
-    ranges = np.where(is_kept, range_of(pairs.j - pairs.i), len(RANGES))[order]
-    return [pairs.take(order[ranges == index][: np.count_nonzero(observed)]) for index in range(len(RANGES))]

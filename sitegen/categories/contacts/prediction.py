@@ -1,13 +1,13 @@
 """One chain's scored pairs, as any format gives them, and their positions on an observed chain."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.contacts.measures import check_structure, distances_between, residue_points
+from sitegen.categories.contacts.measures import check_structure, distances_between, pairs_by_nearness, residue_points
 from sitegen.categories.contacts.pairs import LEAST_SEPARATIONS, Pairs, joined, upper_triangle
 from sitegen.common.arrays import Floats, Integers
 from sitegen.common.errors import InputError
@@ -20,7 +20,7 @@ _NEAR, _FAR = 6.0, 10.0  # Å, between which a pair's credit falls from 1 to 0 i
 _GIVE_SEQUENCE = "Give the sequence that was predicted, with --sequences FASTA."
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Prediction:
     """Its positions are in the sequence that was predicted. It is a list, a matrix or a 3D model."""
 
@@ -30,18 +30,16 @@ class Prediction:
     matrix: NDArray[Any] | None = None
     model: ProteinChain | None = None
     id: str = ""  # empty where the file names no target
-    chain: str = ""  # its letter, if the file has several chains of one target
+    chain: str = ""  # its letter, where the file gives one
     sequence: str = ""  # empty where the file has none
     has_some_letters: bool = False  # its sequence is only the letters beside its positions, with X for the rest
     may_count_from_zero: bool = False  # it has the header of CCMpred's lists, which do
-    fault_at_end: Callable[[str, str], InputError] | None = None  # in the row with the highest position
     notes: list[str] = field(default_factory=list)
 
     def blocks(self) -> Iterable[Pairs]:
         """In a model, the nearest pairs score highest."""
         if self.model:
-            distances, every = distances_between(residue_points(self.model)), np.arange(self.length)
-            return upper_triangle(self.length, lambda start, stop: -distances(every[start:stop, None], every))
+            return pairs_by_nearness(distances_between(residue_points(self.model)), self.length)
         matrix = self.matrix
         return self.listed if matrix is None else upper_triangle(self.length, lambda start, stop: matrix[start:stop])
 
@@ -104,7 +102,7 @@ def _check_length(prediction: Prediction, sequence: str, name: str, chain: Prote
         raise prediction.fault(f"the matrix is for {prediction.length:,} residues, but {whose} has {size:,}.", remedy)
     if prediction.length > size:
         cause = f"position {prediction.length:,} is past the end of {whose}, which has {size:,} residues."
-        raise (prediction.fault_at_end or prediction.fault)(cause, remedy)
+        raise prediction.fault(cause, remedy)
     if prediction.listed and not sequence:
         is_named = np.zeros(size, bool)
         for block in prediction.listed:

@@ -47,22 +47,16 @@ class ContactReader(Reader[Record]):
         notices: tuple[str, ...] = ()
         if _is_model(content):
             coordinates = read_coordinates(content, file)
-            notices, is_one = coordinates.notices, len(coordinates.chains) == 1
+            notices, target = coordinates.notices, coordinates.target
             predictions = [
-                Prediction(
-                    file=file,
-                    length=len(model.sequence),
-                    model=model,
-                    id=coordinates.target,
-                    chain="" if is_one else model.name,
-                    sequence=model.sequence,
-                )
+                Prediction(file, len(model.sequence), model=model, id=target, chain=model.name, sequence=model.sequence)
                 for model in coordinates.chains
             ]
         else:
             predictions = formats.read_predictions(file, content)
         for one in predictions:
-            record = Record(id=one.id, chain=one.chain, role="predicted", content=one, notices=notices).named(file)
+            chain = one.chain if len(predictions) > 1 else ""
+            record = Record(id=one.id, chain=chain, role="predicted", content=one, notices=notices).named(file)
             record.alias = _PROGRAM.sub("", record.stem) if len(predictions) == 1 else ""
             record.sequence = self._sequence(record, one)
             yield record

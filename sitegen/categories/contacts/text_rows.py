@@ -5,7 +5,6 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -86,15 +85,8 @@ class RawText:
         return (line for line in self._lines(start, stop) if not line.text.lstrip().startswith("#"))
 
     def fault(self, offset: int | None, cause: str, remedy: str = WHOLE) -> InputError:
-        if offset is None:
-            return InputError.at(self.file, None, cause, remedy)
-        line = (self.content.count(b"\n", 0, offset) or self.content.count(b"\r", 0, offset)) + 1
-        return InputError.at(self.file, line, cause, remedy)
-
-    def row_fault(self, start: int, row: int, cause: str, remedy: str = WHOLE) -> InputError:
-        """In this row, counted from 0 at the offset `start`."""
-        line = next(islice(self.rows(start, len(self.content)), row, None), None)
-        return self.fault(line.start if line else None, cause, remedy)
+        above = self.content.count(b"\n", 0, offset) or self.content.count(b"\r", 0, offset)
+        return InputError.at(self.file, None if offset is None else above + 1, cause, remedy)
 
     def blocks(self, start: int, stop: int, separator: str, kinds: Kinds) -> Iterator["RowBlock"]:
         """The rows between two offsets. Any that are irregular are read line by line, which finds their faults."""
@@ -134,15 +126,11 @@ def _regular_columns(content: bytes, separator: str, kinds: Kinds) -> Any:
         numbers = np.empty((len(kinds), count))
         if fill_columns(text, ord(separator), numbers):
             return numbers
-    lines = [line for line in content.decode().splitlines() if not line.lstrip().startswith("#")]
-    load = partial(np.loadtxt, delimiter=separator.strip(" ") or None, comments=None, quotechar='"')
-    if set(kinds) == {float}:
-        numbers = load([line.removesuffix(separator) for line in lines], ndmin=2).T  # CCMpred ends its rows with a tab
-        if len(numbers) != len(kinds):
-            raise ValueError("its rows are not as long as the first")
-        return numbers
+    ending = separator if kinds[-1] is float else ""  # CCMpred ends its rows with a tab
+    lines = [line.removesuffix(ending) for line in content.decode().splitlines() if not line.lstrip().startswith("#")]
     types = {float: "f8", str: f"U{min(max(map(len, lines)), limits.ID_LENGTH + 1)}", None: "U1"}
-    table: Any = load(lines, ",".join(types[kind] for kind in kinds), ndmin=1)
+    dtype = np.dtype([("", types[kind]) for kind in kinds])
+    table: Any = np.loadtxt(lines, dtype, delimiter=separator.strip(" ") or None, comments=None, quotechar='"', ndmin=1)
     return [np.strings.strip(table[f"f{at}"]) if kind is str else table[f"f{at}"] for at, kind in enumerate(kinds)]
 
 
@@ -156,4 +144,6 @@ class RowBlock:
     def refuse(self, wrong: Flags, cause: str, remedy: str = WHOLE) -> None:
         """Raises InputError at the first row that is wrong, if any is."""
         if wrong.any():
-            raise self.text.row_fault(self.start, self.rows[wrong.argmax()], cause, remedy)
+            lines = self.text.rows(self.start, len(self.text.content))
+            line = next(islice(lines, self.rows[wrong.argmax()], None), None)
+            raise self.text.fault(line.start if line else None, cause, remedy)

@@ -9,7 +9,7 @@ from categories.contacts import brute_force
 from categories.contacts.brute_force import distance_matrix, globule, noisy_scores, pairs_of
 from sitegen import SitegenError, score_contacts
 from sitegen.categories.contacts.measures import NAMES, ContactMap, beta_carbons, distances_between
-from sitegen.categories.contacts.pairs import Pairs, best_by_range
+from sitegen.categories.contacts.pairs import Pairs
 from sitegen.categories.contacts.shortlist import best_of
 
 
@@ -28,7 +28,7 @@ def test_any_list_in_any_blocks_scores_as_by_brute_force(seed, length, count, sh
     scores = rng.choice([-np.inf, *rng.normal(size=rng.choice([3, 300]))], count)  # so with many ties
     parts = [Pairs(i, j, scores).take(rows) for rows in np.array_split(np.arange(count), blocks)]
     best = best_of(parts, observed)
-    np.testing.assert_equal(best, best_by_range(Pairs(i, j, scores), observed))
+    np.testing.assert_equal(best, best_of([Pairs(i, j, scores)], observed))
     values, _ = ContactMap(observed, distances_between(points)).score(best)
     known = [point if is_seen else None for point, is_seen in zip(points.tolist(), observed, strict=True)]
     expected = brute_force.measures(known, zip(i.tolist(), j.tolist(), scores, strict=True))

@@ -119,10 +119,9 @@ def test_every_format_gives_the_same_ranking(name):
     assert (prediction.length, prediction.sequence) == (SIZE, SEQUENCE if name in WITH_SEQUENCE else "")
 
 
-@pytest.mark.parametrize("name", ["freecontact", "a row for each bin", "casp", "ccmpred", "trrosetta"])
+@pytest.mark.parametrize("name", ["freecontact", "a row for each bin", "casp", "ccmpred"])
 def test_a_file_of_many_blocks_reads_as_one(name, monkeypatch):
     monkeypatch.setattr("sitegen.categories.contacts.text_rows._BLOCK_BYTES", 2000)
-    monkeypatch.setattr("sitegen.categories.contacts.matrices.BLOCK", 200)
     assert ranking(read(FILES[name])[0]) == expected()
 
 
