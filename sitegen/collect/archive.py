@@ -92,7 +92,7 @@ class Archive:
         """From the first index that is up to date. The old layout may well stay in place, frozen, beside the new."""
         url = httpx.URL(address.rstrip("/").removesuffix("/data") + "/")
         others = [f"../../{_NEW_ROOT}"] if url.path.endswith(f"/{_OLD_ROOT}") else [_OLD_ROOT, _NEW_ROOT, "pdb/"]
-        due = release_on_or_before(self.date)
+        due, current = release_on_or_before(self.date), release_on_or_before(clock.now().date())
         refusals, stopped = [], []
         for read_index, list_entries in ((self._weeks, self._list_weeks), (self._modified, self._list_holdings)):
             for root in (url, *map(url.join, others)):
@@ -103,7 +103,8 @@ class Archive:
                     continue
                 if dates:
                     newest = release_on_or_after(max(dates.values()))
-                    if newest >= due or self._is_all_there_is(newest):
+                    # For a snapshot dated in the future, today's release will do, if no earlier snapshot has it.
+                    if newest >= due or (newest >= current and all(newest > day for day in self.earlier)):
                         return list_entries(root, dates)
                     stopped.append(newest)
         if stopped:
@@ -114,10 +115,6 @@ class Archive:
             raise refusals[0]
         remedy = "Set structures to the archive's root, such as https://files.wwpdb.org/pub/pdb."
         raise InputError.at(without_password(url), None, "there are no weekly lists or holdings here.", remedy)
-
-    def _is_all_there_is(self, newest: datetime.date) -> bool:
-        """For a snapshot dated in the future, today's release will do, if it came after the snapshots before."""
-        return newest >= release_on_or_before(clock.now().date()) and all(newest > day for day in self.earlier)
 
     def _first_release(self) -> datetime.date:
         """From which the archive is read: `since`, or else the last release by the first snapshot's date."""

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
 import httpx
 import msgspec
@@ -31,15 +30,7 @@ UNREACHABLE_IN_A_ROW = 3  # after so many sequences, the rest wait for the next 
 _PLACEHOLDER = re.compile(r"\{(fasta|sequence|output|profile|alignment)\}")
 
 Question = tuple[str, str]  # a method's name and a sequence
-
-
-class Job(NamedTuple):
-    """A batch of sequences for one method, or one sequence for the variants of an alignment grid."""
-
-    predictor: Predictor
-    folder: Path  # in which the command runs
-    sequences: Sequence[str]
-    methods: Sequence[Runnable]
+Job = tuple[list[Runnable], list[str]]  # one method and a batch of sequences, or a grid's variants and one sequence
 
 
 def ask_methods(
@@ -100,25 +91,26 @@ def _jobs(methods: Mapping[str, Runnable], missing: Mapping[str, list[str]], col
             for sequence in missing[name]:
                 variants.setdefault(sequence, []).append(methods[name])
         for batch in batched(variants, predictor.batch):
-            yield Job(predictor, collection.folder, batch, variants[batch[0]])
+            yield variants[batch[0]], batch
 
 
 def _run_job(job: Job) -> dict[Question, Outcome]:
+    methods, sequences = job
     outcomes: dict[Question, Outcome] = {}
     by_family: dict[tuple[Path, Path], Outcome] = {}  # variants often arrive at the same family
-    for method in job.methods:
+    for method in methods:
         if method.protocol is None:
-            outcomes |= {(method.name, sequence): outcome for sequence, outcome in _batch(job, job.sequences).items()}
+            outcomes |= {(method.name, sequence): outcome for sequence, outcome in _batch(method, sequences).items()}
             continue
-        (sequence,) = job.sequences
+        (sequence,) = sequences
         try:
-            with time_limit(job.predictor.search_timeout):
+            with time_limit(method.predictor.search_timeout):
                 family = method.protocol.family(sequence)
         except (Failed, SitegenError) as error:
             outcomes[method.name, sequence] = error if isinstance(error, Failed) else Failed("crash", str(error))
             continue
         if (files := (family.profile, family.alignment)) not in by_family:
-            by_family[files] = _run(job, [sequence], {"profile": family.profile, "alignment": family.alignment})[0]
+            by_family[files] = _run(method, [sequence], {"profile": family.profile, "alignment": family.alignment})[0]
         outcome = by_family[files]
         if not isinstance(outcome, Failed):
             outcome = msgspec.structs.replace(outcome, cells=outcome.cells | {"family_size": str(family.size)})
@@ -128,22 +120,22 @@ def _run_job(job: Job) -> dict[Question, Outcome]:
 
 def _lost_job(job: Job) -> dict[Question, Outcome]:
     failure = Failed("crash", "The worker that ran it died, perhaps for lack of memory.")
-    return {(method.name, sequence): failure for method in job.methods for sequence in job.sequences}
+    return {(method.name, sequence): failure for method in job[0] for sequence in job[1]}
 
 
-def _batch(job: Job, sequences: Sequence[str]) -> dict[str, Outcome]:
+def _batch(method: Runnable, sequences: Sequence[str]) -> dict[str, Outcome]:
     """What fails in a batch is run again in halves, so that one bad sequence costs only its own prediction."""
-    outcomes = dict(zip(sequences, _run(job, sequences, {}), strict=True))
+    outcomes = dict(zip(sequences, _run(method, sequences, {}), strict=True))
     failed = [sequence for sequence, outcome in outcomes.items() if isinstance(outcome, Failed)]
     if len(sequences) > 1:
         for half in filter(None, (failed[: len(failed) // 2], failed[len(failed) // 2 :])):
-            outcomes |= _batch(job, half)
+            outcomes |= _batch(method, half)
     return outcomes
 
 
-def _run(job: Job, sequences: Sequence[str], family: Mapping[str, Path]) -> list[Outcome]:
+def _run(method: Runnable, sequences: Sequence[str], family: Mapping[str, Path]) -> list[Outcome]:
     """Run the command once, and read what it wrote. `family` has the files for {profile} and {alignment}."""
-    command = job.predictor.command
+    command, timeout = method.predictor.command, method.predictor.timeout
     with tempfile.TemporaryDirectory(prefix="sitegen-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         fasta, outputs = scratch / "query.fasta", scratch / "outputs"
@@ -154,13 +146,13 @@ def _run(job: Job, sequences: Sequence[str], family: Mapping[str, Path]) -> list
         values |= {key: shutil.copyfile(path, scratch / f"{key}{path.suffix}") for key, path in family.items()}
         words = [_PLACEHOLDER.sub(lambda match: str(values[match[1]]), word) for word in command]
         try:
-            stdout = run_program(words, cwd=job.folder, scratch=scratch, stdin=fasta, timeout=job.predictor.timeout)
+            stdout = run_program(words, cwd=method.folder, scratch=scratch, stdin=fasta, timeout=timeout)
         except Failed as failure:
             return [failure] * len(sequences)
         output = outputs if any("{output}" in word for word in command) else stdout
         return [
             Failed(answer.kind, f"{answer.message}\n{last_words(scratch)}") if isinstance(answer, Failed) else answer
-            for answer in read_answers(output, sequences, job.predictor)
+            for answer in read_answers(output, sequences, method.predictor)
         ]
 
 

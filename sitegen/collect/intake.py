@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from itertools import compress
 from typing import NamedTuple
 
+import pandas as pd
+
 from sitegen.collect.left_out import COMPUTED, INTEGRATIVE, LOW_RESOLUTION, NO_PROTEIN, OBSOLETE, LeftOut
 from sitegen.collect.listing import Listing
 from sitegen.collect.novelty import ChainRow, precedence
@@ -15,7 +17,7 @@ from sitegen.common.messages import tracked
 from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import entry_of_chain, entry_of_sequence, extended
 from sitegen.snapshot.editor import Cells, Editor
-from sitegen.structures.dssp import Dssp, assigned_by
+from sitegen.structures.dssp import assigned_by
 from sitegen.structures.entry import EntryRows, read_entry
 from sitegen.structures.sites import EntryHeader
 
@@ -26,29 +28,6 @@ class _File(NamedTuple):
 
     def read_bytes(self) -> bytes:
         return self.content
-
-
-class _Reading(NamedTuple):
-    """How a worker is to read coordinate files."""
-
-    dssp: Dssp
-    assigned_by: str  # that program with its version, on this machine
-    since: str
-    worst_resolution: float
-    with_atoms: bool
-
-    def read(self, file: _File) -> EntryRows | Problem:
-        if (here := assigned_by(self.dssp)) != self.assigned_by:
-            cause = f"it has {here}, where this machine has {self.assigned_by}."
-            raise InputError.at("a worker", None, cause, "Install the same versions on every machine.")
-        try:
-            return read_entry(file.content, file.name, self.dssp, structures=self.with_atoms, needs_states=self.is_fit)
-        except InputError as error:
-            return error.problems[0]
-
-    def is_fit(self, header: EntryHeader) -> bool:
-        """Only a target needs states. Entries of low resolution are among the largest."""
-        return header.resolution <= self.worst_resolution and not "" < header.released < self.since
 
 
 def _lost(file: _File) -> EntryRows | Problem:
@@ -69,7 +48,7 @@ class Intake:
         self.workers, self.notify, self.date = workers, collection.notify, draft.settings.date
         self.left_out = LeftOut(collection.records)
         self.excluded = set(map(extended, collection.settings.exclude))
-        self.skipped = list(listing.problems)
+        self.skipped, self.since = list(listing.problems), str(listing.since or "")
 
     def remove_chains(self) -> list[str]:
         """Take out those of obsolete and excluded entries, and return them."""
@@ -101,7 +80,7 @@ class Intake:
             if released > str(self.date):
                 self.listing.later.add(entry)
                 continue
-            if released and released < str(self.listing.since or ""):
+            if released and released < self.since:
                 continue
             facts = {"released": released} if released else {"collected": str(self.date)}
             facts["supersedes"] = " ".join(rows.supersedes)
@@ -115,9 +94,6 @@ class Intake:
             elif self.left_out.reason(entry) != reason:
                 self.left_out.add(entry, reason, self.date, chains)
                 arrivals |= chains
-            if reason == COMPUTED:
-                cause, remedy = "it is a computed model, not an observed structure.", "Remove it, or exclude it."
-                self.skipped.append(Problem(self.listing.files[entry].name, None, cause, remedy))
         self._recheck_after(arrivals | targets)
         for chain, cells in targets.items():
             self.draft.chains[chain] = cells
@@ -132,21 +108,27 @@ class Intake:
 
     def _read_entries(self, entries: set[str]) -> dict[str, EntryRows | Problem]:
         """The rows of each, or why it cannot be read. Workers get a file's content, so they need not see its source."""
-        settings, files, cache = (
-            self.collection.settings,
-            self.listing.files,
-            Cache(self.collection.cache / "structures"),
-        )
+        settings, files, since = self.collection.settings, self.listing.files, self.since
+        dssp, program, worst = settings.dssp, assigned_by(settings.dssp), settings.worst_resolution
         with_atoms = any(method.needs_structures for method in settings.methods.values())
-        since = str(self.listing.since or "")
-        reading = _Reading(settings.dssp, assigned_by(settings.dssp), since, settings.worst_resolution, with_atoms)
-        keys = {
-            entry: fingerprint(ascii(files[entry].name), files[entry].version, repr(reading), package.VERSION)
-            for entry in entries
-        }
-        results: dict[str, EntryRows | Problem] = {
-            entry: rows for entry in entries if (rows := cache.get(keys[entry], EntryRows))
-        }
+
+        def is_fit(header: EntryHeader) -> bool:
+            """Only a target needs states. Entries of low resolution are among the largest."""
+            return header.resolution <= worst and not "" < header.released < since
+
+        def read(file: _File) -> EntryRows | Problem:
+            if (here := assigned_by(dssp)) != program:
+                cause = f"it has {here}, where this machine has {program}."
+                raise InputError.at("a worker", None, cause, "Install the same versions on every machine.")
+            try:
+                return read_entry(file.content, file.name, dssp, structures=with_atoms, needs_states=is_fit)
+            except InputError as error:
+                return error.problems[0]
+
+        cache, how = Cache(self.collection.cache / "structures"), (program, since, worst, with_atoms, package.VERSION)
+        keys = {entry: fingerprint(ascii(files[entry].name), files[entry].version, how) for entry in entries}
+        results: dict[str, EntryRows | Problem]
+        results = {entry: rows for entry in entries if (rows := cache.get(keys[entry], EntryRows))}
         if unread := {files[entry].name: entry for entry in sorted(entries - results.keys())}:
             self.notify(f"Reading {len(unread):,} structures.")
 
@@ -157,8 +139,7 @@ class Intake:
                 except InputError as error:
                     results[entry] = error.problems[0]
 
-        read = self.workers.run(reading.read, fetched(), _lost)
-        for file, result in tracked(read, "Reading structures", len(unread)):
+        for file, result in tracked(self.workers.run(read, fetched(), _lost), "Reading structures", len(unread)):
             results[entry := unread[file.name]] = result
             if isinstance(result, EntryRows):
                 cache.put(keys[entry], result)
@@ -168,7 +149,8 @@ class Intake:
         """Whether it was left out for a reason that still holds, so that it need not be downloaded again."""
         reason = self.left_out.reason(entry)
         if reason == LOW_RESOLUTION:
-            return self.left_out.resolution(entry) > self.collection.settings.worst_resolution
+            resolution = pd.to_numeric(self.left_out.entries[entry][0]["resolution"], errors="coerce")
+            return bool(resolution > self.collection.settings.worst_resolution)
         return reason == OBSOLETE and entry in self.listing.obsolete
 
     def _why_no_target(self, entry: str, rows: EntryRows) -> str:

@@ -36,13 +36,6 @@ class LeftOut:
     def reason(self, entry: str) -> str:
         return self.entries[entry][0]["reason"] if entry in self.entries else ""
 
-    def resolution(self, entry: str) -> float:
-        """In Å, or 0 where the table does not tell."""
-        try:
-            return float(self.entries[entry][0]["resolution"])
-        except ValueError:
-            return 0
-
     def add(self, entry: str, reason: str, date: datetime.date, chains: Mapping[str, ChainRow]) -> None:
         """Without `chains`, it keeps the rows that it has."""
         if self.reason(entry) == reason:

@@ -22,6 +22,7 @@ class Runnable:
 
     name: str
     predictor: Predictor
+    folder: Path  # in which its command runs
     about: Method
     protocol: Protocol | None
     key: str  # changes with whatever is known to change its answers
@@ -38,14 +39,17 @@ def prepare_methods(collection: Collection, *, on_this_machine: bool = True) -> 
         raise SitegenError("\n".join(problems))
     methods = []
     for group, predictor in collection.settings.methods.items():
-        programs = list(map(sha256_of, _program_files(predictor, collection.folder))) if predictor.command else []
+        files = [collection.folder / word for word in predictor.command[1:] if word.lower().endswith(_SCRIPTS)]
+        if predictor.command and (program := _executable(predictor, collection.folder)):
+            files.append(Path(program))
+        programs = [sha256_of(file) for file in files if os.access(file, os.R_OK) and file.is_file()]
         how = (predictor.command, programs, predictor.server, predictor.version, predictor.format)
         reading = [setting for setting in (predictor.category, predictor.states) if setting]
         for name, variant in collection.variants[group].items():
             protocol = prepare_protocol(variant, collection.cache / "alignments") if variant else None
             key = fingerprint(how, protocol.key if protocol else None, *reading)
             about = predictor.about(variant, name.removeprefix(group).removeprefix("-"))
-            methods.append(Runnable(name, predictor, about, protocol, key))
+            methods.append(Runnable(name, predictor, collection.folder, about, protocol, key))
     return methods
 
 
@@ -65,10 +69,3 @@ def _problems(collection: Collection, on_this_machine: bool) -> Iterator[str]:
 def _executable(predictor: Predictor, folder: Path) -> str | None:
     program = predictor.command[0]
     return shutil.which(folder / program if os.sep in program else program)
-
-
-def _program_files(predictor: Predictor, folder: Path) -> list[Path]:
-    """The command's program and the scripts among its words."""
-    files = [folder / word for word in predictor.command[1:] if word.lower().endswith(_SCRIPTS)]
-    files += [Path(program)] if (program := _executable(predictor, folder)) else []
-    return [file for file in files if os.access(file, os.R_OK) and file.is_file()]

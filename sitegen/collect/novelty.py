@@ -1,6 +1,6 @@
 """Which chains have no homologue among the structures that came before them."""
 
-from collections.abc import Container, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
 
 from sitegen.collect.settings import Collection, is_web_address
 from sitegen.common.errors import InputError
@@ -40,21 +40,17 @@ class Known:
             known_sha256=sha256_of(self.file) if self.file else "",
         )
 
-    def check(self, chains: Mapping[str, ChainRow], later: Container[str], workers: Workers) -> None:
+    def check(self, chains: Mapping[str, ChainRow], later: set[str], workers: Workers) -> None:
         """Mark the novelty of the collection's `chains`. `later` are the entries released after its date."""
         known, unchecked = self._sequences(chains, later), sum(not row.get("novel") for row in chains.values())
         self.notify(f"Checking the novelty of {unchecked:,} chains, with {len(known):,} known sequences.")
         mark_novelty(chains, known, workers, threshold=self.settings.distance, evalue=self.settings.evalue)
 
-    def _sequences(self, chains: Mapping[str, ChainRow], later: Container[str]) -> dict[str, str]:
+    def _sequences(self, chains: Mapping[str, ChainRow], later: set[str]) -> dict[str, str]:
         if not self.file:
             return {}
-        proteins, entries = read_proteins(self.file), set(map(entry_of_chain, chains))
-        own = {
-            name
-            for name in proteins.sequences
-            if name in chains or (entry := entry_of_sequence(name)) in entries or entry in later
-        }
+        proteins, entries = read_proteins(self.file), {*map(entry_of_chain, chains), *later}
+        own = {name for name in proteins.sequences if name in chains or entry_of_sequence(name) in entries}
         if not own or self.settings.own_entries == "count":
             return proteins.sequences
         # A list of the whole PDB holds the collection's entries, which count from their release dates instead.
@@ -66,9 +62,8 @@ class Known:
                 'them, as in a training set, or own_entries = "ignore" if this file merely lists the whole PDB.'
             )
             raise InputError.at(self.file, None, cause, remedy)
-        self.notify(
-            f"{self.file.name} holds {len(own):,} sequences of the collection's own entries, which are ignored."
-        )
+        ignored = f"{len(own):,} sequences of the collection's own entries"
+        self.notify(f"{self.file.name} holds {ignored}, which are ignored.")
         return {name: sequence for name, sequence in proteins.sequences.items() if name not in own}
 
 
@@ -84,26 +79,17 @@ def mark_novelty(
 
     A chain is compared with the `known` sequences, and with the chains before it by release date and then id.
     """
-    first_names: dict[str, str] = {}
-    for name, sequence in known.items():
-        first_names.setdefault(sequence, name)
-    unchecked: dict[str, tuple[str, int]] = {}  # each chain's sequence, and how many distinct ones come before it
-    for chain in sorted(chains, key=lambda chain: precedence(chain, chains[chain])):
-        sequence = chains[chain]["sequence"]
-        if not chains[chain].get("novel"):
-            unchecked[chain] = sequence, len(first_names)
-        first_names.setdefault(sequence, chain)
-    targets, names = list(first_names), list(first_names.values())
-    hits = nearest_hits(list(unchecked.values()), targets, workers, threshold=threshold, evalue=evalue)
-    for chain, hit in zip(unchecked, hits, strict=True):
-        row = chains[chain]
-        row.update(novel="true", homologue="", identity="", hssp_distance="")
-        if hit:
-            row.update(homologue=names[hit.target], identity=f"{hit.identity:.1f}", hssp_distance=f"{hit.distance:.2f}")
-        if hit and hit.is_homologue:
-            row["novel"] = "false"
-        elif superseded := row.get("supersedes"):  # whose sequence may be nowhere to be had
-            row.update(novel="false", homologue=superseded.split()[0], identity="", hssp_distance="")
+    names = [*known, *sorted(chains, key=lambda chain: precedence(chain, chains[chain]))]
+    targets = [*known.values(), *(chains[chain]["sequence"] for chain in names[len(known) :])]
+    unchecked = [at for at in range(len(known), len(names)) if not chains[names[at]].get("novel")]
+    hits = nearest_hits([(targets[at], at) for at in unchecked], targets, workers, threshold=threshold, evalue=evalue)
+    for at, hit in zip(unchecked, hits, strict=True):
+        row, is_homologue = chains[names[at]], hit and hit.is_homologue
+        row.update(novel="false" if is_homologue else "true", homologue="", identity="", hssp_distance="")
+        if not is_homologue and (superseded := row.get("supersedes")):  # whose sequence may be nowhere to be had
+            row.update(novel="false", homologue=superseded.split()[0])
+        elif hit:
+            row.update(hit.cells, homologue=names[hit.target])
 
 
 def precedence(chain: str, row: ChainRow) -> tuple[str, str]:

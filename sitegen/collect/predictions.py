@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 
 import msgspec
@@ -21,21 +20,21 @@ from sitegen.common.process import Failed
 from sitegen.homology.nearest import training_matches
 from sitegen.snapshot.editor import Cells, EditedTable, Editor
 from sitegen.snapshot.kinds import KINDS
-from sitegen.snapshot.model import NOT_SEARCHED
+from sitegen.snapshot.model import NOT_SEARCHED, Snapshot
 
 SAME_PROTEIN = 95  # percent identity
 
 
-@dataclass
 class Filling:
-    """Brings each method's table in a draft up to date with the draft's chains."""
+    """Brings each method's table in a draft up to date with its chains. The draft carries `earlier` forward."""
 
-    draft: Editor
-    earlier: Editor | None  # the snapshot that the draft carries forward
-    collection: Collection
-    obsolete: Container[str] = ()  # entries
-    failures: Counter[str] = field(default_factory=Counter)  # chains, by method
-    predicted: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # in this run, likewise
+    def __init__(
+        self, draft: Editor, earlier: Snapshot | None, collection: Collection, obsolete: Container[str] = ()
+    ) -> None:
+        self.draft, self.collection, self.obsolete = draft, collection, obsolete
+        self.earlier = Editor(earlier) if earlier else Editor.empty(draft.settings.date)
+        self.failures: Counter[str] = Counter()  # chains, by method
+        self.predicted: defaultdict[str, set[str]] = defaultdict(set)  # in this run, likewise
 
     def drop_outdated(self, method: Runnable, *, has_changed: bool) -> None:
         """Forget the predictions that no longer are what the method's name says.
@@ -52,11 +51,10 @@ class Filling:
                 "Its answers to announcements stay; to rank the new one apart from them, give it a name of its own."
             )
             outdated = list(table)
-            if self.earlier:
-                self.earlier.predictions.pop(name, None)
+            self.earlier.predictions.pop(name, None)
         elif table and has_changed:
             self.collection.notify(f"{name} has changed. Earlier weeks' predictions stay until its version does.")
-            published = self._published(method)
+            published: Mapping[str, Mapping[str, str]] = self.earlier.predictions.get(name, {})
             outdated = [chain for chain in table if chain not in published or published[chain]["failure"]]
         for chain in outdated:
             if not table[chain]["answered"]:
@@ -65,13 +63,12 @@ class Filling:
 
     def drop_unfounded_blindness(self, method: Runnable) -> None:
         """A row that says `true` with no evidence behind it must not decide the headline."""
-        if method.predictor.trained_until is None:
-            table = self.draft.method(method.name)
-            if rows := [row for row in table.values() if row["blind"] == "true" and not row["answered"]]:
-                count = f"{len(rows):,} of {method.name}'s predictions"
-                self.collection.notify(f"{count} no longer count as blind: set trained_until.")
-            for row in rows:
-                row["blind"] = ""
+        rows = () if method.predictor.trained_until else self.draft.method(method.name).values()
+        if unfounded := [row for row in rows if row["blind"] == "true" and not row["answered"]]:
+            count = f"{len(unfounded):,} of {method.name}'s predictions"
+            self.collection.notify(f"{count} no longer count as blind: set trained_until.")
+        for row in unfounded:
+            row["blind"] = ""
 
     def lacking(self, method: Runnable) -> list[str]:
         """The chains that it is asked about, and has not predicted or has failed on."""
@@ -84,12 +81,9 @@ class Filling:
             and (method.predictor.fill_earlier or not self._came_first(chain, method))
         ]
 
-    def _published(self, method: Runnable) -> Mapping[str, Mapping[str, str]]:
-        return self.earlier.predictions.get(method.name, {}) if self.earlier else {}
-
     def _came_first(self, chain: str, method: Runnable) -> bool:
         """Whether the chain was published before the method was asked about it."""
-        return self.earlier is not None and chain in self.earlier.chains and chain not in self._published(method)
+        return chain in self.earlier.chains and chain not in self.earlier.predictions.get(method.name, {})
 
     def _sequence(self, chain: str) -> str:
         return self.draft.chains[chain]["sequence"]

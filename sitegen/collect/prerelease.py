@@ -7,7 +7,6 @@ for that release, and a folder for each method.
 import datetime
 import re
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,17 +18,17 @@ from sitegen.collect import clock, series
 from sitegen.collect.answers import Answer
 from sitegen.collect.archive import Downloads, without_password
 from sitegen.collect.asking import Question, ask_methods
+from sitegen.collect.intake import single_chains
 from sitegen.collect.left_out import LeftOut
 from sitegen.collect.listing import read_file
 from sitegen.collect.methods import prepare_methods
-from sitegen.collect.novelty import ChainRow, Known
+from sitegen.collect.novelty import Known
 from sitegen.collect.settings import Collection, is_web_address
 from sitegen.collect.workers import start_workers
 from sitegen.common import limits
 from sitegen.common.cache import fingerprint
 from sitegen.common.errors import InputError, SitegenError, quoted
 from sitegen.common.files import write_whole
-from sitegen.common.parallel import Workers
 from sitegen.common.pdb_ids import PDB_ID, entry_of_chain, extended
 from sitegen.common.process import Failed
 from sitegen.common.tables import SEPARATORS, TITLE_LINES, column_name
@@ -38,7 +37,6 @@ from sitegen.snapshot.read import read_snapshot
 from sitegen.structures.entry import SHORTEST
 
 ADDRESS = "https://www.wwpdb.org/files/new_release_structure_sequence_canonical.tsv"
-LARGEST = 100_000_000  # bytes; a week's list has under a million
 _REMEDY = f"Set prerelease to {ADDRESS}, or to a copy of that file."
 
 Announcement = dict[str, list[str]]  # distinct sequences by extended id
@@ -63,7 +61,7 @@ def predict_announced(collection: Collection, jobs: int | None, scheduler: str |
     # Not the snapshots' own lock: a slow method must not hold up Wednesday.
     with series.locked(collection.records), start_workers(jobs, scheduler) as workers:
         snapshots = series.list_snapshots(collection.snapshots)
-        chains = dict(Editor(series.load(snapshots[-1][0], read_snapshot)).chains) if snapshots else {}
+        chains = single_chains(Editor(series.load(snapshots[-1][0], read_snapshot))) if snapshots else {}
         left_out, early = LeftOut(collection.records), EarlyAnswers(collection.records)
         released = {*map(entry_of_chain, chains), *left_out.entries}
         announcement = {entry: sequences for entry, sequences in announcement.items() if entry not in released}
@@ -76,7 +74,10 @@ def predict_announced(collection: Collection, jobs: int | None, scheduler: str |
         }
         result = Prereleased(early.folder / str(release), release, len({row["sequence"] for row in rows.values()}))
         if any(method.predictor.wanted_novelty is not None for method in methods):
-            _foresee_novelty(rows, left_out.chains(chains) | chains, known, workers)
+            known.check({**left_out.chains(chains), **chains, **rows}, set(), workers)
+            for row in rows.values():
+                if row["homologue"] in rows:  # that one may yet be withdrawn, so it settles nothing
+                    row["novel"] = ""
         questions = {
             (method.name, row["sequence"]): chain
             for method in methods
@@ -120,8 +121,6 @@ def _fetch_announcement(collection: Collection) -> Announcement:
 
 def parse_announcement(content: bytes, file: str) -> Announcement:
     """Rows of an id, a number and a sequence, under a header that the wwPDB may omit."""
-    if len(content) > LARGEST:
-        raise InputError.at(file, None, f"it holds more than the limit of {LARGEST:,} bytes.", _REMEDY)
     announced: dict[str, dict[str, None]] = {}
     id_at, sequence_at = 0, 2
     for number, line in enumerate(content.decode("utf-8-sig", "replace").splitlines(), 1):
@@ -147,20 +146,6 @@ def _may_be_target(sequence: str) -> bool:
     """The list does not mark nucleic acids, but no protein of such a length makes do with their letters."""
     is_protein = not set(sequence) <= set("ACGTUINX")
     return is_protein and len(sequence) >= SHORTEST and 2 * sequence.count("X") < len(sequence)
-
-
-def _foresee_novelty(
-    rows: Mapping[str, ChainRow], earlier: Mapping[str, ChainRow], known: Known, workers: Workers
-) -> None:
-    """Mark the novelty of the announced `rows`. A homologue among them may yet be withdrawn, so it settles nothing."""
-    settled = {
-        chain: {name: row.get(name, "") for name in ("sequence", "released", "collected")} | {"novel": "true"}
-        for chain, row in earlier.items()
-    }
-    known.check(settled | dict(rows), set(), workers)
-    for row in rows.values():
-        if row["homologue"] in rows:
-            row["novel"] = ""
 
 
 class EarlyAnswers:

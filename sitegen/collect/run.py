@@ -53,7 +53,10 @@ def run_collection(collection: Collection, date: datetime.date, jobs: int | None
         if any(day > date for day in folders):
             raise SitegenError(f"{snapshots[-1][0]} is newer than {date}. Give a later date, or move it away.")
         earlier = series.load(folders[earlier_dates[-1]], read_sealed) if earlier_dates else None
-        draft = Editor(current) if current else series.carried_forward(earlier, date)
+        draft = Editor(source) if (source := current or earlier) else Editor.empty(date)
+        if not current:  # a new snapshot is no correction, though the one before may be
+            draft.describe({"date": date, "revision": 1, "reason": ""})
+            draft.in_parts = True
         result = Collected(folders.get(date, collection.snapshots / draft.settings.name))
         if not current and result.snapshot.exists() and (result.snapshot.is_file() or not is_empty(result.snapshot)):
             raise SitegenError(f"{result.snapshot} exists, but is not the snapshot of {date}. Move it away.")
@@ -73,7 +76,7 @@ def run_collection(collection: Collection, date: datetime.date, jobs: int | None
         intake = Intake(draft, collection, _listing(collection, date, earlier_dates, stack), workers)
         _update_chains(intake, result)
         _update_novelty(intake, known, has_changed="novelty" in changed)
-        filling = Filling(draft, Editor(earlier) if earlier else None, collection, intake.obsolete())
+        filling = Filling(draft, earlier, collection, intake.obsolete())
         _update_predictions(filling, intake, methods, changed)
         result.failures = filling.failures
 
@@ -122,19 +125,24 @@ def _listing(collection: Collection, date: datetime.date, earlier: list[datetime
 
 
 def _update_chains(intake: Intake, result: Collected) -> None:
+    """Without `mix_dssp`, only a new version of the program that assigned the states so far may add to them."""
     draft, settings = intake.draft, intake.collection.settings
-    had_chains, programs = bool(draft.chains), ""
-    if settings.structures:
-        programs = series.dssp_programs(draft, assigned_by(settings.dssp), mix=settings.mix_dssp)
+    program = assigned_by(settings.dssp)
+    before = (draft.settings.assigned_by or "unrecorded") if draft.chains else ""
+    is_other = before not in ("", "unrecorded") and program.split()[0].lower() not in before.lower()
+    if is_other and settings.structures and not settings.mix_dssp:
+        raise SitegenError(
+            f"This collection's states were assigned by {before}, but its settings ask for {program}.\n"
+            "Set dssp back, or start a new folder of snapshots, or set mix_dssp = true to use both."
+        )
     result.removed, result.added = intake.remove_chains(), intake.add_chains()
     result.skipped, result.left_out = intake.skipped, intake.left_out.counts(intake.date)
-    if result.left_out:
-        counts = "; ".join(f"{reason}: {count:,}" for reason, count in sorted(result.left_out.items()))
+    if counts := "; ".join(f"{reason}: {count:,}" for reason, count in sorted(result.left_out.items())):
         intake.notify(f"Entries left out: {counts}. See {intake.left_out.path}")
-    if result.added:
-        if had_chains and programs != draft.settings.assigned_by:
-            intake.notify(f"The snapshot's states now come from several DSSP programs: {programs}.")
-        draft.describe({"assigned_by": programs})
+    if result.added and program not in map(str.strip, before.split(";")):
+        draft.describe({"assigned_by": f"{before}; {program}" if before else program})
+        if before:
+            intake.notify(f"The snapshot's states now come from several DSSP programs: {before}; {program}.")
 
 
 def _update_novelty(intake: Intake, known: Known, *, has_changed: bool) -> None:

@@ -1,6 +1,5 @@
-"""A collection's snapshots: their lock and their order, and what is carried from each to the next."""
+"""A collection's snapshots: their lock and their order, and the corrections that are carried forward."""
 
-import datetime
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -13,7 +12,6 @@ from sitegen.common.messages import Notify
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import finish_pending
 from sitegen.snapshot.layout import is_snapshot
-from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.seal import current_checksums
 from sitegen.snapshot.settings import Settings, read_settings
 
@@ -47,14 +45,6 @@ def list_snapshots(folder: Path) -> list[tuple[Path, Settings]]:
     return sorted(found, key=lambda item: (item[1].date, item[1].revision, item[0].name == item[1].name))
 
 
-def carried_forward(earlier: Snapshot | None, date: datetime.date) -> Editor:
-    """A draft of this date with all that `earlier` holds. It is no correction, though `earlier` may be."""
-    draft = Editor(earlier) if earlier else Editor.empty(date)
-    draft.describe({"date": date, "revision": 1, "reason": ""})
-    draft.in_parts = True
-    return draft
-
-
 def keep_corrections(draft: Editor, snapshots: Sequence[tuple[Path, Settings]], notify: Notify) -> None:
     """The draft may descend from a release that was corrected since.
 
@@ -72,16 +62,3 @@ def keep_corrections(draft: Editor, snapshots: Sequence[tuple[Path, Settings]], 
             faulty = current_checksums(original).items() - current_checksums(folder).items()
             if files := sorted(file for file, _ in faulty & draft.before.checksums.items()):
                 notify(f"{folder.name} corrected {', '.join(files)}, but this snapshot lacks that. Correct it too.")
-
-
-def dssp_programs(draft: Editor, program: str, *, mix: bool) -> str:
-    """The draft's `assigned_by` once `program` has added chains. Without `mix`, only a new version may join."""
-    recorded = [part.strip() for part in draft.settings.assigned_by.split(";") if part.strip()]
-    if not draft.chains:
-        return program
-    if recorded and not mix and program.split()[0].lower() not in draft.settings.assigned_by.lower():
-        raise SitegenError(
-            f"This collection's states were assigned by {draft.settings.assigned_by}, but its settings ask for "
-            f"{program}.\nSet dssp back, or start a new folder of snapshots, or set mix_dssp = true to use both."
-        )
-    return "; ".join(dict.fromkeys([*(recorded or ["unrecorded"]), program]))

@@ -54,16 +54,15 @@ class _Cluster(Workers):
     ) -> Iterator[tuple[Item, Result]]:
         from distributed import KilledWorker
 
+        def room() -> int:  # for tasks under way; asked again and again, since a cluster may grow
+            return max(2 * sum(self.client.nthreads().values()), 16)
+
         submit = self.client.get_executor(pure=False).submit
         # As an argument of its own, an item's lists and tuples would be taken by Dask for a graph of tasks.
-        for item, future in submitted(lambda item: submit(partial(work, item)), items, self._room, in_order=False):
+        for item, future in submitted(lambda item: submit(partial(work, item)), items, room, in_order=False):
             if not isinstance(future.exception(), KilledWorker):
                 yield item, future.result()
             elif lost:
                 yield item, lost(item)
             else:
                 raise worker_died()
-
-    def _room(self) -> int:
-        """How many tasks may be under way. Asked again and again, since a cluster may grow."""
-        return max(2 * sum(self.client.nthreads().values()), 16)

@@ -1,18 +1,18 @@
 """The sequences to search among, from FASTA."""
 
 import gzip
-import re
+import math
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, quoted
-from sitegen.common.sequences import fasta_entries, first_word
+from sitegen.common.sequences import first_word
 
-_NOT_A_RESIDUE = re.compile(r"[^A-Za-z]")
-_LAYOUT = re.compile(r"[\s*.0-9-]+")
-_REMEDY = "Give protein sequences in FASTA, plain or gzipped."
+_LAYOUT = str.maketrans("", "", "*.-0123456789")
+_REMEDY = "Give protein sequences in FASTA, plain or gzipped. `blastdbcmd -entry all` makes it from a BLAST database."
 
 
 class Proteins(NamedTuple):
@@ -24,35 +24,40 @@ def read_proteins(path: Path) -> Proteins:
     """The nucleic acids of pdb_seqres.txt are left out."""
     known: dict[str, str] = {}
     from_wwpdb = True
-    for line, header, body in fasta_entries(_read(path)):
+    for line, header, sequence in fasta_records(path, limits.FILE_SIZE):
         if " mol:na" in header:
             continue
         from_wwpdb = from_wwpdb and " mol:protein" in header
-        sequence = body.replace("\n", "")
-        if not (sequence.isascii() and sequence.isalpha()):
-            sequence = _LAYOUT.sub("", body)
-            if wrong := _NOT_A_RESIDUE.search(sequence):
-                raise InputError.at(path, line, f"this sequence has the unknown letter {quoted(wrong[0])}.", _REMEDY)
         if len(sequence) > limits.CHAIN_LENGTH or len(known) == limits.CHAINS:
             cause = f"the limits are {limits.CHAINS:,} sequences, of {limits.CHAIN_LENGTH:,} residues each."
             raise InputError.at(path, line, cause, "Keep one record for each protein chain.")
         name = first_word(header)[: limits.ID_LENGTH]
         if not (name.isprintable() and name[:1].isalnum()):
             name = f"line {line}"
-        if sequence:
-            known[f"{name}|line {line}" if name in known else name] = sequence.upper()
+        known[f"{name}|line {line}" if name in known else name] = sequence
     if not known:
         raise InputError.at(path, None, "it holds no protein sequence.", _REMEDY)
     return Proteins(known, from_wwpdb)
 
 
-def _read(path: Path) -> str:
+def fasta_records(path: Path, most_bytes: float = math.inf) -> Iterator[tuple[int, str, str]]:
+    """Each sequence in capitals, after its heading's line and text. One at a time: a database may exceed memory."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
+    start, heading, sequence, size = 0, "", "", 0
     try:
         with opener(path, "rt", encoding="utf-8-sig", errors="replace") as stream:
-            text = "".join(piece for _ in range(limits.FILE_SIZE // 2**24 + 1) if (piece := stream.read(2**24)))
+            for number, line in enumerate(iter(lambda: stream.readline(limits.LINE_LENGTH), ""), 1):
+                if (size := size + len(line)) > most_bytes:
+                    raise InputError.at(path, None, f"it holds more than the limit of {most_bytes:,} bytes.", _REMEDY)
+                if line.startswith(">"):
+                    if sequence:
+                        yield start, heading, sequence
+                    start, heading, sequence = number, line[1:], ""
+                elif start and (letters := "".join(line.split()).translate(_LAYOUT)):
+                    if not (letters.isascii() and letters.isalpha()):
+                        raise InputError.at(path, number, f"{quoted(line.strip())} is not a sequence.", _REMEDY)
+                    sequence += letters.upper()
     except (OSError, EOFError, zlib.error) as error:
         raise InputError.at(path, None, f"it cannot be read ({error}).", _REMEDY) from None
-    if len(text) > limits.FILE_SIZE:
-        raise InputError.at(path, None, f"it holds more than the limit of {limits.FILE_SIZE:,} bytes.", _REMEDY)
-    return text
+    if sequence:
+        yield start, heading, sequence

@@ -54,28 +54,20 @@ class Query(NamedTuple):
 
 
 class Targets:
-    """They are indexed by the first task that needs it, where it runs."""
+    """Some of them, from the index `start` on. They are indexed by the first task that needs it, where it runs."""
 
-    def __init__(self, sequences: Sequence[str]) -> None:
-        self.sequences = sequences
+    def __init__(self, sequences: Sequence[str], start: int = 0) -> None:
+        self.sequences, self.start = sequences, start
 
     @cached_property
     def index(self) -> tuple[Words, pyopal.Database]:
-        scorable = [_scorable(sequence) for sequence in self.sequences]
-        return words_of(scorable), pyopal.Database(scorable)
+        texts = list(map(scorable, self.sequences))
+        return words_of(texts), pyopal.Database(texts)
 
 
-class AlignedCounts(NamedTuple):
-    identical: int
-    aligned: int  # residue pairs
-
-    @property
-    def identity(self) -> float:
-        return 100 * self.identical / max(self.aligned, 1)
-
-    @property
-    def distance(self) -> float:
-        return hssp_distance(self.identity, self.aligned)
+class Alignment(NamedTuple):
+    distance: float  # points above the HSSP curve
+    identity: float  # percent of the aligned pairs
 
 
 def least_score(length: int, residues: int, sequences: int, evalue: float) -> float:
@@ -93,38 +85,35 @@ def search(queries: Sequence[Query], targets: Targets) -> list[dict[int, float]]
     worth_aligning = candidates(texts, [query.least_score for query in queries], words)
     found: list[dict[int, float]] = []
     for query, text, flags in zip(queries, texts, worth_aligning, strict=True):
-        chosen = np.flatnonzero(flags[: query.before]).tolist()
+        chosen = np.flatnonzero(flags[: query.before - targets.start]).tolist()
         results = _ALIGNER.align(text, database.extract(chosen)) if chosen else []
-        scores = zip(chosen, (result.score for result in results), strict=True)
+        scores = ((targets.start + target, result.score) for target, result in zip(chosen, results, strict=True))
         found.append({target: score for target, score in scores if score >= query.least_score - NEAR_MISS})
     return found
 
 
-def significant_alignments(sequence: str, targets: Sequence[str], least: float) -> list[AlignedCounts | None]:
-    """The best local alignment with each target, or None where chance or composition explains its score.
+def significant_alignment(query: str, target: str, plain_score: float, least: float) -> Alignment | None:
+    """The best local alignment, or None where chance or composition explains its score.
 
     Where that of BLOSUM62 is not above the curve, one with adjusted scores, as blastp makes it, gets its turn.
     """
-    query, targets = without_tags(sequence), [_scorable(target) for target in targets]
-    plain = _ALIGNER.align(query, pyopal.Database(targets))
-    alignments: list[AlignedCounts | None] = []
-    for target, result, charge in zip(targets, plain, charges(query, targets), strict=True):
-        found = []
-        if result.score >= least:
-            is_copy = result.score >= NEARLY_WHOLE * min(_own_score(query), _own_score(target))
-            found += _alignments(query, target, SCORES - (0.0 if is_copy else charge), least)
-        if not any(alignment.distance > 0 for alignment in found):
-            needed = least - ADJUSTED_CALIBRATION + BIAS_MARGIN * charge
-            found += _alignments(query, target, adjusted_scores(query, target), needed)
-        alignments.append(max(found, key=lambda alignment: alignment.distance, default=None))
-    return alignments
+    query, target, found = without_tags(query), scorable(target), []
+    ours, theirs = _shares(query), _shares(target)
+    charge = _charge(ours, theirs)
+    if plain_score >= least:
+        is_copy = plain_score >= NEARLY_WHOLE * min(_own_score(query), _own_score(target))
+        found += _alignments(query, target, SCORES - np.float64(0 if is_copy else charge), least)
+    if not any(alignment.distance > 0 for alignment in found):
+        needed = least - ADJUSTED_CALIBRATION + BIAS_MARGIN * charge
+        found += _alignments(query, target, _adjusted_scores(ours, theirs), needed)
+    return max(found, key=lambda alignment: alignment.distance, default=None)
 
 
 def _own_score(sequence: str) -> int:
     return int(np.maximum(SCORES.diagonal()[encode(sequence)], 0).sum())
 
 
-def _alignments(query: str, target: str, scores: Floats, least: float) -> list[AlignedCounts]:
+def _alignments(query: str, target: str, scores: Floats, least: float) -> list[Alignment]:
     """The best local alignment, if it scores `least`."""
     tenths = np.clip(np.round(TENTHS * scores), -127, 127)  # they must fit in a byte
     matrix = ScoringMatrix(tenths.tolist(), BLOSUM62.alphabet)
@@ -136,40 +125,38 @@ def _alignments(query: str, target: str, scores: Floats, least: float) -> list[A
     # A step is a match (M), a mismatch (X), or a gap in the query (I) or in the target (D).
     steps = zip(result.alignment.replace("I", ""), query[result.query_start :], strict=False)
     pairs = [step for step, residue in steps if step != "D" and residue != "X"]
-    return [AlignedCounts(pairs.count("M"), len(pairs))]
+    identity = 100 * pairs.count("M") / max(len(pairs), 1)
+    return [Alignment(hssp_distance(identity, len(pairs)), identity)]
 
 
-def _scorable(sequence: str) -> str:
+def scorable(sequence: str) -> str:
+    """With X for the letters that the matrices lack."""
     return _NOT_SCORED.sub("X", sequence)
 
 
 def without_tags(sequence: str) -> str:
-    return _TAGS.sub(lambda tag: "X" * len(tag[0]), _scorable(sequence))
+    return _TAGS.sub(lambda tag: "X" * len(tag[0]), scorable(sequence))
 
 
-def _shares(sequences: Sequence[str]) -> Floats:
-    counts = np.array([np.bincount(encode(text), minlength=20)[:20] for text in sequences])
-    padded: Floats = counts + PSEUDOCOUNTS * _BACKGROUND / _BACKGROUND.sum()
-    shares: Floats = padded / padded.sum(axis=1, keepdims=True)
-    return shares
+def _shares(sequence: str) -> Floats:
+    counts = np.bincount(encode(sequence), minlength=20)[:20] + PSEUDOCOUNTS * _BACKGROUND / _BACKGROUND.sum()
+    return np.asarray(counts / counts.sum())
 
 
-def charges(query: str, targets: Sequence[str]) -> Floats:
-    """For each target, the points that each aligned pair must lose because it is rich in the query's residues.
+def _charge(ours: Floats, theirs: Floats) -> float:
+    """The points that each aligned pair must lose because the target is rich in the query's residues.
 
     The usual statistics hold where exp(lambda * score) averages one over chance pairs (Karlin & Altschul 1990).
     """
-    shares = _shares([query, *targets])
-    excess: Floats = np.log(shares[1:] @ (shares[0] @ _ODDS)) / GAPLESS_LAMBDA
-    return np.maximum(excess - USUAL_EXCESS + SURCHARGE * np.maximum(excess - STRONG_EXCESS, 0), 0)
+    excess = math.log(ours @ _ODDS @ theirs) / GAPLESS_LAMBDA
+    return max(excess - USUAL_EXCESS + SURCHARGE * max(excess - STRONG_EXCESS, 0), 0)
 
 
-def adjusted_scores(query: str, target: str) -> Floats:
+def _adjusted_scores(ours: Floats, theirs: Floats) -> Floats:
     """BLOSUM62 as it would be for proteins of these two compositions (Yu & Altschul 2005).
 
     The nearest pair frequencies with the given sums and entropy are a power of its odds, scaled by row and column.
     """
-    ours, theirs = _shares([query, target])
     pairs = chance = np.outer(ours, theirs)
     power = step = 1.0
     for _ in range(4):
@@ -185,15 +172,10 @@ def adjusted_scores(query: str, target: str) -> Floats:
     return scores
 
 
-def curve(aligned: int) -> float:
-    """The percent identity that lies on the HSSP curve (Rost 1999), for this many aligned residue pairs."""
-    if aligned <= 11:
-        return 100.0
-    if aligned > 450:
-        return 19.5
-    return 480 * math.pow(aligned, -0.32 * (1 + math.exp(-aligned / 1000)))
-
-
 def hssp_distance(identity: float, aligned: int) -> float:
-    """How many points a percent identity lies above the curve. Gaps are not among the `aligned` pairs."""
-    return identity - curve(aligned)
+    """How many points a percent identity lies above the HSSP curve (Rost 1999). Gaps are not among the `aligned`."""
+    if aligned <= 11:
+        return identity - 100
+    if aligned > 450:
+        return identity - 19.5
+    return identity - 480 * math.pow(aligned, -0.32 * (1 + math.exp(-aligned / 1000)))

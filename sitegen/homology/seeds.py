@@ -23,10 +23,7 @@ REACH = 24  # residues on each side of a word, for the second look
 BLOSUM62 = ScoringMatrix.from_name("BLOSUM62")
 _END = BLOSUM62.alphabet.index("*")
 _LETTERS = len(BLOSUM62.alphabet)
-_UNKNOWN = BLOSUM62.alphabet.index("X")
-_CODES = bytes(
-    BLOSUM62.alphabet.index(chr(byte)) if chr(byte) in BLOSUM62.alphabet else _UNKNOWN for byte in range(256)
-)
+_CODES = bytes.maketrans(BLOSUM62.alphabet.encode(), bytes(range(_LETTERS)))
 SCORES = np.array(BLOSUM62, np.int8)
 SCORES[_END, :] = SCORES[:, _END] = -100  # no extension runs on into the next sequence
 _SUMS = np.maximum(SCORES[:, None, :, None].astype(int) + SCORES[None, :, None, :], -100).astype(np.int8)
@@ -41,26 +38,33 @@ PairCodes = NDArray[np.uint16]  # each stands for two residues
 
 
 def encode(sequence: str) -> Codes:
-    """Rows of `SCORES`; the twenty amino acids come first."""
+    """Rows of `SCORES`, which must have every letter of the sequence. The twenty amino acids come first."""
     return np.frombuffer(sequence.encode().translate(_CODES), np.uint8)
 
 
 class Words(NamedTuple):
     """The words of some sequences, sorted, each with its surroundings, so that a scan reads memory in order."""
 
-    residues: Codes  # the sequences, with an end mark between them
-    pairs: PairCodes  # for each residue, one number for it and the next
+    pairs: PairCodes  # for each residue, one number for it and the next; an end mark parts the sequences
     owners: Places  # for each residue, the number of its sequence
-    starts: Places  # for each possible word, its first row in the next two
+    starts: Places  # for each possible word, its first row in the next three
+    words: Places
     places: Places
     contexts: PairCodes
 
 
 def words_of(sequences: Sequence[str]) -> Words:
+    """A word is five residues without the third, if those four are amino acids."""
     residues = encode("*" * REACH + "*".join(sequences) + "*" * REACH)
     pairs = residues[:-1].astype(np.uint16) * _LETTERS + residues[1:]
     owners = np.cumsum(residues == _END, dtype=np.int32) - REACH
-    return Words(residues, pairs, owners, *_sort_words(residues, pairs))
+    halves = np.where(np.maximum(residues[:-1], residues[1:]) < 20, residues[:-1] * np.int16(20) + residues[1:], -1)
+    at = np.flatnonzero((halves[:-3] >= 0) & (halves[3:] >= 0))
+    keys = np.sort((halves[at] * np.int64(400) + halves[at + 3]) << 32 | at)  # far faster than a stable `argsort`
+    words, places = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+    starts = np.searchsorted(words, np.arange(20**4 + 1, dtype=np.int32)).astype(np.int32)
+    contexts = np.stack([np.roll(pairs, -offset) for offset in _CONTEXT], axis=1).take(places, axis=0)
+    return Words(pairs, owners, starts, words, places, contexts)
 
 
 def candidates(queries: Sequence[str], least_scores: Sequence[float], targets: Words) -> NDArray[np.bool_]:
@@ -71,35 +75,6 @@ def candidates(queries: Sequence[str], least_scores: Sequence[float], targets: W
     return np.equal(best, _WORTH_ALIGNING)
 
 
-@compiled(leaf=True)
-def _word(codes: Codes, at: int) -> int:
-    """The number of the word that skips the third of five residues; -1 unless all four are amino acids."""
-    a, b, c, d = np.int64(codes[at]), np.int64(codes[at + 1]), np.int64(codes[at + 3]), np.int64(codes[at + 4])
-    return int(((a * 20 + b) * 20 + c) * 20 + d) if max(a, b, c, d) < 20 else -1
-
-
-@compiled()
-def _sort_words(residues: Codes, pairs: PairCodes) -> tuple[Places, Places, PairCodes]:
-    starts = np.zeros(20**4 + 2, np.int32)
-    for at in range(len(residues) - 4):
-        word = _word(residues, at)
-        if word >= 0:
-            starts[word + 2] += 1
-    for index in range(1, len(starts)):
-        starts[index] += starts[index - 1]
-    places = np.empty(starts[-1], np.int32)
-    for at in range(len(residues) - 4):
-        word = _word(residues, at)
-        if word >= 0:
-            places[starts[word + 1]] = at
-            starts[word + 1] += 1
-    contexts = np.empty((len(places), len(_CONTEXT)), np.uint16)
-    for row, at in enumerate(places):
-        for column, offset in enumerate(_CONTEXT):
-            contexts[row, column] = pairs[at + offset]
-    return starts, places, contexts
-
-
 @compiled()
 def _scan(queries: Words, targets: Words, allowances: NDArray[np.int64], best: NDArray[np.int8]) -> None:
     """Fills `best` with the score of each pair's best gapless stretch, or with _WORTH_ALIGNING."""
@@ -108,7 +83,7 @@ def _scan(queries: Words, targets: Words, allowances: NDArray[np.int64], best: N
     extended, owners = np.empty_like(seeds), np.empty_like(seeds)
     for number, at in enumerate(queries.places):
         query = queries.owners[at]
-        allowance, word, context = allowances[query], _word(queries.residues, at), queries.contexts[number]
+        allowance, word, context = allowances[query], queries.words[number], queries.contexts[number]
         count = _find_seeds(word, context, allowance, targets, seeds)
         count = _extend_seeds(queries.pairs, at, targets.pairs, seeds[:count], extended, WEAK_SCORE - allowance // 2)
         for seed in range(count):  # apart from the branches below, so that these reads from memory overlap

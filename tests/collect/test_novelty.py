@@ -13,7 +13,7 @@ from sitegen.common.errors import InputError
 from sitegen.common.parallel import Workers
 from sitegen.homology import nearest
 from sitegen.homology.proteins import read_proteins
-from sitegen.homology.search import Query, Targets, curve, search, significant_alignments
+from sitegen.homology.search import Query, Targets, hssp_distance, search, significant_alignment
 from support import BUNDLED, needs, rows_of
 
 
@@ -33,7 +33,7 @@ def real():
     [(11, 100), (20, 71.916), (50, 41.727), (100, 28.983), (200, 21.981), (450, 19.537), (451, 19.5)],
 )
 def test_curve(aligned, identity):
-    assert curve(aligned) == pytest.approx(identity, abs=5e-4)
+    assert hssp_distance(identity, aligned) == pytest.approx(0, abs=5e-4)
 
 
 def test_the_first_of_two_homologues_stays_novel():
@@ -93,8 +93,9 @@ def test_scores_and_identities_are_biopythons():
         target = mutated(query, 0.4, rng)
         best = aligner.align(query, target)[0]
         assert search([Query(query, 50, 1)], Targets([target])) == [{0: best.score}]
-        counts, (ours,) = best.counts(), significant_alignments(query, [target], 50)
-        assert ours == pytest.approx((counts.identities, counts.identities + counts.mismatches), abs=3)  # ties differ
+        counts, ours = best.counts(), significant_alignment(query, target, best.score, 50)
+        identity = 100 * counts.identities / (aligned := counts.identities + counts.mismatches)
+        assert ours == pytest.approx((hssp_distance(identity, aligned), identity), abs=1.5)  # ties differ
 
 
 def test_under_one_percent_of_shuffled_chains_get_a_homologue(real):
@@ -140,7 +141,7 @@ def test_known_sequences_as_people_save_them(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(">a\nAC\n>b\nA%C\n", "line 3: .*'%'"), ("ACDEF\n", "no protein sequence")]
+    ("text", "cause"), [(">a\nAC\n>b\nA%C\n", "line 4: 'A%C'"), ("ACDEF\n", "no protein sequence")]
 )
 def test_faulty_known_sequences(tmp_path, text, cause):
     (tmp_path / "known.fa").write_text(text)

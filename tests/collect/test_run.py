@@ -102,7 +102,8 @@ def test_what_a_folder_gives(lab):
     lab.add("6abc", sequence(6))
     (pdb / "README").write_text("Ours")
     assert {chain: row["sequence"] for chain, row in lab.collect().chains.items()} == {"1abc_A": sequence(1)}
-    assert [Path(problem.file).name for problem in lab.result.skipped] == ["3abc.cif", "4abc.pdb"]
+    assert [Path(problem.file).name for problem in lab.result.skipped] == ["3abc.cif"]
+    assert lab.result.left_out == {"computed model": 1, "obsolete": 1}
     (pdb / "obsolete.dat").write_text(
         " LIST OF OBSOLETE\nOBSLTE    09-JAN-24 1ABC     2ABC\nOBSLTE    09-FEB-24 2ABC\n"
     )

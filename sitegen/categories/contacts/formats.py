@@ -30,7 +30,7 @@ def read_predictions(file: str, content: bytes) -> list[Prediction]:
     if content.startswith((matrices.NPY, matrices.NPZ)):
         return [matrices.read_array(file, content)]
     if matrices.is_confidences(content):
-        return list(matrices.read_confidences(file, content))
+        return matrices.read_confidences(file, content)
     text = RawText(file, content)
     if b"\0" in content[:4096]:
         remedy = "Save it as UTF-8 text (not UTF-16 or a workbook), or with numpy.save. Pickles are never opened."
@@ -43,12 +43,12 @@ def read_predictions(file: str, content: bytes) -> list[Prediction]:
     if _CASP.match(first.text):
         return list(_read_casp(text))
     if lists.is_header(first):
-        return list(lists.read_with_header(text, first))
+        return lists.read_with_header(text, first)
     if lists.columns_of(first) is None and matrices.is_row(first):
         return [matrices.read_text(text, first)]
     end = _END.search(content, max(len(content) - 100, 0))
     above = takewhile(lambda line: line != first, text.lines())
-    return list(lists.read_plain(text, above, first, end.start() if end else len(content)))
+    return [lists.read_plain(text, above, first, end.start() if end else len(content))]
 
 
 def _shows_format(line: Line) -> bool:
@@ -97,5 +97,4 @@ def _read_casp(text: RawText) -> Iterator[Prediction]:
             raise text.fault(None, "it is truncated: its model has no END.", "If it is whole, add the line END.")
         if target not in targets:
             targets.add(target)
-            for prediction in lists.read_plain(text, sequence, line, start):
-                yield replace(prediction, id=target)
+            yield replace(lists.read_plain(text, sequence, line, start), id=target)

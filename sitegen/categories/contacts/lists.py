@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -73,15 +73,15 @@ def _kind(cell: str) -> str:
     return "a" if len(cell) == 1 else "?"
 
 
-def read_plain(text: RawText, above: Iterable[Line], first: Line, stop: int) -> Iterator[Prediction]:
+def read_plain(text: RawText, above: Iterable[Line], first: Line, stop: int) -> Prediction:
     """Lines of capitals above the rows are the sequence."""
     if (columns := columns_of(first)) is None:
         remedy = "Write each as `i j score` or `i j 0 8 score`, or name the columns i, j and score in a header."
         raise text.fault(first.start, "the row is not a pair of positions with a score.", remedy)
     words = (line.text.strip(" \t,;") for line in above)
     sequence = "".join(word.rstrip("*") for word in words if _SEQUENCE.fullmatch(word))
-    for prediction in _read_rows(text, first.start, stop, first.separator, columns):
-        yield replace(prediction, sequence=sequence or prediction.sequence)
+    (prediction,) = _read_rows(text, first.start, stop, first.separator, columns)
+    return replace(prediction, sequence=sequence or prediction.sequence)
 
 
 def _headings(line: Line) -> tuple[str, list[str]]:
@@ -94,7 +94,7 @@ def is_header(line: Line) -> bool:
     return any(map(_FIRST.fullmatch, names)) and any(map(_SECOND.fullmatch, names))
 
 
-def read_with_header(text: RawText, header: Line) -> Iterator[Prediction]:
+def read_with_header(text: RawText, header: Line) -> list[Prediction]:
     separator, names = _headings(header)
 
     def found(*wanted: str) -> tuple[int, ...]:
@@ -121,8 +121,8 @@ def read_with_header(text: RawText, header: Line) -> Iterator[Prediction]:
         segments=both("segment_i", "segment_j"),
         chain=found(*_CHAINS)[:1],
     )
-    for prediction in _read_rows(text, header.end, len(text.content), separator, columns):
-        yield replace(prediction, may_count_from_zero=header.text.strip() == _CCMPRED_HEADER)
+    predictions = _read_rows(text, header.end, len(text.content), separator, columns)
+    return [replace(one, may_count_from_zero=header.text.strip() == _CCMPRED_HEADER) for one in predictions]
 
 
 class _Chain:

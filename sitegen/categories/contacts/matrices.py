@@ -4,7 +4,6 @@ import io
 import math
 import re
 import zipfile
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import IO, Any
@@ -155,7 +154,7 @@ def is_confidences(content: bytes) -> bool:
     return content[:100].lstrip().startswith(b"{") and b'"contact_probs"' in content
 
 
-def read_confidences(file: str, content: bytes) -> Iterator[Prediction]:
+def read_confidences(file: str, content: bytes) -> list[Prediction]:
     """One for each chain of AlphaFold 3's. A modified residue has a token for each atom, and gets their highest."""
     try:
         stated = msgspec.json.decode(content, type=_Confidences)
@@ -166,13 +165,13 @@ def read_confidences(file: str, content: bytes) -> Iterator[Prediction]:
     except (ValueError, OverflowError, RecursionError) as error:
         cause = f"it cannot be read as AlphaFold 3's confidences ({str(error)[:200]})."
         raise InputError.at(file, None, cause, "Give the file as the program wrote it.") from None
-    polymers = {}
+    job, polymers = _AROUND_JOB.sub("", stem_of(file)), []
     for name in dict.fromkeys(stated.token_chain_ids):
         tokens = np.flatnonzero(chains == name)
         starts = np.flatnonzero(np.diff(residues[tokens], prepend=0))
         if len(starts) >= LEAST_SIZE:  # the others are ligands
-            polymers[name] = np.fmax.reduceat(np.fmax.reduceat(matrix[np.ix_(tokens, tokens)], starts), starts, axis=1)
+            own = np.fmax.reduceat(np.fmax.reduceat(matrix[np.ix_(tokens, tokens)], starts), starts, axis=1)
+            polymers.append(replace(_from_array(file, own), id=job, chain=name))
     if not polymers:
         raise InputError.at(file, None, f"it has no chain of {LEAST_SIZE} residues.", "Leave the file out.")
-    for name, own in polymers.items():
-        yield replace(_from_array(file, own), id=_AROUND_JOB.sub("", stem_of(file)), chain=name)
+    return polymers

@@ -1,26 +1,17 @@
 """A FASTA file as BLAST databases: one as it is, and one with misleading regions masked."""
 
 import functools
-import gzip
-import itertools
 import re
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
 
 from sitegen.collect.alignment.programs import blast_version, fasta, run, sequences_in
 from sitegen.common.cache import Cache, fingerprint
-from sitegen.common.errors import InputError, quoted
 from sitegen.common.files import sha256_of
 from sitegen.common.parallel import batched, in_threads, usable_cores
+from sitegen.homology.proteins import fasta_records
 
 NAME = "db"
 SEQUENCES_PER_BATCH = 5000
-NOT_RESIDUES = str.maketrans("", "", "*.-")
-REMEDY = (
-    "Give a FASTA file of proteins, plain or .gz, such as Swiss-Prot from UniProt. "
-    "To make one from a BLAST database: blastdbcmd -db NAME -entry all > NAME.fasta"
-)
 
 
 def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
@@ -28,7 +19,7 @@ def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
 
     def make(folder: Path) -> None:
         # Numbers replace the names, which may repeat or be too long for BLAST.
-        records = ((f"protein_{number}", sequence) for number, sequence in enumerate(read_sequences(source)))
+        records = ((f"protein_{number}", sequence) for number, (_, _, sequence) in enumerate(fasta_records(source)))
         batches = batched(records, SEQUENCES_PER_BATCH)
         copy = folder / "sequences.fasta"
         with copy.open("w") as output:
@@ -62,28 +53,3 @@ def mask(batch: list[tuple[str, str]]) -> list[tuple[str, str]]:
 def _digest(source: Path, _size: int, _modified: int) -> str:
     """The variants of a grid share a file, which is read again only if its size or time has changed."""
     return sha256_of(source)
-
-
-def read_sequences(source: Path) -> Iterator[str]:
-    """Each sequence of a FASTA file, in upper case; one at a time, since a database may exceed memory."""
-    opener = gzip.open if source.suffix == ".gz" else open
-    lines: list[str] | None = None
-    found = False
-    try:
-        with opener(source, "rt", encoding="utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(itertools.chain(file, [">"]), 1):
-                if line.startswith(">"):
-                    if lines:
-                        found = True
-                        yield "".join(lines)
-                    lines = []
-                elif letters := "".join(line.split()).translate(NOT_RESIDUES):
-                    if lines is None or not (letters.isascii() and letters.isalpha()):
-                        cause = f"{quoted(line.strip())} is neither a FASTA header nor the sequence below one."
-                        raise InputError.at(source, number, cause, REMEDY)
-                    lines.append(letters.upper())
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError.at(source, None, f"the database cannot be read ({reason}).", REMEDY) from None
-    if not found:
-        raise InputError.at(source, None, "the database holds no sequence.", REMEDY)

@@ -1,6 +1,5 @@
 """From hits to the members of a family: one row of letters each, under the query's residues, as found or realigned."""
 
-import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -11,9 +10,9 @@ import pyopal
 
 from sitegen.collect.alignment.database import NAME
 from sitegen.collect.alignment.programs import fasta, run, sequences_in
-from sitegen.collect.alignment.search import HIT_COLUMNS, BlastHit, Search, parse_hits, scoring_options
+from sitegen.collect.alignment.search import HIT_COLUMNS, BlastHit, Search, parse_hits
 from sitegen.collect.alignment.settings import Variant
-from sitegen.homology.search import hssp_distance
+from sitegen.homology.search import hssp_distance, scorable
 
 GAP = "-"
 MAX_IDENTITY_PERCENT = 80
@@ -67,8 +66,8 @@ def without_redundancy(sequence: str, members: Sequence[Member]) -> list[Member]
     return kept
 
 
-def realigned(members: Sequence[Member], search: Search, database: Path, iterated_database: Path) -> str:
-    """As FASTA, the rows that the variant's aligner gives the members, where it aligns any residue."""
+def realigned(members: Sequence[Member], search: Search, database: Path, iterated_database: Path) -> dict[str, str]:
+    """The rows that the variant's aligner gives the members, where it aligns any residue."""
     sequence, variant = search.sequence, search.variant
     regions = _matching_regions(sequence, members, database)
     if variant.realign == "smith-waterman":
@@ -78,7 +77,7 @@ def realigned(members: Sequence[Member], search: Search, database: Path, iterate
         rows = _by_profile(sequence, regions, variant, profile) if profile else {}
     else:
         rows = by_clustalw(sequence, regions, gradually=variant.realign == "clustalw-profile")
-    return fasta((protein, row) for protein, row in rows.items() if row.strip(GAP))
+    return {protein: row for protein, row in rows.items() if row.strip(GAP)}
 
 
 def _matching_regions(sequence: str, members: Sequence[Member], database: Path) -> dict[str, str]:
@@ -92,18 +91,17 @@ def _matching_regions(sequence: str, members: Sequence[Member], database: Path) 
     for (_, hit), protein in zip(members, proteins.split(), strict=True):
         after = len(sequence) - hit.query_start - len(hit.query.replace(GAP, ""))
         end = hit.subject_start + len(hit.subject.replace(GAP, "")) + after + MARGIN
-        regions[hit.protein] = _common_letters(protein[max(0, hit.subject_start - hit.query_start - MARGIN) : end])
+        regions[hit.protein] = scorable(protein[max(0, hit.subject_start - hit.query_start - MARGIN) : end])
     return regions
 
 
 def by_smith_waterman(sequence: str, regions: Mapping[str, str], variant: Variant) -> dict[str, str]:
     """The optimal local alignment of each member with the query."""
     # BLAST charges the opening on top of a gap's first residue; Opal's opening includes that residue.
-    aligner = pyopal.Aligner(
-        variant.matrix, gap_open=variant.gap_open + variant.gap_extend, gap_extend=variant.gap_extend
-    )
+    opening = variant.gap_open + variant.gap_extend
+    aligner = pyopal.Aligner(variant.matrix, gap_open=opening, gap_extend=variant.gap_extend)
     targets = pyopal.Database(list(regions.values()), aligner.alphabet)
-    results = aligner.align(_common_letters(sequence), targets, mode="full", algorithm="sw")
+    results = aligner.align(scorable(sequence), targets, mode="full", algorithm="sw")
     rows = {}
     for (protein, region), result in zip(regions.items(), results, strict=True):
         residues = iter(region[result.target_start :])
@@ -114,7 +112,7 @@ def by_smith_waterman(sequence: str, regions: Mapping[str, str], variant: Varian
 
 def by_clustalw(sequence: str, regions: Mapping[str, str], *, gradually: bool) -> dict[str, str]:
     """ClustalW with its defaults: along its guide tree or, `gradually`, adding one member at a time to the query."""
-    query, others = fasta([("query", _common_letters(sequence))]), fasta(regions.items())
+    query, others = fasta([("query", scorable(sequence))]), fasta(regions.items())
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if gradually:
@@ -131,11 +129,7 @@ def by_clustalw(sequence: str, regions: Mapping[str, str], *, gradually: bool) -
 
 def _by_profile(sequence: str, regions: Mapping[str, str], variant: Variant, profile: Path) -> dict[str, str]:
     """Each member's alignment with a PSI-BLAST profile, where psiblast finds one."""
-    options = [*scoring_options(variant), "-max_target_seqs", len(regions), "-max_hsps", 1, "-outfmt", HIT_COLUMNS]
+    options = [*variant.scoring, "-max_target_seqs", len(regions), "-max_hsps", 1, "-outfmt", HIT_COLUMNS]
     search = ["psiblast", "-in_pssm", profile.name, "-subject", "-", *options]
     table = run(*search, folder=profile.parent, text=fasta(regions.items()))
     return {member.best.protein: member.row for member in members_of(sequence, parse_hits(table))}
-
-
-def _common_letters(sequence: str) -> str:
-    return re.sub("[JOU]", "X", sequence)

@@ -31,19 +31,12 @@ def run(*command: object, folder: Path | None = None, text: str = "") -> str:
 
     Give files by relative names: BLAST splits some paths at spaces.
     """
-    arguments = [str(part) for part in command]
+    arguments, deadline = list(map(str, command)), _deadline.get()
     environment = os.environ | {"BLAST_USAGE_REPORT": "false"}  # or each call is reported to the NCBI
-    deadline = _deadline.get()
+    seconds = None if deadline is None else max(deadline - time.monotonic(), 0)
     try:
         done = subprocess.run(
-            arguments,
-            cwd=folder,
-            env=environment,
-            input=text,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=None if deadline is None else max(deadline - time.monotonic(), 0),
+            arguments, cwd=folder, env=environment, input=text, capture_output=True, errors="replace", timeout=seconds
         )
     except subprocess.TimeoutExpired:
         raise Failed("timeout", f"{arguments[0]} had not ended within search_timeout.") from None

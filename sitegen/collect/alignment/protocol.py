@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.collect.alignment.database import prepare_database, read_sequences
+from sitegen.collect.alignment.database import prepare_database
 from sitegen.collect.alignment.members import is_above_curve, members_of, realigned, without_redundancy
-from sitegen.collect.alignment.programs import blast_version, fasta, sequences_in
-from sitegen.collect.alignment.search import Search, ascii_profile, scoring_options
+from sitegen.collect.alignment.programs import blast_version, fasta
+from sitegen.collect.alignment.search import Search, ascii_profile
 from sitegen.collect.alignment.settings import USUAL_GAP_COSTS, Variant
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import InputError, SitegenError
+from sitegen.homology.proteins import fasta_records
 
 ALIGNMENT_FILE = "family.fasta"
 PROFILE_FILE = "family.pssm"
@@ -57,12 +58,10 @@ class Protocol:
 
         rows = {member.best.protein: member.row for member in members}
         if members and variant.realign != "none":
-            databases = self.database, self.iterated_database
-            folder = Cache(self.cache / "realigned").files(
-                fingerprint(self.key, sequence),
-                lambda to: (to / ALIGNMENT_FILE).write_text(realigned(members, search, *databases)),
-            )
-            rows |= sequences_in((folder / ALIGNMENT_FILE).read_text())
+            cache, key = Cache(self.cache / "realignments", expires=False), fingerprint(self.key, sequence)
+            if (better := cache.get(key, dict[str, str])) is None:
+                cache.put(key, better := realigned(members, search, self.database, self.iterated_database))
+            rows |= better
         return self._written({"query": sequence} | rows)
 
     def _written(self, rows: dict[str, str]) -> Family:
@@ -81,18 +80,14 @@ def prepare_protocol(variant: Variant, cache: Path) -> Protocol:
     """Format the variant's database in `cache`, and mask it if need be. Only the first call takes long."""
     source, cache = Path(variant.database), cache.absolute()
     plain = prepare_database(source, cache, masked=False)
-    iterated = prepare_database(source, cache, masked=True) if _uses_masking(variant) else plain
+    iterated = prepare_database(source, cache, masked=True) if variant.uses_masking else plain
     return Protocol(variant, cache, plain, iterated)
-
-
-def _uses_masking(variant: Variant) -> bool:
-    return variant.mask and (variant.iterations > 1 or variant.realign == "psiblast-profile")
 
 
 def alignment_problems(variants: Collection[Variant]) -> Iterator[str]:
     """A message for each missing program, unusable database and impossible gap cost."""
     programs = {"psiblast", "makeblastdb", "blastdbcmd"} if variants else set()
-    if any(map(_uses_masking, variants)):
+    if any(variant.uses_masking for variant in variants):
         programs |= {"segmasker", "ncoils"}
     if any(variant.realign.startswith("clustalw") for variant in variants):
         programs.add("clustalw")
@@ -102,11 +97,11 @@ def alignment_problems(variants: Collection[Variant]) -> Iterator[str]:
         yield f"The alignment protocol needs {program} on the PATH. On Debian or Ubuntu: apt install {package}"
     for database in dict.fromkeys(variant.database for variant in variants):
         try:
-            next(read_sequences(Path(database)))
+            if not next(fasta_records(Path(database)), None):
+                yield f"{database}: it holds no sequence. Give a FASTA file of proteins, such as Swiss-Prot."
         except InputError as error:
             yield str(error)
-    by_scoring = {tuple(scoring_options(variant)): variant for variant in variants}
-    for options, variant in by_scoring.items() if not missing else ():
+    for options, variant in {variant.scoring: variant for variant in variants if not missing}.items():
         try:
             ascii_profile(["MKLWEF"], *options)
         except SitegenError as error:

@@ -33,11 +33,6 @@ class BlastHit(NamedTuple):
     subject: str
 
 
-def scoring_options(variant: Variant) -> list[object]:
-    """The matrix and gap costs, as psiblast takes them."""
-    return ["-matrix", variant.matrix, "-gapopen", variant.gap_open, "-gapextend", variant.gap_extend]
-
-
 def parse_hits(table: str) -> list[BlastHit]:
     """The rows of psiblast's output in `HIT_COLUMNS`, best protein first."""
     rows = (line.split("\t") for line in table.splitlines() if "\t" in line)
@@ -63,25 +58,26 @@ class Search:
         profile = None
         included: set[str] = set()
         for _ in range(iterations - 1):
-            done = self._run_pass(database, profile, self.variant.h, REPORTED_EVALUE)
-            found = {hit.protein for hit in _hits_of(done) if hit.evalue < self.variant.h}
+            hits, following = self._run_pass(database, profile, self.variant.h, REPORTED_EVALUE)
+            found = {hit.protein for hit in hits if hit.evalue < self.variant.h}
             if found <= included:
                 break
-            profile, included = done / "profile.asn", found
+            profile, included = following, found
         return profile
 
     def hits(self, database: Path, profile: Path | None) -> list[BlastHit]:
         """What one pass with `profile` finds, up to the variant's E-value."""
         # Without masking, this pass is also the next iteration of a longer search.
         h = self.variant.h if profile and not self.variant.mask else USUAL_H
-        done = self._run_pass(database, profile, h, self.variant.evalue)
-        return [hit for hit in _hits_of(done) if hit.evalue <= self.variant.evalue]
+        hits, _ = self._run_pass(database, profile, h, self.variant.evalue)
+        return [hit for hit in hits if hit.evalue <= self.variant.evalue]
 
-    def _run_pass(self, database: Path, profile: Path | None, h: float, evalue: float) -> Path:
+    def _run_pass(self, database: Path, profile: Path | None, h: float, evalue: float) -> tuple[list[BlastHit], Path]:
+        """Its hits, and the profile for the next pass."""
         query = profile.read_text() if profile else fasta([("query", self.sequence)])
         options = [
             *("-in_pssm" if profile else "-query", "-"),
-            *scoring_options(self.variant),
+            *self.variant.scoring,
             *("-inclusion_ethresh", h, "-evalue", max(evalue, h, REPORTED_EVALUE)),
             *("-max_target_seqs", self.variant.max_hits, "-outfmt", HIT_COLUMNS),
         ]
@@ -91,11 +87,8 @@ class Search:
             table = run("psiblast", "-db", NAME, *options, *save, folder=database, text=query)
             (folder / "hits.tsv.gz").write_bytes(gzip.compress(table.encode(), compresslevel=1))
 
-        return Cache(self.cache / "searches").files(fingerprint(database.name, query, options), make)
-
-
-def _hits_of(done: Path) -> list[BlastHit]:
-    return parse_hits(gzip.decompress((done / "hits.tsv.gz").read_bytes()).decode())
+        done = Cache(self.cache / "searches").files(fingerprint(database.name, query, options), make)
+        return parse_hits(gzip.decompress((done / "hits.tsv.gz").read_bytes()).decode()), done / "profile.asn"
 
 
 def ascii_profile(rows: Sequence[str], *scoring: object) -> str:

@@ -9,9 +9,8 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from sitegen.common import limits
 from sitegen.snapshot.settings import Checker, Factor, Section
-
-MAX_VARIANTS = 1000
 
 EValue = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=1_000_000)]
@@ -52,6 +51,15 @@ class Variant(Section, frozen=True, kw_only=True):
         name = Path(self.database.removesuffix(".gz")).stem
         return msgspec.structs.asdict(self) | {"database": name}
 
+    @property
+    def scoring(self) -> tuple[object, ...]:
+        """The matrix and gap costs, as psiblast takes them."""
+        return "-matrix", self.matrix, "-gapopen", self.gap_open, "-gapextend", self.gap_extend
+
+    @property
+    def uses_masking(self) -> bool:
+        return self.mask and (self.iterations > 1 or self.realign == "psiblast-profile")
+
     def describe(self, text: str) -> str:
         """`text` with each `{setting}` replaced by its value, so that one label can serve a whole grid."""
         for key, value in self.factors.items():
@@ -68,8 +76,8 @@ def variants_of(method: str, table: Mapping[str, Any], folder: Path, checker: Ch
     lists = {key: values for key, values in table.items() if isinstance(values, list)}
     for key in (key for key in lists if not lists[key]):
         checker.fault(key, section, f"{key} is an empty list.", "Give it a value.")
-    if math.prod(map(len, lists.values())) > MAX_VARIANTS:
-        checker.fault("", section, f"the lists make more than {MAX_VARIANTS} variants.", "Shorten them.")
+    if math.prod(map(len, lists.values())) > limits.METHODS:
+        checker.fault("", section, f"the lists make more than {limits.METHODS} variants.", "Shorten them.")
     for combination in itertools.product(*lists.values()):
         chosen = {**table, **dict(zip(lists, combination, strict=True))}
         gap_open, gap_extend = USUAL_GAP_COSTS.get(str(chosen.get("matrix")), USUAL_GAP_COSTS["BLOSUM62"])

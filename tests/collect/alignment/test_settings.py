@@ -39,7 +39,7 @@ def test_each_matrix_brings_its_own_gap_costs():
     [
         ({"h": []}, "h is an empty list"),
         ({"database": ["a/db.fasta", "b/db.fasta"]}, "both be named m-db"),
-        ({"iterations": list(range(1, 101)), "evalue": list(range(1, 101))}, "more than 1000 variants"),
+        ({"iterations": list(range(1, 101)), "evalue": list(range(1, 101))}, "more than 200 variants"),
     ],
 )
 def test_impossible_grids_are_refused(settings, cause):
