@@ -47,8 +47,8 @@ class Words(NamedTuple):
 
     pairs: PairCodes  # for each residue, one number for it and the next; an end mark parts the sequences
     owners: Places  # for each residue, the number of its sequence
-    starts: Places  # for each possible word, its first row in the next three
-    words: Places
+    words: Places  # for each residue, the number of the word that starts there, or -1
+    starts: Places  # for each possible word, its first row in the next two
     places: Places
     contexts: PairCodes
 
@@ -58,13 +58,10 @@ def words_of(sequences: Sequence[str]) -> Words:
     residues = encode("*" * REACH + "*".join(sequences) + "*" * REACH)
     pairs = residues[:-1].astype(np.uint16) * _LETTERS + residues[1:]
     owners = np.cumsum(residues == _END, dtype=np.int32) - REACH
-    halves = np.where(np.maximum(residues[:-1], residues[1:]) < 20, residues[:-1] * np.int16(20) + residues[1:], -1)
-    at = np.flatnonzero((halves[:-3] >= 0) & (halves[3:] >= 0))
-    keys = np.sort((halves[at] * np.int64(400) + halves[at + 3]) << 32 | at)  # far faster than a stable `argsort`
-    words, places = (keys >> 32).astype(np.int32), keys.astype(np.int32)
-    starts = np.searchsorted(words, np.arange(20**4 + 1, dtype=np.int32)).astype(np.int32)
-    contexts = np.stack([np.roll(pairs, -offset) for offset in _CONTEXT], axis=1).take(places, axis=0)
-    return Words(pairs, owners, starts, words, places, contexts)
+    a, b, c, d = residues[:-4], residues[1:-3], residues[3:-1], residues[4:]
+    words = np.where((a < 20) & (b < 20) & (c < 20) & (d < 20), ((a * np.int32(20) + b) * 20 + c) * 20 + d, -1)
+    starts = np.cumsum(np.bincount(words[words >= 0] + 1, minlength=20**4 + 1), dtype=np.int32)
+    return Words(pairs, owners, words, starts, *_sort_words(words, starts.copy(), pairs))
 
 
 def candidates(queries: Sequence[str], least_scores: Sequence[float], targets: Words) -> NDArray[np.bool_]:
@@ -76,6 +73,19 @@ def candidates(queries: Sequence[str], least_scores: Sequence[float], targets: W
 
 
 @compiled()
+def _sort_words(words: Places, next_rows: Places, pairs: PairCodes) -> tuple[Places, PairCodes]:
+    places, contexts = np.empty(next_rows[-1], np.int32), np.empty((next_rows[-1], len(_CONTEXT)), np.uint16)
+    for at, word in enumerate(words):
+        if word >= 0:
+            places[next_rows[word]] = at
+            next_rows[word] += 1
+    for row, at in enumerate(places):
+        for column, offset in enumerate(_CONTEXT):
+            contexts[row, column] = pairs[at + offset]
+    return places, contexts
+
+
+@compiled()
 def _scan(queries: Words, targets: Words, allowances: NDArray[np.int64], best: NDArray[np.int8]) -> None:
     """Fills `best` with the score of each pair's best gapless stretch, or with _WORTH_ALIGNING."""
     diagonals = np.zeros(best.shape, np.int32)
@@ -83,7 +93,7 @@ def _scan(queries: Words, targets: Words, allowances: NDArray[np.int64], best: N
     extended, owners = np.empty_like(seeds), np.empty_like(seeds)
     for number, at in enumerate(queries.places):
         query = queries.owners[at]
-        allowance, word, context = allowances[query], queries.words[number], queries.contexts[number]
+        allowance, word, context = allowances[query], queries.words[at], queries.contexts[number]
         count = _find_seeds(word, context, allowance, targets, seeds)
         count = _extend_seeds(queries.pairs, at, targets.pairs, seeds[:count], extended, WEAK_SCORE - allowance // 2)
         for seed in range(count):  # apart from the branches below, so that these reads from memory overlap

@@ -1,5 +1,7 @@
 """Finds related sequences by the words, or k-mers, that they share."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,28 +15,23 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _BLOCK = 1 << 16  # words that are hashed at once
 
 
-def words_in(text: str, length: int = LONGEST_WORD) -> NDArray[np.uint64]:
-    """The word that starts at each position, as a number."""
-    padded = text.encode("ascii", "replace") + bytes(LONGEST_WORD)
-    overlapping = np.ndarray(max(0, len(text) - length + 1), "<u8", padded, strides=(1,))
-    return np.asarray(overlapping & np.uint64(256**length - 1))
+def words_in(text: str) -> NDArray[np.uint64]:
+    """The word of the longest length that starts at each position, as a number."""
+    return np.ndarray(max(0, len(text) - LONGEST_WORD + 1), "<u8", text.encode("ascii", "replace"), strides=(1,))
 
 
 def word_places(words: NDArray[np.uint64], text: str) -> Integers:
-    """Where any of these words of the longest length starts in a text, which may hold millions of residues."""
+    """Where any of these words starts in a text, which may hold millions of residues."""
 
     def hashes(values: NDArray[np.uint64]) -> Integers:
         return (values * _HASH_FACTOR >> np.uint64(64 - _HASH_BITS)).view(np.int64)
 
     is_wanted = np.zeros(1 << _HASH_BITS, np.bool_)
     is_wanted[hashes(words)] = True
-    places, found = [np.empty(0, np.int64)], [words[:0]]
-    for start in range(0, len(text), _BLOCK):
-        block = words_in(text[start : start + _BLOCK + LONGEST_WORD - 1])
-        likely = np.flatnonzero(is_wanted.take(hashes(block)))
-        places.append(start + likely)
-        found.append(block[likely])
-    return np.concatenate(places)[np.isin(np.concatenate(found), words)]
+    every = words_in(text)
+    blocks = (every[start : start + _BLOCK] for start in range(0, len(every) + 1, _BLOCK))
+    likely = np.flatnonzero(np.concatenate([is_wanted.take(hashes(block)) for block in blocks]))
+    return likely[np.isin(every[likely], words)]
 
 
 class WordIndex:
@@ -42,22 +39,13 @@ class WordIndex:
 
     def __init__(self, sequences: Sequence[str], length: int = LONGEST_WORD) -> None:
         self._length = length
-        stretches = [
-            (number, stretch[: len(stretch) // length * length])
-            for number, sequence in enumerate(sequences)
-            for stretch in sequence.replace("X", " ").split()
-        ]
-        words = words_in("".join(stretch for _, stretch in stretches), length)[::length]
-        counts = np.array([len(stretch) // length for _, stretch in stretches], np.int64)
-        order = np.argsort(words)
-        self._words = words[order]
-        self._owners = np.repeat(np.array([number for number, _ in stretches], np.int32), counts)[order]
+        self._owners: dict[str, list[int]] = defaultdict(list)
+        for number, sequence in enumerate(sequences):
+            for word in re.findall(rf"[^X\s]{{{length}}}", sequence):
+                self._owners[word].append(number)
 
     def sharing(self, sequence: str) -> list[int]:
         """The numbers of the sequences that have a word in this one. Those with the most come first."""
-        words = np.unique(words_in(sequence, self._length))
-        starts = np.searchsorted(self._words, words)
-        counts = np.searchsorted(self._words, words, "right") - starts
-        rows = np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
-        owners, shared = np.unique(self._owners[rows], return_counts=True)
-        return list(owners[np.argsort(-shared, kind="stable")].tolist())
+        words = {sequence[at : at + self._length] for at in range(len(sequence))}
+        shared = Counter(number for word in words for number in self._owners.get(word, ()))
+        return sorted(shared, key=lambda number: (-shared[number], number))

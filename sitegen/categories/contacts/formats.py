@@ -1,6 +1,7 @@
 """Tells the formats of contact predictions apart by their content, and reads any of them."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, takewhile
@@ -21,7 +22,7 @@ def recognises(content: bytes) -> bool:
         return matrices.holds_square_array(content)
     if matrices.is_confidences(content):
         return True
-    text = RawText("", content)
+    text = RawText("", content.removeprefix(BOM_UTF8))
     first = next(filter(_shows_format, takewhile(lambda line: line.start <= _HEAD, text.lines())), None)
     return first is not None and (not _is_row(first) or _starts_rows(text, first))
 
@@ -31,7 +32,7 @@ def read_predictions(file: str, content: bytes) -> list[Prediction]:
         return [matrices.read_array(file, content)]
     if matrices.is_confidences(content):
         return matrices.read_confidences(file, content)
-    text = RawText(file, content)
+    text = RawText(file, content.removeprefix(BOM_UTF8))
     if b"\0" in content[:4096]:
         remedy = "Save it as UTF-8 text (not UTF-16 or a workbook), or with numpy.save. Pickles are never opened."
         raise text.fault(None, f"this is {what_it_is(file, content) or 'a binary file'}, not .npy or .npz.", remedy)
@@ -46,9 +47,9 @@ def read_predictions(file: str, content: bytes) -> list[Prediction]:
         return lists.read_with_header(text, first)
     if lists.columns_of(first) is None and matrices.is_row(first):
         return [matrices.read_text(text, first)]
-    end = _END.search(content, max(len(content) - 100, 0))
+    end = _END.search(text.content, max(len(text.content) - 100, 0))
     above = takewhile(lambda line: line != first, text.lines())
-    return [lists.read_plain(text, above, first, end.start() if end else len(content))]
+    return [lists.read_plain(text, above, first, end.start() if end else len(text.content))]
 
 
 def _shows_format(line: Line) -> bool:

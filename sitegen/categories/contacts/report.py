@@ -171,14 +171,12 @@ class ContactReport(Report):
 
 def _worked_example(report: Report) -> Iterator[Block]:
     """For the measures page: a made-up hairpin, scored by the code that scores real chains."""
-    from sitegen.categories.contacts.shortlist import best_of  # numba loads only once it is needed
-
     along = np.arange(_LENGTH // 2) * _RISE
     points = np.stack([np.r_[along, along[::-1]], np.repeat([0, _WIDTH], len(along)), np.zeros(_LENGTH)], axis=1)
     truth = ContactMap(np.ones(_LENGTH, bool), measures.distances_between(points))
     i, j = np.array(_PREDICTED).T - 1
     scores = np.linspace(0.95, 0.5, len(i))
-    value = dict(zip(NAMES, truth.score(best_of([Pairs(i, j, scores)], truth.observed))[0], strict=True))
+    value = dict(zip(NAMES, truth.score([Pairs(i, j, scores), joined([]), joined([])])[0], strict=True))
     apart = truth.distances(i, j)
     fifth, half = _LENGTH // 5, _LENGTH // 2
     table = pd.DataFrame({"i": i + 1, "j": j + 1, "pair_score": scores})

@@ -1,6 +1,5 @@
 """A text of pairs or of a matrix: its first lines one by one, and its rows of numbers in blocks."""
 
-import codecs
 import csv
 import re
 from collections.abc import Iterator, Sequence
@@ -72,8 +71,6 @@ class RawText:
 
     def lines(self, start: int = 0) -> Iterator[Line]:
         """The first lines from this offset on, without the empty ones."""
-        if not start and self.content.startswith(codecs.BOM_UTF8):
-            start = len(codecs.BOM_UTF8)
         return islice(self._lines(start, len(self.content)), _LINES_ABOVE)
 
     def _lines(self, start: int, stop: int) -> Iterator[Line]:

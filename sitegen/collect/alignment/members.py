@@ -113,15 +113,11 @@ def by_smith_waterman(sequence: str, regions: Mapping[str, str], variant: Varian
 def by_clustalw(sequence: str, regions: Mapping[str, str], *, gradually: bool) -> dict[str, str]:
     """ClustalW with its defaults: along its guide tree or, `gradually`, adding one member at a time to the query."""
     query, others = fasta([("query", scorable(sequence))]), fasta(regions.items())
+    task = ["-profile1=query", "-profile2=members", "-sequences"] if gradually else ["-infile=all", "-align"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if gradually:
-            (folder / "query").write_text(query)
-            (folder / "members").write_text(others)
-            task = ["-profile1=query", "-profile2=members", "-sequences"]
-        else:
-            (folder / "members").write_text(query + others)
-            task = ["-infile=members", "-align"]
+        for name, text in {"query": query, "members": others, "all": query + others}.items():
+            (folder / name).write_text(text)
         run("clustalw", *task, "-type=protein", "-output=fasta", "-outfile=aligned", "-quiet", folder=folder)
         aligned = sequences_in((folder / "aligned").read_text())
     return {protein: anchored_row(len(sequence), 0, aligned["query"], aligned[protein]) for protein in regions}
