@@ -19,9 +19,10 @@ def best_of(blocks: Iterable[Pairs], observed: Flags) -> list[Pairs]:
     Pairs with a residue that was not observed, or is at -1, are dropped. So are repeats, whichever way round.
     """
     seen, parts = np.zeros((len(observed), len(observed)), bool), []
+    lowest = np.full(len(RANGES), -np.inf)  # in each range, a score that L pairs have reached
     for block in blocks:
         i, j = (np.ascontiguousarray(positions, np.int32) for positions in (block.i, block.j))
-        parts.append(block.take(_contenders(i, j, np.ascontiguousarray(block.score), observed.copy(), seen)))
+        parts.append(block.take(_contenders(i, j, np.ascontiguousarray(block.score), observed.copy(), seen, lowest)))
     kept = joined(parts)
     kept = Pairs(np.minimum(kept.i, kept.j), np.maximum(kept.i, kept.j), kept.score)
     order = np.argsort(-kept.score, kind="stable")
@@ -30,10 +31,9 @@ def best_of(blocks: Iterable[Pairs], observed: Flags) -> list[Pairs]:
 
 
 @compiled()
-def _contenders(i: Positions, j: Positions, scores: Floats, observed: Flags, seen: Flags) -> Positions:
-    """The rows of the pairs that were not `seen` before, and are in their range's top L so far."""
-    heaps = [[-np.inf] * observed.sum() for _ in RANGES]  # of those top scores
-    lowest = np.full(len(RANGES), -np.inf)  # of each heap, since an array is far quicker to look into
+def _contenders(i: Positions, j: Positions, scores: Floats, observed: Flags, seen: Flags, lowest: Floats) -> Positions:
+    """The rows of the pairs that were not `seen` before, and may be in their range's top L."""
+    heaps = [[score] * observed.sum() for score in lowest]  # `lowest` follows them, and is quicker to look into
     rows, found = np.empty(len(i), np.int32), 0
     for row in range(len(i)):
         first, second = min(i[row], j[row]), max(i[row], j[row])

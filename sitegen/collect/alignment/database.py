@@ -23,8 +23,7 @@ def prepare_database(source: Path, cache: Path, *, masked: bool) -> Path:
         batches = batched(records, SEQUENCES_PER_BATCH)
         copy = folder / "sequences.fasta"
         with copy.open("w") as output:
-            for batch in in_threads(mask, batches, usable_cores()) if masked else batches:
-                output.write(fasta(batch))
+            output.writelines(map(fasta, in_threads(mask, batches, usable_cores()) if masked else batches))
         run("makeblastdb", "-in", copy.name, "-dbtype", "prot", "-parse_seqids", "-out", NAME, folder=folder)
         copy.unlink()
 
