@@ -1,7 +1,5 @@
 """One method by itself: its coverage, the spread of its scores, its best and worst chains."""
 
-from functools import reduce
-from operator import and_
 from typing import Any
 
 import numpy as np
@@ -24,7 +22,7 @@ def coverage(evaluation: Evaluation) -> pd.DataFrame:
     for number in evaluation.entered:
         method, present = evaluation.methods[number], evaluation.predicted[number]
         runs = [evaluation.methods[run].facts for run in evaluation.runs_of(number)]
-        blind = reduce(and_, (facts["blind"].reindex(np.flatnonzero(present)) for facts in runs))
+        blind = pd.concat([facts["blind"] for facts in runs], axis=1).reindex(np.flatnonzero(present))
         failures = pd.concat([facts["failure"] for facts in runs])
         rows.append(
             {
@@ -33,8 +31,8 @@ def coverage(evaluation: Evaluation) -> pd.DataFrame:
                 "predicted_chains": int(present.sum()),
                 "coverage_percent": float(ratio(100 * present.sum(), len(present))),
                 "ranked_percent": float(ratio(100 * len(own_chains(evaluation, number)), evaluation.rankable.sum())),
-                "blind_chains": int(blind.sum()),
-                "not_blind_chains": int((~blind).sum()),
+                "blind_chains": int(evaluation.blind[number].sum()),
+                "not_blind_chains": int((~blind).any(axis=1).sum()),
                 **{kind: int((failures == kind).sum()) for kind in FAILURES},
                 "partial": bool(evaluation.partial[number]),
             }

@@ -175,10 +175,8 @@ class Report:
         self, name: str, caption: str, table: pd.DataFrame, show: str = "", grouped_by: str | None = None
     ) -> Table:
         """A table with its CSV. `show` names the columns for the page, if not all."""
-        csv = self.data(name, words.first_sentence(caption), table)
-        return Table(
-            caption, columns_of(table), show.split() or list(table.columns), csv, grouped_by=grouped_by, whole=True
-        )
+        csv, columns = self.data(name, words.first_sentence(caption), table), columns_of(table)
+        return Table(caption, columns, show.split() or list(columns), csv, grouped_by=grouped_by, whole=True)
 
     def method_table(self, name: str, caption: str, of_method: Callable[[int], pd.DataFrame], method: int) -> Table:
         """A table for one method's page. Those of all methods are published as one file."""

@@ -253,7 +253,7 @@ def why_absent(evaluation: Evaluation) -> list[str]:
                 whole = f"{words.counted(evaluation.rankable.sum(), target)} of {selection.title}"
                 sentences.append(f"{label} lacks {lacking:,} of the {whole}, so it is not ranked there.")
         elif evaluation.eligible[method].any():
-            by_reason[f"had no {target} in common with the ranked methods"].append(label)
+            by_reason[f"had no {target} in common with {'the ranked methods' if placed else 'another'}"].append(label)
         elif selection.is_blind:
             by_reason["made no blind prediction that counts"].append(label)
         else:

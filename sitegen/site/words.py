@@ -23,9 +23,7 @@ def number(value: float, form: str = ".1f") -> str:
 
 
 def p_value(value: float) -> str:
-    if math.isnan(value):
-        return UNDEFINED
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    return "< 0.001" if value < 0.001 else number(value, ".3f")
 
 
 def p_phrase(value: float) -> str:

@@ -171,7 +171,7 @@ STUDY_OF_TWO = '[studies.s]\nbaseline = "m"\nmethods = ["n"]'
         (TWO, {"m": A}, "[methods.m]\nranked = false", "No method is entered for the ranking."),
         (TWO, {"m": A, "n": A}, STUDY_OF_TWO, "2 methods have only 1 chain in common, too few"),
         (TWO, {"m": A, "n": B}, STUDY_OF_TWO, "No two methods have a ranked chain in common"),
-        (TWO, {"m": A, "n": A, "o": B}, "", "Methods not in the tables above"),
+        (TWO, {"m": A, "n": A, "o": B}, "", "o is not ranked: it had no chain in common with the ranked methods."),
         (
             "chain|sequence|dssp|novel|released\na|ACDE|HHEL|false|2001-01-01\n",
             {"m": A, "n": A},

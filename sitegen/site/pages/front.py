@@ -10,7 +10,6 @@ from sitegen.ranking.rankings import Ranking
 from sitegen.ranking.subsets import MOST_LACKING
 from sitegen.site import words
 from sitegen.site.blocks import Block, Heading, Html, Page, Table, Text
-from sitegen.site.html_tables import columns_of
 from sitegen.site.markup import description_html, explaining
 from sitegen.site.outputs import Output
 from sitegen.site.pages.compare import pair_path
@@ -119,21 +118,11 @@ def _how_sure(report: Report) -> Iterator[Block]:
 
 
 def _other_methods(report: Report) -> Iterator[Block]:
-    """The methods that the headline lacks: in further rankings, or else each on its own."""
+    """The methods that the headline lacks: in further rankings, or else with the reason why they are in none."""
     evaluation, shown = report.evaluation, report.evaluation.leading
     for ranking in shown[1:]:
         yield from _further_ranking(report, ranking, "all-methods" if ranking is shown[1] else ranking.name)
     yield from map(Text, why_absent(evaluation))
-    apart = [name for name in evaluation.names(evaluation.ranked) if all(name not in one.names for one in shown)]
-    if apart and evaluation.eligible.any() and not evaluation.selection.is_blind:
-        targets = report.targets
-        yield Heading("Methods not in the tables above" if shown else f"Each method on its own {targets}", "apart")
-        caption = f"Each method on its own ranked {targets}. The {targets} differ, so these rows cannot be compared."
-        own = evaluation.own_means[evaluation.own_means["method"].isin(apart)]
-        show = ["method", "chains", *with_error(report.category.brief[:2])]
-        yield Table(caption, columns_of(own), show, report.csv("methods"))
-        link = "head to head", f"{report.folder}compare.html"
-        yield Text(f"Any two methods with {targets} in common are compared", link)
 
 
 def _further_ranking(report: Report, ranking: Ranking, anchor: str) -> Iterator[Block]:
