@@ -1,7 +1,6 @@
-"""Pairs the residues of two versions of one protein, for every kind of prediction and for a file's own SEQRES.
+"""Sequences with what is known of their residues, and where the unbroken pieces of a chain fit letter for letter.
 
-The letters decide, and the residues' numbers settle what they leave open. `exact_places` finds where the unbroken
-pieces of a chain fit letter for letter. `align` also allows mutations and overhangs, where there is no such fit.
+The letters decide, and the residues' numbers settle what they leave open.
 """
 
 import re
@@ -17,13 +16,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sitegen.common.arrays import Codes, Flags, Integers
 from sitegen.common.sequences import ONE_LETTER
 
-MOST_PAIRS = 30_000_000  # of residues, where there is no exact fit
 ANY = ord("X")
 
 _NON_STANDARD = re.compile(f"[^{''.join(ONE_LETTER.values())}]")
 _MOST_PLACES = 1_000_000  # residues of pieces, over all their places
 _FIRST_LOOK = 8  # residues of a piece that are compared at every position
-_WORD = 10  # residues that are unlikely to be shared by chance
 _IMPOSSIBLE = -(1 << 40)
 
 
@@ -53,6 +50,16 @@ class Alignable:
     def of(cls, sequence: str, breaks: Sequence[int] = ()) -> "Alignable":
         size = len(sequence)
         return cls(_NON_STANDARD.sub("X", sequence), breaks, np.zeros(size, np.int64), np.zeros(size, np.bool_))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Alignable) and self._content == other._content
+
+    def __hash__(self) -> int:
+        return hash(self._content)
+
+    @cached_property
+    def _content(self) -> object:
+        return self.letters, tuple(self.breaks), self.numbers.tobytes(), self.is_numbered.tobytes()
 
     @cached_property
     def codes(self) -> Codes:
@@ -86,11 +93,6 @@ class Alignable:
         return max(0, int(self.numbers[position] - self.numbers[position - 1]) - 1)
 
 
-class Alignment(NamedTuple):
-    places: Integers  # for each residue of the first sequence, its place in the second, or -1
-    is_unique: bool  # otherwise this is the first of several that are as good
-
-
 class TooManyPlacesError(ValueError):
     def __init__(self, piece: Piece, places: list[int]) -> None:
         super().__init__("a repeat fits in too many places")
@@ -103,65 +105,6 @@ def agree(one: Codes, other: Codes) -> Flags:
 
 def _codes(letters: str) -> Codes:
     return np.frombuffer(letters.encode(), np.uint8)
-
-
-def align(one: Alignable, other: Alignable) -> Alignment:
-    size, other_size = len(one.letters), len(other.letters)
-    if size == other_size and agree(one.codes, other.codes).all():
-        return Alignment(np.arange(size), True)
-    if (pairs := _only_exact_fit(one, other)) is not None:
-        own, theirs, is_unique = *pairs, True
-    elif (pairs := _only_exact_fit(other, one)) is not None:
-        theirs, own, is_unique = *pairs, True
-    elif (pairs := _side_by_side(one, other)) is not None:
-        own, theirs, is_unique = *pairs, True
-    elif 0 < size * other_size <= MOST_PAIRS:
-        from sitegen.structures.alignment_table import best_pairs  # numba loads only once it is needed
-
-        own, theirs, is_unique = best_pairs(one, other)
-    else:
-        return Alignment(np.full(size, -1), False)
-    places = np.full(size, -1)
-    places[own] = theirs
-    # Where a gap is as long in both, what stands opposite a filler has its place too.
-    steps = own[1:] - own[:-1]
-    for at in np.flatnonzero((steps > 1) & (steps == theirs[1:] - theirs[:-1])).tolist():
-        inside, opposite = np.arange(own[at] + 1, own[at + 1]), np.arange(theirs[at] + 1, theirs[at + 1])
-        places[inside] = np.where(one.is_filler[inside] | other.is_filler[opposite], opposite, -1)
-    return Alignment(places, is_unique)
-
-
-def _only_exact_fit(part: Alignable, whole: Alignable) -> tuple[Integers, Integers] | None:
-    """The usual case: `part` fits in just one way, with gaps only where its numbers skip. Gives positions in each."""
-    # Which copy of a repeat was observed counts for more than its numbers, so that choice is left to the table.
-    breaks = [at for at in part.breaks if at < len(part.letters) and part.skipped_before(at)]
-    pieces = [piece._replace(number=None) for piece in part.pieces(~part.is_filler, breaks)]
-    letters = np.where(whole.is_filler, np.uint8(ord("-")), whole.codes).tobytes().decode()
-    try:
-        places = exact_places(pieces, letters)
-    except TooManyPlacesError:
-        return None
-    if not pieces or len(places) < len(pieces) or max(map(len, places)) > 1:
-        return None
-    shifts = [at - piece.start for piece, (at,) in zip(pieces, places, strict=True)]
-    own = np.flatnonzero(~part.is_filler)
-    return own, own + np.repeat(shifts, [len(piece.letters) for piece in pieces])
-
-
-def _side_by_side(one: Alignable, other: Alignable) -> tuple[Integers, Integers] | None:
-    """Each has residues that the other lacks, but one shift makes most of the shorter the same in both."""
-    size, other_size = len(one.letters), len(other.letters)
-    for at in range(size // 4, size - _WORD, 1 + size // 4):
-        word = one.letters[at : at + _WORD]
-        if "X" not in word and one.letters.count(word) == other.letters.count(word) == 1:
-            shift = other.letters.index(word) - at
-            own = np.arange(max(0, -shift), min(size, other_size - shift))
-            is_real = ~(one.is_filler[own] | other.is_filler[own + shift])
-            # Fillers match anything, so at an end they could take up residues that belong beyond them.
-            is_most = is_real[0] and is_real[-1] and 2 * len(own) > min(size, other_size)
-            if is_most and agree(one.codes[own], other.codes[own + shift]).all():
-                return own[is_real], own[is_real] + shift
-    return None
 
 
 def exact_places(pieces: Sequence[Piece], letters: str) -> list[list[int]]:

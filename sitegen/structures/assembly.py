@@ -13,22 +13,22 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.common import limits
+from sitegen.common.arrays import Integers
 from sitegen.common.errors import InputError, quoted
 from sitegen.common.messages import plural
 from sitegen.common.on_disk import Spill, Spilled
-from sitegen.structures.alignment import Alignable, agree
 from sitegen.structures.chain import ProteinChain
-from sitegen.structures.placing import LEAST_IDENTITY
-from sitegen.structures.read import Coordinates, first_sites, parse, protein_chain, read_coordinates, refusing
+from sitegen.structures.read import arranged, parse, protein_chain, refusing
 from sitegen.structures.residues import residues_of
-from sitegen.structures.sites import Indices, UnreadableError, changes
-from sitegen.structures.splitting import Sequenced, Strand
+from sitegen.structures.sites import EntryHeader, UnreadableError, changes
+from sitegen.structures.splitting import Sequenced, Strand, sequenced
 from sitegen.structures.symmetry import Generator
-from sitegen.structures.write import Readable, mmcif_file
+from sitegen.structures.write import Readable, check_places, mmcif_file
 
 MOST_CHAINS = 300  # a ribosome has about 80 proteins
 MOST_ATOMS = 800_000  # and 100,000 atoms in them
 FILES_OWN = "none"  # in place of an assembly's id
+_WATERS = {b"HOH", b"DOD", b"WAT", b"SOL", b"TIP", b"TIP3"}
 _OVERLAP = 2.0  # Å; no two atoms of different chains are this near
 _SAME_PLACE = 10.0  # Å between the centres of two copies that may overlap
 
@@ -40,21 +40,27 @@ class Assembly(NamedTuple):
     label_ids: dict[str, str]  # by the chain's name; empty for a PDB file
 
 
-def read_assembly(content: bytes, file: str, wanted: str | None = None) -> tuple[Assembly, Coordinates]:
+def read_assembly(content: bytes, file: str, wanted: str | None = None) -> tuple[Assembly, EntryHeader]:
     """The `wanted` assembly, or else the first, or the file's own chains where it names none. Raises InputError."""
     if re.search(r"\.pdb[0-9]+(\.gz)?$", file) and content.count(b"\nMODEL ") > 1:
         cause = "it spreads an assembly over several MODELs, of which only the first would be read."
         raise InputError.at(file, None, cause, "Give the entry's own file, or the assembly as mmCIF.")
     wanted = FILES_OWN if wanted and wanted.lower() == FILES_OWN else wanted
-    coordinates = read_coordinates(content, file, assemblies=wanted != FILES_OWN)
-    by_name = {chain.name: chain for chain in coordinates.chains if _is_known(chain)}
-    assemblies = coordinates.assemblies | {FILES_OWN: [Generator(list(by_name), [np.eye(3, 4)[None]])]}
+    with refusing(file):
+        header, sites, _ = parse(content)
+        residues, strands, notes = arranged(sites, header)
+        every = [protein_chain(strand, residues, sequenced(strand, residues, header)) for strand in strands]
+        assemblies = {} if wanted == FILES_OWN else header.assemblies()
+    firsts = residues.labels.take([strand.residues[0] for strand in strands])
+    keys = {chain: header.key_of(firsts[at:]) for at, chain in enumerate(every) if _is_known(chain)}
+    assemblies[FILES_OWN] = []
     if (name := wanted or next(iter(assemblies))) not in assemblies:
         remedy = f"Give --assembly one of: {', '.join(assemblies)}."
         raise InputError.at(file, None, f"it has no assembly {quoted(name)}.", remedy)
     parts = [
-        (generator, [by_name[own] for own in generator.chains if own in by_name]) for generator in assemblies[name]
-    ]
+        (generator, [chain for key in dict.fromkeys(generator.chains) for chain in keys if keys[chain] == key])
+        for generator in assemblies[name]
+    ] or [(Generator([], [np.eye(4)[None]]), list(keys))]
     counts: Counter[ProteinChain] = Counter()
     for generator, own in parts:
         counts.update(dict.fromkeys(own, generator.count))
@@ -72,16 +78,18 @@ def read_assembly(content: bytes, file: str, wanted: str | None = None) -> tuple
             copy += 1
             suffix = f"-{copy}"
         chains[plain + suffix] = replace(moved, name=plain + suffix)
-        if chain.name in coordinates.label_ids:
-            label_ids[plain + suffix] = coordinates.label_ids[chain.name] + suffix
+        if header.sequences_by == "segment":
+            label_ids[plain + suffix] = keys[chain] + suffix
+    labelled, of_proteins = sites.labels[["chain", "name"]].tolist(), {b"", *firsts["chain"].tolist()}
+    others = dict.fromkeys(own for own, residue in labelled if own not in of_proteins and residue not in _WATERS)
     reasons = {
-        "not protein": coordinates.other_chains,
-        "mostly unknown residues": [chain.name for chain in coordinates.chains if chain.name not in by_name],
+        "not protein": [own.decode("ascii", "replace") for own in others],
+        "mostly unknown residues": [chain.name for chain in every if chain not in keys],
         "where an operator lays it on a copy": list(overlapping),
-        f"not in assembly {name}": [own for own, chain in by_name.items() if chain not in counts],
+        f"not in assembly {name}": [chain.name for chain in keys if chain not in counts],
     }
     left_out = [f"{plural(len(own), 'chain')} {', '.join(own)} ({why})" for why, own in reasons.items() if own]
-    return Assembly(name, left_out + coordinates.left_out, list(chains.values()), label_ids), coordinates
+    return Assembly(name, left_out + notes, list(chains.values()), label_ids), header
 
 
 def _lies_on_a_copy(chain: ProteinChain, others: Iterable[ProteinChain]) -> bool:
@@ -116,7 +124,7 @@ def refuse_too_large(copies: Mapping[ProteinChain, int], what: str, file: str) -
 class PairedChain(NamedTuple):
     chain: ProteinChain
     subunit: str  # the target's chain that it stands for; empty for an extra chain
-    places: Indices  # for each of its positions, that in the target's chain, or -1
+    places: Integers  # for each of its positions, that in the target's chain, or -1
 
     @classmethod
     def observed(cls, chain: ProteinChain) -> "PairedChain":
@@ -159,29 +167,17 @@ def assembly_in(file: Readable, subunits: Mapping[str, str]) -> list[PairedChain
 def read_stored_assembly(content: bytes, file: str, subunits: Mapping[str, str]) -> list[PairedChain]:
     """Raises InputError unless the file's labels put it on the target's sequences."""
     with refusing(file, "Store it as `sitegen add` does."):
-        header, models = parse(content)
-        residues = residues_of(first_sites(models), header.parents, [])
+        header, sites, _ = parse(content)
+        residues = residues_of(sites, header.parents, [])
         labels, chains = residues.labels, []
         for own in np.split(np.arange(len(labels)), np.flatnonzero(changes(labels["segment"]))[1:]):
             name, subunit = (labels[field][own[0]].decode() for field in ("chain", "segment"))
             letters, places = residues.letters[own].tobytes().decode(), labels["position"][own] - 1
             chain = protein_chain(Strand(name, own, residues.bonded(own)), residues, Sequenced(letters, own - own[0]))
-            chains.append(PairedChain(chain, subunit if (places >= 0).any() else "", places))
-        mapped = [one for one in chains if one.subunit]
-        if not mapped or len({one.subunit for one in mapped}) < len(mapped):
+            if (is_paired := places >= 0).any():
+                check_places(residues, own[is_paired], places[is_paired], subunits.get(subunit, ""))
+            chains.append(PairedChain(chain, subunit if is_paired.any() else "", places))
+        mapped = [one.subunit for one in chains if one.subunit]
+        if not mapped or len(set(mapped)) < len(mapped):
             raise UnreadableError("its label_asym_id must name some of the target's chains, each once")
-        for one in mapped:
-            _check_pairing(one, subunits.get(one.subunit, ""))
     return chains
-
-
-def _check_pairing(paired: PairedChain, sequence: str) -> None:
-    is_paired = paired.places >= 0
-    places = paired.places[is_paired]
-    if not (np.diff(places, append=len(sequence)) > 0).all():
-        raise UnreadableError(f"the label_seq_id of {paired.subunit} do not rise within that chain of the target")
-    same = agree(Alignable.of(paired.chain.sequence).codes[is_paired], Alignable.of(sequence).codes[places])
-    if not (observed := paired.chain.observed[is_paired]).any():
-        raise UnreadableError(f"its chain {paired.subunit} has no Cα atom")
-    if same[observed].mean() < LEAST_IDENTITY:
-        raise UnreadableError(f"its chain {paired.subunit} has another sequence than the target's")

@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.arrays import Flags
+from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.structures.alignment import Alignable
 from sitegen.structures.residues import is_named
-from sitegen.structures.sites import Indices
 
 _MOST_BREAKS = 0.1  # for each residue
 
@@ -23,12 +22,12 @@ class ProteinChain:
     numbers: NDArray[np.int64]  # for each position, the file's number; 0 where the residue has no atoms
     breaks: tuple[int, ...]  # positions, from 1, of residues that are not bonded to the next, though both have atoms
     # One row for each atom, in the order of the positions:
-    positions: Indices  # from 0
+    positions: Integers  # from 0
     atom_names: NDArray[np.bytes_]  # S4
-    xyz: NDArray[np.float64]
+    xyz: Floats
     b_factors: NDArray[np.float32]
 
-    def atom(self, name: str) -> NDArray[np.float64]:
+    def atom(self, name: str) -> Floats:
         """For each position, where its atom of this name is, or NaN."""
         found = np.flatnonzero(is_named(self.atom_names, name.encode()))
         xyz = np.full((len(self.sequence), 3), np.nan)
@@ -50,6 +49,6 @@ class ProteinChain:
         return replace(Alignable.of(self.sequence, breaks), numbers=self.numbers, is_numbered=self.observed)
 
 
-def breaks_between(places: Indices, bonded: Flags) -> tuple[int, ...]:
+def breaks_between(places: Integers, bonded: Flags) -> tuple[int, ...]:
     """A chain's `breaks`, from its residues' positions. Elsewhere, the positions show the gap."""
     return tuple(int(places[at + 1]) for at in (~bonded).nonzero()[0].tolist() if places[at + 1] == places[at] + 1)

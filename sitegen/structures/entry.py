@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.common import limits
+from sitegen.common.arrays import Integers
 from sitegen.common.errors import InputError
 from sitegen.common.pdb_ids import entry_id
 from sitegen.common.sequences import TO_THREE_STATES
 from sitegen.structures.chain import ProteinChain, breaks_between
 from sitegen.structures.dssp import Assignment, Dssp, assign
-from sitegen.structures.read import arranged, first_sites, parse, protein_chain, refusing
-from sitegen.structures.sites import EntryHeader, Indices, Sites
+from sitegen.structures.read import arranged, parse, protein_chain, refusing
+from sitegen.structures.sites import EntryHeader, Sites
 from sitegen.structures.splitting import sequenced
 from sitegen.structures.write import chain_file
 
@@ -89,10 +90,10 @@ def read_observed(
     `fill_gaps` is for chains whose atoms are kept. Such a chain needs only its alpha carbons.
     """
     with refusing(file):
-        header, models = parse(content)
+        header, sites, models = parse(content)
         if needs_states and not needs_states(header):
             dssp = None
-        residues, strands, left_out = arranged(first_sites(models), header)
+        residues, strands, left_out = arranged(sites, header)
         placed = [sequenced(strand, residues, header, fill_gaps=fill_gaps) for strand in strands]
         counts = [np.count_nonzero(residues.is_whole[strand.residues]) for strand in strands]
         chosen: dict[int | str, int] = {}
@@ -126,7 +127,7 @@ def read_observed(
     return ObservedEntry(chains, left_out, header)
 
 
-def _tracks(length: int, places: Indices, assigned: Assignment) -> ChainCells:
+def _tracks(length: int, places: Integers, assigned: Assignment) -> ChainCells:
     dssp, accessibility = np.full(length, "?"), np.full(length, np.nan)
     dssp[places], accessibility[places] = assigned.states, assigned.areas
     return {

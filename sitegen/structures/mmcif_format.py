@@ -13,23 +13,12 @@ import numpy as np
 from gemmi import cif
 from numpy.typing import NDArray
 
+from sitegen.common.arrays import Floats, Integers
 from sitegen.common.limits import FARTHEST
 from sitegen.common.sequences import ONE_LETTER
 from sitegen.structures.residues import THREE_LETTERS
-from sitegen.structures.sites import (
-    LABEL,
-    MOST_ATOMS,
-    EntryHeader,
-    Indices,
-    Parsed,
-    Sites,
-    UnreadableError,
-    changes,
-    earliest,
-    experiment_of,
-    groups,
-    licence_notices,
-)
+from sitegen.structures.sites import LABEL, MOST_ATOMS, EntryHeader, Parsed, Sites, UnreadableError, changes, groups
+from sitegen.structures.statements import earliest, experiment_of, licence_notices
 from sitegen.structures.symmetry import assemblies_in_mmcif
 
 _RESOLUTIONS = ("_refine.ls_d_res_high", "_em_3d_reconstruction.resolution", "_reflns.d_resolution_high")
@@ -37,12 +26,11 @@ _OPENING_COMMENTS = re.compile(rb"(?:\s|#[^\n]*\n)*+")
 _LONGEST_CHROMOPHORE = 4  # residues
 
 
-def parse_mmcif(content: bytes, *, assemblies: bool) -> Parsed:
+def parse_mmcif(content: bytes) -> Parsed:
     document = cif.read_string(content)
     block = next((block for block in document if block.find_values("_atom_site.Cartn_x")), document[0])
     sites, models = _sites(block)
-    header = _header(block, _sequences(block, sites))
-    header.assemblies, header.notices = assemblies_in_mmcif(block) if assemblies else {}, _notices(content, block)
+    header = _header(content, block, sites)
     if not len(models) and header.experiment != "integrative":  # which may have spheres instead
         raise UnreadableError("it has no atoms")
     return header, _by_model(sites, models)
@@ -79,7 +67,7 @@ def _experiment(block: cif.Block) -> str:
     return experiment_of(";".join(map(cif.as_string, block.find_values("_exptl.method"))))
 
 
-def _header(block: cif.Block, sequences: dict[str, list[str]]) -> EntryHeader:
+def _header(content: bytes, block: cif.Block, sites: Sites) -> EntryHeader:
     # A map or restraints may have been released before the coordinates.
     revisions = _rows(block, "_pdbx_audit_revision_history", "revision_date ?data_content_type")
     dates = [date for date, content in revisions if content.lower() in ("structure model", "")]
@@ -88,13 +76,15 @@ def _header(block: cif.Block, sequences: dict[str, list[str]]) -> EntryHeader:
     successions = _rows(block, "_pdbx_database_PDB_obs_spr", "id replace_pdb_id")
     superseded = " ".join(ids for kind, ids in successions if kind.upper() == "SPRSDE")
     return EntryHeader(
-        sequences=sequences,
+        sequences=_sequences(block, sites),
         sequences_by="segment",
         parents={name or authors_name: parent for parent, name, authors_name in modified},
         released=earliest([*dates, *map(cif.as_string, block.find_values("_database_PDB_rev.date"))]),
         experiment=_experiment(block),
         resolution=min(next(filter(None, stated), [0.0])),
         supersedes=superseded.lower().replace(",", " ").split(),
+        notices=_notices(content, block),
+        assemblies=lambda: assemblies_in_mmcif(block),
     )
 
 
@@ -126,7 +116,7 @@ def _with_chromophores(names: list[str], letters: str) -> list[str]:
     return names
 
 
-def _texts(block: cif.Block, dtype: str, *tags: str, rows: Indices | None = None) -> NDArray[np.bytes_]:
+def _texts(block: cif.Block, dtype: str, *tags: str, rows: Integers | None = None) -> NDArray[np.bytes_]:
     """The first of these columns that says anything, without quotes. Nulls are empty."""
     for tag in tags:
         if column := block.find_values(f"_atom_site.{tag}"):
@@ -138,7 +128,7 @@ def _texts(block: cif.Block, dtype: str, *tags: str, rows: Indices | None = None
     return np.zeros(len(block.find_values("_atom_site.Cartn_x") if rows is None else rows), dtype)
 
 
-def _numbers(block: cif.Block, tag: str) -> NDArray[np.float64]:
+def _numbers(block: cif.Block, tag: str) -> Floats:
     """NaN for what is no number."""
     values = list(block.find_values(f"_atom_site.{tag}"))
     with suppress(ValueError):

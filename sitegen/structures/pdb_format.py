@@ -11,24 +11,11 @@ import gemmi
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.arrays import Flags
+from sitegen.common.arrays import Flags, Integers
 from sitegen.common.limits import FARTHEST
 from sitegen.structures.residues import is_named
-from sitegen.structures.sites import (
-    LABEL,
-    MOST_ATOMS,
-    EntryHeader,
-    Indices,
-    Labels,
-    Parsed,
-    Sites,
-    UnreadableError,
-    changes,
-    earliest,
-    experiment_of,
-    licence_notices,
-    speaks_of_licence,
-)
+from sitegen.structures.sites import LABEL, MOST_ATOMS, EntryHeader, Labels, Parsed, Sites, UnreadableError, changes
+from sitegen.structures.statements import earliest, experiment_of, licence_notices, speaks_of_licence
 from sitegen.structures.symmetry import assemblies_in_pdb
 
 Lines = NDArray[np.uint8]  # a row for each line
@@ -51,7 +38,7 @@ _REMARK = re.compile(r"REMARK(?: +([0-9]{1,3})(?!\S))?(.*)")  # programs often l
 _NEVER_LONGER = [b"ALA", b"GLY", b"ILE", b"LEU", b"MET", b"PHE", b"PRO", b"SER", b"THR", b"TRP", b"VAL", b"UNK"]
 
 
-def parse_pdb(content: bytes, *, assemblies: bool) -> Parsed:
+def parse_pdb(content: bytes) -> Parsed:
     if len(content) > _SMALL:
         count = max(content.count(b"\n"), content.count(b"\r"))
         if count > 2 * MOST_ATOMS:
@@ -65,10 +52,7 @@ def parse_pdb(content: bytes, *, assemblies: bool) -> Parsed:
     is_atom = is_named(records, b"ATOM") | is_named(records, b"HETA")
     if np.count_nonzero(is_atom) > MOST_ATOMS:
         raise UnreadableError(f"it has more than the limit of {MOST_ATOMS:,} atoms")
-    others = [texts[row] for row in np.flatnonzero(~is_atom & ~is_named(records, b"ANIS")).tolist()]
-    header = _header(others)
-    if assemblies:
-        header.assemblies = assemblies_in_pdb(others)
+    header = _header([texts[row] for row in np.flatnonzero(~is_atom & ~is_named(records, b"ANIS")).tolist()])
     chain_ends = np.flatnonzero(is_named(records, b"TER ") | is_named(records, b"END "))
     models = _models(lines, records, is_atom, header)
     return header, (_sites(lines.take(rows, axis=0), chain_ends.searchsorted(rows), rows) for rows in models)
@@ -91,6 +75,7 @@ def _header(lines: list[bytes]) -> EntryHeader:
         experiment="model" if is_predicted else experiment_of(dict(structure.info).get("_exptl.method", "")),
         resolution=structure.resolution,
         supersedes=b" ".join(_SUPERSEDED.findall(text)).decode().lower().split(),
+        assemblies=lambda: assemblies_in_pdb(lines),
     )
     for chain, number, insertion in _MISSING.findall(text):
         header.missing.setdefault(chain.strip().decode(), []).append((int(number.split()[-1]), insertion))
@@ -103,7 +88,7 @@ def _header(lines: list[bytes]) -> EntryHeader:
     return header
 
 
-def _models(lines: Lines, records: NDArray[np.bytes_], is_atom: Flags, header: EntryHeader) -> list[Indices]:
+def _models(lines: Lines, records: NDArray[np.bytes_], is_atom: Flags, header: EntryHeader) -> list[Integers]:
     """Each model's rows. END parts both the frames of a trajectory and the chains of files that were joined."""
     bounds = np.flatnonzero(is_named(records, b"END ") | is_named(records, b"MODE") | is_named(records, b"ENDM"))
     blocks, is_after_end = [], False
@@ -132,7 +117,7 @@ def _residues_in(lines: Lines) -> set[tuple[bytes, bytes]]:
     return set(zip(_column(lines, _RESIDUE).tolist(), _column(lines, _SEGMENT).tolist(), strict=True))
 
 
-def _sites(lines: Lines, parts: Indices, rows: Indices) -> Sites:
+def _sites(lines: Lines, parts: Integers, rows: Integers) -> Sites:
     long_ids = _take_out_long_ids(lines)
     starts = changes(_column(lines, _RESIDUE), parts, *long_ids)
     owners = starts.cumsum() - 1

@@ -8,9 +8,9 @@ import gemmi
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.common.arrays import Flags
+from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.sequences import BACKBONE, ONE_LETTER
-from sitegen.structures.sites import Indices, Labels, Sites, changes
+from sitegen.structures.sites import Labels, Sites, changes
 
 PEPTIDE_BOND = 2.5  # Å; DSSP sees a break where C and the next N are further apart
 ALPHA_CARBON_STEP = 4.3  # Å; bonded residues have 3.8
@@ -60,13 +60,13 @@ class Residues:
     labels: Labels
     letters: NDArray[np.bytes_]  # S1
     is_known: Flags  # its name is an amino acid's; the others only have a backbone
-    owners: Indices  # each atom's residue, in order
+    owners: Integers  # each atom's residue, in order
     names: NDArray[np.bytes_]
-    xyz: NDArray[np.float64]
+    xyz: Floats
     b_factors: NDArray[np.float32]
 
     @cached_property
-    def backbone(self) -> Indices:
+    def backbone(self) -> Integers:
         """Each residue's N, CA, C and O; -1 for an atom that it lacks."""
         backbone = np.full((len(BACKBONE), len(self.labels)), -1)
         for found, name in zip(backbone, BACKBONE, strict=True):
@@ -79,15 +79,15 @@ class Residues:
         """Whether each has all of its backbone, as DSSP needs."""
         return np.asarray(self.backbone.min(axis=1) >= 0)
 
-    def take(self, residues: Indices) -> "Residues":
+    def take(self, residues: Integers) -> "Residues":
         return self.regrouped(residues, *self.atoms_of(residues))
 
-    def regrouped(self, residues: Indices, atoms: Indices, owners: Indices) -> "Residues":
+    def regrouped(self, residues: Integers, atoms: Integers, owners: Integers) -> "Residues":
         """These residues, with these atoms. `owners` are places among `residues`."""
         by_residue = self.labels.take(residues), self.letters[residues], self.is_known[residues]
         return Residues(*by_residue, owners, self.names[atoms], self.xyz.take(atoms, axis=0), self.b_factors[atoms])
 
-    def bonded(self, residues: Indices) -> Flags:
+    def bonded(self, residues: Integers) -> Flags:
         """Whether each of these is bonded to the next: by C and N, or else by alpha carbons, or else by numbers."""
         atoms, numbers = self.backbone[residues].T, self.labels["number"][residues]
         bonded: Flags = numbers[1:] == numbers[:-1] + 1
@@ -97,7 +97,7 @@ class Residues:
             bonded = np.where(np.minimum(before, after) >= 0, np.vecdot(steps, steps) <= longest**2, bonded)
         return bonded
 
-    def atoms_of(self, residues: Indices) -> tuple[Indices, Indices]:
+    def atoms_of(self, residues: Integers) -> tuple[Integers, Integers]:
         """The atoms of these residues in their order, and for each atom its residue's place among them."""
         firsts = self.owners.searchsorted(residues)
         sizes = self.owners.searchsorted(residues, "right") - firsts
@@ -156,7 +156,7 @@ def residues_of(sites: Sites, parents: Mapping[str, str], left_out: list[str]) -
     return replace(runs, names=names).regrouped(np.flatnonzero(kept), atoms, owners[atoms])
 
 
-def _runs(sites: Sites, atoms: Indices, parents: Mapping[str, str]) -> Residues:
+def _runs(sites: Sites, atoms: Integers, parents: Mapping[str, str]) -> Residues:
     """A residue for each run of these atoms that share a label. It also ends where its first atom comes again."""
     owners, names, locations = sites.owners[atoms], sites.names[atoms], sites.altlocs[atoms].view(np.uint8)
     firsts = np.maximum.accumulate(np.arange(len(atoms)) * changes(owners))
@@ -169,7 +169,7 @@ def _runs(sites: Sites, atoms: Indices, parents: Mapping[str, str]) -> Residues:
     return Residues(labels, letters, is_known, starts.cumsum() - 1, names, xyz, sites.b_factors[atoms])
 
 
-def _joins(runs: Residues, is_amino_acid: Flags, altlocs: NDArray[np.bytes_]) -> Indices:
+def _joins(runs: Residues, is_amino_acid: Flags, altlocs: NDArray[np.bytes_]) -> Integers:
     """For each run of atoms: itself if it is a residue, the earlier run that it completes, or -1 if it is left out."""
     labels, alpha_carbons, candidates = runs.labels, runs.backbone[:, _CA], np.flatnonzero(is_amino_acid)
     joins = np.where(is_amino_acid, np.arange(len(labels)), -1)
@@ -198,7 +198,7 @@ def _joins(runs: Residues, is_amino_acid: Flags, altlocs: NDArray[np.bytes_]) ->
     return joins
 
 
-def _standard_names(runs: Residues, owners: Indices) -> NDArray[np.bytes_]:
+def _standard_names(runs: Residues, owners: Integers) -> NDArray[np.bytes_]:
     """The runs' own array, if no atom needs another name."""
     renamings = [(b"CD", b"CD1", runs.letters == b"I"), (b"SE", b"SD", runs.letters == b"M")]
     if (lacks_oxygen := runs.backbone[:, _O] < 0).any():

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.common import limits
-from sitegen.common.arrays import Flags
+from sitegen.common.arrays import Flags, Integers
 from sitegen.common.sequences import ONE_LETTER
-from sitegen.structures.alignment import Alignable, agree, align
+from sitegen.structures.alignment import Alignable, agree
+from sitegen.structures.placing import align
 from sitegen.structures.residues import ALPHA_CARBON_STEP, Residues, described, is_named, letters_of
-from sitegen.structures.sites import EntryHeader, Indices, Labels, UnreadableError, changes, groups
+from sitegen.structures.sites import EntryHeader, Labels, UnreadableError, changes, groups
 
 _LONGEST_GAP = 30  # in the numbers, between residues that nothing else shows to be of one chain
 _WIDEST_BREAK = 25.0  # Å, where the numbers do not allow more
@@ -31,7 +32,7 @@ class Strand(NamedTuple):
     """The residues of one chain, before they have places in its full sequence."""
 
     name: str
-    residues: Indices
+    residues: Integers
     bonded: Flags  # each residue but the last, to the next
 
 
@@ -63,7 +64,7 @@ def _after_breaks(bonded: Flags) -> list[int]:
     return [at + 1 for at in (~bonded).nonzero()[0].tolist()]
 
 
-def _ligands(residues: Residues, group: Indices, bonded: Flags) -> Iterator[Indices]:
+def _ligands(residues: Residues, group: Integers, bonded: Flags) -> Iterator[Integers]:
     """Free amino acids, and the likes of SAM, among the residues with one chain id."""
     pieces = pairwise([0, *_after_breaks(bonded), len(group)])
     if not (short := [(start, stop) for start, stop in pieces if stop - start <= _LARGEST_LIGAND]):
@@ -90,7 +91,7 @@ def _ligands(residues: Residues, group: Indices, bonded: Flags) -> Iterator[Indi
             yield group[start:stop]
 
 
-def _starts(residues: Residues, group: Indices, bonded: Flags, is_last: Flags, header: EntryHeader) -> list[int]:
+def _starts(residues: Residues, group: Integers, bonded: Flags, is_last: Flags, header: EntryHeader) -> list[int]:
     """Where a chain starts, among the residues with one chain id. Only a missing bond can part two."""
     starts = [0]
     if bonded.all():
@@ -99,7 +100,7 @@ def _starts(residues: Residues, group: Indices, bonded: Flags, is_last: Flags, h
     numbers, parts, segments = (labels[field].tolist() for field in ("number", "part", "segment"))
     has_segments = _SHORTEST_SEGMENT * (np.count_nonzero(changes(labels["segment"])) - 1) <= len(labels)
     has_id = bool(labels["chain"][0] or header.target)
-    fits_header = header.sequences_by == "chain" and len(labels) <= len(full_sequence(labels, header))
+    fits_header = header.sequences_by == "chain" and len(labels) <= len(header.sequences.get(header.key_of(labels), []))
     used: set[int] = set()
     for last, at in pairwise([0, *_after_breaks(bonded)]):
         used.update(numbers[last:at])
@@ -124,11 +125,6 @@ def _starts(residues: Residues, group: Indices, bonded: Flags, is_last: Flags, h
             starts.append(at)
             used.clear()
     return starts
-
-
-def full_sequence(labels: Labels, header: EntryHeader) -> list[str]:
-    """The names that the header lists for the chain of these residues; empty if it does not."""
-    return header.sequences.get(labels[header.sequences_by][0].decode("ascii", "replace"), [])
 
 
 def _names(firsts: Labels) -> list[str]:
@@ -159,7 +155,7 @@ def _spare_names(name: str) -> Iterator[str]:
 
 class Sequenced(NamedTuple):
     sequence: str
-    places: Indices  # from 0, for each residue of the strand
+    places: Integers  # from 0, for each residue of the strand
 
 
 def sequenced(strand: Strand, residues: Residues, header: EntryHeader, *, fill_gaps: bool = True) -> Sequenced:
@@ -169,7 +165,7 @@ def sequenced(strand: Strand, residues: Residues, header: EntryHeader, *, fill_g
     skips, so that the difference of two positions is still their separation.
     """
     labels = residues.labels.take(strand.residues)
-    names = full_sequence(labels, header)
+    names = header.sequences.get(header.key_of(labels), [])
     if max(len(labels), len(names)) > LONGEST_CHAIN:
         raise UnreadableError(f"a chain is longer than the limit of {LONGEST_CHAIN:,} residues")
     seen = residues.letters[strand.residues].tobytes().decode()
@@ -195,7 +191,7 @@ def sequenced(strand: Strand, residues: Residues, header: EntryHeader, *, fill_g
 
 def _placements(
     labels: Labels, header: EntryHeader, own: Alignable, whole: Alignable
-) -> Iterator[tuple[Indices, float]]:
+) -> Iterator[tuple[Integers, float]]:
     """From the best witness to the worst, each with the share of mismatches that it may have."""
     stated = labels["position"] - 1
     yield stated, 0
@@ -205,7 +201,7 @@ def _placements(
         keys = np.array(missing, [("number", np.int64), ("insertion", "S1")])
         before = np.searchsorted(np.sort(keys), labels[["number", "insertion"]].astype(keys.dtype))
         yield np.arange(len(labels)) + before, 0
-    alignment = align(own, whole)
-    if alignment.is_unique:
-        yield alignment.places, MISMATCHES
+    places, is_unique = align(own, whole)
+    if is_unique:
+        yield places, MISMATCHES
     yield stated, MISMATCHES

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from sitegen.common.arrays import Floats, Integers
 from sitegen.common.compiling import compiled
-from sitegen.structures.sites import Indices
 
 WATER = 1.4  # Å
 SIDE_CHAIN = 1.8
@@ -20,7 +20,7 @@ _SPHERE = np.array(
 )
 
 
-def accessibility(positions: NDArray[np.float64], backbone: Indices, owners: Indices) -> NDArray[np.float64]:
+def accessibility(positions: Floats, backbone: Integers, owners: Integers) -> Floats:
     """Å² for each residue, from its N, CA, C and O and from each atom's residue."""
     radii = np.full(len(positions), SIDE_CHAIN + WATER)
     radii[backbone] = np.add(BACKBONE_RADII, WATER)
@@ -33,9 +33,7 @@ def accessibility(positions: NDArray[np.float64], backbone: Indices, owners: Ind
 
 
 @compiled()
-def _open_points(
-    positions: NDArray[np.float64], radii: NDArray[np.float64], pairs: Indices, sphere: NDArray[np.float32]
-) -> Indices:
+def _open_points(positions: Floats, radii: Floats, pairs: Integers, sphere: NDArray[np.float32]) -> Integers:
     uncovered = np.ones((len(radii), POINTS), np.bool_)
     xs, ys, zs = sphere[0], sphere[1], sphere[2]
     for pair in range(len(pairs)):
@@ -49,5 +47,5 @@ def _open_points(
             points = uncovered[atom]
             for point in range(POINTS):
                 points[point] &= xs[point] * x + ys[point] * y + zs[point] * z <= plane
-    counts: Indices = uncovered.sum(axis=1)
+    counts: Integers = uncovered.sum(axis=1)
     return counts

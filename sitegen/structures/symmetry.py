@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -20,7 +21,7 @@ class Generator:
     """Some of an assembly's chains, and the operators that each make a copy of them."""
 
     chains: list[str]
-    factors: list[Floats]  # each is (n, 3, 4); an operator is the product of one matrix from each
+    factors: list[Floats]  # each is (n, 4, 4); an operator is the product of one matrix from each
 
     @property
     def count(self) -> int:
@@ -29,12 +30,7 @@ class Generator:
 
     def operators(self) -> Floats:
         """(count, 3, 4): a rotation, and then a shift. The last factor is applied first."""
-        products = []
-        for operator, *others in product(*self.factors):
-            for other in others:
-                operator = operator @ np.vstack([other, [0, 0, 0, 1]])
-            products.append(operator)
-        return np.array(products)
+        return np.array([reduce(np.matmul, matrices)[:3] for matrices in product(*self.factors)])
 
 
 Assemblies = dict[str, list[Generator]]  # by id, in the file's order
@@ -87,8 +83,6 @@ def assemblies_in_pdb(lines: list[bytes]) -> Assemblies:
 
 
 def _checked(matrices: list[list[float]]) -> Floats:
-    if not matrices or any(
-        len(matrix) != 12 or not all(abs(cell) < FARTHEST for cell in matrix) for matrix in matrices
-    ):
+    if {len(matrix) for matrix in matrices} != {12} or not (np.abs(matrices) < FARTHEST).all():
         raise ValueError("an operator of an assembly is not three rows of four numbers")
-    return np.array(matrices).reshape(-1, 3, 4)
+    return np.array([[*matrix, 0, 0, 0, 1] for matrix in matrices]).reshape(-1, 4, 4)

@@ -9,13 +9,14 @@ from typing import Protocol, Self, TypeVar
 import numpy as np
 from gemmi import cif
 
+from sitegen.common.arrays import Integers
 from sitegen.common.on_disk import Spill, Spilled
 from sitegen.structures.alignment import Alignable, agree
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.placing import LEAST_IDENTITY
-from sitegen.structures.read import first_sites, parse, protein_chain, refusing
-from sitegen.structures.residues import THREE_LETTERS, described, residues_of
-from sitegen.structures.sites import Indices, UnreadableError
+from sitegen.structures.read import parse, protein_chain, refusing
+from sitegen.structures.residues import THREE_LETTERS, Residues, described, residues_of
+from sitegen.structures.sites import UnreadableError
 from sitegen.structures.splitting import Sequenced, Strand
 
 File = TypeVar("File")
@@ -87,7 +88,7 @@ def chain_file(chain: ProteinChain) -> tuple[str, bytes]:
     return ".cif.gz", mmcif_file([(replace(chain, name="A"), "A", np.arange(len(chain.sequence)))])
 
 
-def mmcif_file(chains: Iterable[tuple[ProteinChain, str, Indices]]) -> bytes:
+def mmcif_file(chains: Iterable[tuple[ProteinChain, str, Integers]]) -> bytes:
     """Gzipped. Each chain comes with its label_asym_id, and for each position its label_seq_id less one, or -1."""
     lines = ["data_chain\nloop_\n", *(f"_atom_site.{tag}\n" for tag in _TAGS.split())]
     earlier = 0
@@ -133,24 +134,26 @@ def read_stored(content: bytes, file: str, sequence: str, remedy: str = _RENUMBE
     As from `on_sequence`, a residue that differs keeps its own letter.
     """
     with refusing(file, remedy):
-        header, models = parse(content)
-        residues = residues_of(first_sites(models), header.parents, [])
-        labels, every = residues.labels, np.arange(len(residues.labels))
-        if len(set(labels["chain"].tolist())) != 1:
+        header, sites, _ = parse(content)
+        residues = residues_of(sites, header.parents, [])
+        every, places = np.arange(len(residues.labels)), residues.labels["number"] - 1
+        if len(set(residues.labels["chain"].tolist())) != 1:
             raise UnreadableError("it does not hold just one protein chain")
-        places = labels["number"] - 1
-        if not (np.diff(places, prepend=-1, append=len(sequence)) > 0).all():
-            raise UnreadableError(f"its residues are not numbered in order, within 1 to {len(sequence):,}")
-        seen = residues.letters.tobytes().decode()
-        differs = ~agree(Alignable.of(seen).codes, Alignable.of(sequence).codes[places])
-        is_observed = residues.backbone[:, 1] >= 0
-        if not is_observed.any():
-            raise UnreadableError("it has no alpha carbon")
-        if np.count_nonzero(~differs[is_observed]) / np.count_nonzero(is_observed) < LEAST_IDENTITY:
-            at = int(differs.argmax())
-            residue = described(labels[at : at + 1])
-            raise UnreadableError(f"it has {residue} where the sequence has {sequence[places[at]]}, and so on")
+        check_places(residues, every, places, sequence)
         letters = np.frombuffer(bytearray(sequence.encode()), "S1")
         letters[places] = residues.letters
         placed = Sequenced(letters.tobytes().decode(), places)
         return protein_chain(Strand("A", every, residues.bonded(every)), residues, placed)
+
+
+def check_places(residues: Residues, members: Integers, places: Integers, sequence: str) -> None:
+    """Raises UnreadableError unless the places that a stored file gives these residues put them on the sequence."""
+    labels, is_observed = residues.labels.take(members), residues.backbone[members, 1] >= 0
+    if not (np.diff(places, prepend=-1, append=len(sequence)) > 0).all():
+        raise UnreadableError(f"{described(labels)} is not numbered in order, within 1 to {len(sequence):,}")
+    if not is_observed.any():
+        raise UnreadableError(f"{described(labels)} has no alpha carbon")
+    same = agree(Alignable.of(residues.letters[members].tobytes().decode()).codes, Alignable.of(sequence).codes[places])
+    if same[is_observed].mean() < LEAST_IDENTITY:
+        residue, letter = described(labels[~same][:1]), sequence[places[~same][0]]
+        raise UnreadableError(f"it has {residue} where the sequence has {letter}, and so on")

@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sitegen.common.errors import InputError
+from sitegen.structures.assembly import read_assembly
+from sitegen.structures.entry import read_observed
 from sitegen.structures.read import holds_coordinates, read_coordinates
 from sitegen.structures.write import chain_file, read_stored
 from structures.built import Residue, as_mmcif, as_pdb, residues, seqres, sequence, three_letters
@@ -233,10 +235,16 @@ def test_what_a_file_says_of_itself():
         _pdbx_audit_revision_history.data_content_type _pdbx_audit_revision_history.revision_date
         'EM metadata' 2024-01-03 'Structure model' 2024-02-07 'Structure model' 2025-01-01
         _exptl.method 'ELECTRON MICROSCOPY' _em_3d_reconstruction.resolution 3.1"""
-    read = read_coordinates(as_mmcif(FIRST, header=header), "x.cif")
-    assert read.facts == {"released": "2024-02-07", "experiment": "EM", "resolution": "3.1"}
-    spheres = read_coordinates(b"data_x _ihm_model_list.model_id 1", "x.cif")
-    assert (spheres.facts, spheres.chains) == ({"experiment": "integrative"}, [])
+    assert read_observed(as_mmcif(FIRST, header=header), "x.cif", None).header.facts == {
+        "released": "2024-02-07",
+        "experiment": "EM",
+        "resolution": "3.1",
+    }
+    spheres = read_observed(b"data_x _ihm_model_list.model_id 1", "x.cif", None)
+    assert (spheres.header.facts, spheres.chains) == (
+        {"released": "", "experiment": "integrative", "resolution": ""},
+        [],
+    )
     assert chains_of(as_pdb(WATERS)) == []
 
 
@@ -336,7 +344,8 @@ def test_a_long_chain_id_may_move_the_later_columns():
     assert shown(content) == {"AB1": ONE, "AB2": TWO}
     read = read_coordinates(content, "x")
     assert read.chains[1].atom("CA").tolist() == [list(one.alpha_carbon) for one in SECOND]
-    assert (read.chains[0].numbers[-1], read.other_chains) == (1019, ["L1"])
+    assert read.chains[0].numbers[-1] == 1019
+    assert read_assembly(content, "x")[0].left_out == ["chain L1 (not protein)"]
 
 
 def test_a_full_sequence_needs_no_table_of_entities():
@@ -410,15 +419,18 @@ def with_assemblies(*rows):
 
 
 def test_assemblies_in_mmcif():
-    read = read_coordinates(with_assemblies("2 (1)(2) D,E", f"1 {'(1-2)' * 40} C"), "x", assemblies=True)
-    assert (read.label_ids, list(read.assemblies)) == ({"A": "C", "B": "D"}, ["2", "1"])
-    (small,), (huge,) = read.assemblies.values()
-    assert (small.chains, huge.chains, huge.count) == (["B"], ["A"], 2**40)
-    assert (small.operators() @ [1, 0, 0, 1]).tolist() == [[0, 6, 0]]  # shifted, and then turned
+    content = with_assemblies("2 (1)(2) D,E", f"1 {'(1-2)' * 40} C")
+    small, _ = read_assembly(content, "x")
+    assert (small.id, small.label_ids) == ("2", {"B": "D"})
+    x, y, z = SECOND[0].alpha_carbon
+    assert small.chains[0].atom("CA")[0] == pytest.approx([-y, x + 5, z])  # shifted, and then turned
+    with pytest.raises(InputError, match=f"assembly 1 has {2**40:,} protein chains"):
+        read_assembly(content, "x", "1")
     damaged = with_assemblies("1 1-999999999999 C")
-    assert read_coordinates(damaged, "x").assemblies == {}
+    assert len(chains_of(damaged)) == 2
+    assert read_assembly(damaged, "x", "none")[0].label_ids == {"A": "C", "B": "D"}
     with pytest.raises(InputError, match="needs operator 3"):
-        read_coordinates(damaged, "x", assemblies=True)
+        read_assembly(damaged, "x")
 
 
 def test_assemblies_in_remark_350():
@@ -426,5 +438,6 @@ def test_assemblies_in_remark_350():
     for serial, matrix in enumerate((TURN, SHIFT), 1):
         lines += [f"  BIOMT{at}{serial:4}" + "".join(f"{x:10.6f}" for x in row) for at, row in enumerate(matrix, 1)]
     content = as_pdb([f"REMARK 350 {line}" for line in lines], FIRST, SECOND)
-    (generator,) = read_coordinates(content, "x", assemblies=True).assemblies["1"]
-    assert (generator.chains, generator.operators().tolist()) == (["A", "B"], [TURN, SHIFT])
+    assembly, header = read_assembly(content, "x")
+    assert [chain.name for chain in assembly.chains] == ["A", "B", "A-2", "B-2"]
+    assert header.assemblies()["1"][0].operators().tolist() == [TURN, SHIFT]

@@ -92,6 +92,12 @@ def test_numbers_keep_residues_out_of_gaps_that_overlap_though_their_letters_mat
     assert (np.flatnonzero(placed.observed & structure.observed) + theirs[0]).tolist() == sorted({*own} & {*theirs})
 
 
+def test_a_placement_is_reused_only_for_the_same_letters_and_numbers():
+    first, second = (chain_of(renumbered(FULL, number)) for number in (1, 81))
+    assert [paired(chain, TEXT * 2)[0] for chain in (first, second, first)] == [0, 80, 0]
+    assert place(first, TEXT * 2) is place(chain_of(FULL), TEXT * 2)
+
+
 TAG = "MGSSHHHHHHSSGLVPRGSHM"
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.categories.complexes.dockq import CLASSES, CONTACT, Interfaces, Terms
-from sitegen.categories.complexes.residue_pairs import ResiduePairs, pairs_within
+from sitegen.categories.complexes.dockq import CLASSES, CONTACT, Interfaces, Terms, dockq_terms
 from sitegen.categories.models.atoms import CA, Chain, atom_names
 from sitegen.categories.models.clashes import clashing
+from sitegen.categories.models.comparison import Target
 from sitegen.categories.models.lddt import RADIUS, Distances, DistanceTest
+from sitegen.categories.models.neighbours import ResiduePairs, pairs_within
 from sitegen.categories.models.superposition import superpose
 from sitegen.common.arrays import Flags, Floats, Integers
 
@@ -24,14 +25,10 @@ class MappedModel(NamedTuple):
     chain_of: Integers  # by residue
     places: Integers  # by residue: the structure's residue that it is paired with, or -1
 
-    @property
-    def paired(self) -> Integers:
-        """Its residues that have a Cα and a place in the structure."""
-        return np.flatnonzero((self.places >= 0) & self.atoms.present[:, CA])
-
     def along(self, structure: Chain) -> Chain:
-        """Those residues, each in its place."""
-        own, along = self.paired, Chain(structure.letters.copy(), np.full_like(structure.positions, np.nan))
+        """Its residues that have a Cα and a place in the structure, each in that place."""
+        own = np.flatnonzero((self.places >= 0) & self.atoms.present[:, CA])
+        along = Chain(structure.letters.copy(), np.full_like(structure.positions, np.nan))
         along.letters[self.places[own]] = self.atoms.letters[own]
         along.positions[self.places[own]] = self.atoms.positions[own]
         return along
@@ -50,12 +47,8 @@ class Reference:
     def __init__(self, structure: Chain, lengths: Sequence[int], chosen: Sequence[Sequence[int]] = ()) -> None:
         observed = structure.present[:, CA]
         self.structure = Chain(structure.letters, np.where(observed[:, None, None], structure.positions, np.nan))
-        self.residues, self.is_chosen = int(observed.sum()), bool(chosen)
-        self.interfaces = Interfaces(self.structure.positions, lengths, chosen)
-
-    @cached_property
-    def _all_distances(self) -> DistanceTest:
-        return DistanceTest(self.structure, self.structure.present)
+        self.whole, self.is_chosen = Target(self.structure), bool(chosen)
+        self.interfaces = Interfaces.of(self.structure.positions, lengths, chosen)
 
     @cached_property
     def _distances_between_chains(self) -> list[DistanceTest]:
@@ -77,14 +70,12 @@ class Reference:
         return contacts, betas
 
     def compare(self, model: MappedModel) -> Comparison:
-        interfaces, own, paired = self.interfaces, model.paired, model.along(self.structure)
-        partners = np.full(len(self.structure.letters), -1)
-        partners[model.places[own]] = own
-        tried = np.column_stack([np.arange(len(interfaces)), np.zeros((len(interfaces), 2), np.int64)])
+        interfaces, paired = self.interfaces, model.along(self.structure)
+        partners = np.where(paired.present[:, CA], np.arange(len(paired.letters)), -1)
+        tried = np.outer(np.arange(len(interfaces.chains)), [1, 0, 0])  # each interface, with the one row of partners
+        dockq, *terms = dockq_terms(interfaces, paired.positions, partners[None], tried)
         is_modelled = np.isin(interfaces.chains, interfaces.chain_of[partners >= 0]).all(axis=1)
-        terms = Terms(*np.where(is_modelled, interfaces.terms(model.atoms.positions, partners[None], tried), np.nan))
-        dockq = terms.dockq
-        distances = self._all_distances.of(paired)
+        distances = self.whole.all_atoms.of(paired)
         between = Distances(*np.sum([test.of(paired) for test in self._distances_between_chains], axis=0))
         (true_contacts, true_betas), (contacts, betas) = self._observed_pairs, self._pairs(model)
         values = {
@@ -97,7 +88,7 @@ class Reference:
             **_contact_scores(true_contacts, contacts),
             "clashing": float(clashing(model.atoms, model.chain_of)),
         }
-        return Comparison(values, terms, distances.by_residue, paired)
+        return Comparison(values, Terms(dockq, *np.where(is_modelled, terms, np.nan)), distances.by_residue, paired)
 
     def superposition(self, comparison: Comparison) -> Floats:
         """The rotation and shift that lay the model's largest chain on the structure's, as DockQ's LRMSD does."""

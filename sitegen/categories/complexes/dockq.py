@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sitegen.categories.complexes.residue_pairs import nearest_atoms, pairs_within
 from sitegen.categories.models.atoms import CA
+from sitegen.categories.models.neighbours import ResiduePairs, nearest_atoms, pairs_within
 from sitegen.categories.models.superposition import fit_sums
 from sitegen.common.arrays import Floats, Integers
 from sitegen.common.compiling import compiled
@@ -24,73 +24,52 @@ _COUNT, _SQUARES, _SUMS = 15, 16, 17  # after the sums that `fit_sums` takes com
 class Terms(NamedTuple):
     """For each interface. A term is NaN where the model lacks what it measures, and then adds nothing to DockQ."""
 
+    dockq: Floats
     fnat: Floats
     irmsd: Floats
     lrmsd: Floats
 
     @property
-    def dockq(self) -> Floats:
-        shares = 1 / (1 + (self.irmsd / IRMSD_SCALE) ** 2), 1 / (1 + (self.lrmsd / LRMSD_SCALE) ** 2)
-        dockq: Floats = np.nansum([self.fnat, *shares], axis=0) / 3
-        return dockq
-
-    @property
     def columns(self) -> dict[str, Floats]:
-        return {"dockq": self.dockq, "fnat": self.fnat, "irmsd": self.irmsd, "lrmsd": self.lrmsd}
+        return self._asdict()
 
 
-class Interfaces:
-    """The pairs of a structure's chains that have a contact, or the `chosen` ones among them."""
+class Interfaces(NamedTuple):
+    """The pairs of a structure's chains that have a contact."""
 
-    def __init__(self, positions: Floats, lengths: Sequence[int], chosen: Sequence[Sequence[int]] = ()) -> None:
-        self.positions, self.bounds = positions, np.cumsum([0, *lengths])
-        self.chain_of = np.repeat(np.arange(len(lengths)), lengths)
-        self.sizes = np.bincount(
-            self.chain_of[~np.isnan(positions[:, CA, 0])], minlength=len(lengths)
-        )  # in observed residues
-        near = pairs_within(INTERFACE, positions, self.chain_of)
-        codes = self.chain_of[near.first] * len(lengths) + self.chain_of[near.second]
+    positions: Floats
+    chain_of: Integers  # by residue
+    sizes: Integers  # by chain, in observed residues
+    chains: Integers  # (interface, 2)
+    near: ResiduePairs  # interface after interface
+    starts: Integers  # of each interface's pairs, and then their end
+
+    @classmethod
+    def of(cls, positions: Floats, lengths: Sequence[int], chosen: Sequence[Sequence[int]]) -> "Interfaces":
+        """With `chosen` pairs of chains, only those."""
+        chain_of = np.repeat(np.arange(len(lengths)), lengths)
+        sizes = np.bincount(chain_of[~np.isnan(positions[:, CA, 0])], minlength=len(lengths))
+        near = pairs_within(INTERFACE, positions, chain_of)
+        codes = chain_of[near.first] * len(lengths) + chain_of[near.second]
         touching = np.unique(codes[near.distances < CONTACT])
         if chosen:
             touching = np.intersect1d(touching, [min(pair) * len(lengths) + max(pair) for pair in chosen])
-        self.chains = np.column_stack(np.divmod(touching, len(lengths)))  # (interface, 2)
         kept = np.flatnonzero(np.isin(codes, touching))
         kept = kept[np.argsort(codes[kept], kind="stable")]
-        self.near = near.only(kept)  # interface after interface
-        self._starts = np.append(np.searchsorted(codes[kept], touching), len(kept))
-
-    def __len__(self) -> int:
-        return len(self.chains)
-
-    def terms(self, model: Floats, partners: Integers, tried: Integers) -> Terms:
-        """Each row of `partners` gives every residue of the structure one of the `model`, or -1.
-
-        Each row of `tried` names an interface, and the row of `partners` for each of its two chains.
-        """
-        layout = self.bounds, self.sizes, self.chains, self._starts
-        return Terms(*_terms(self.positions, model, partners, tried, *layout, *self.near))
-
-    def chain_rmsds(self, model: Floats, partners: Integers) -> Floats:
-        """(chain, row of `partners`): the RMSD of that chain's own fit; NaN where the row pairs none of it."""
-        return _chain_rmsds(_chain_sums(self.positions, model, partners, self.bounds))
+        starts = np.append(np.searchsorted(codes[kept], touching), len(kept))
+        chains = np.column_stack(np.divmod(touching, len(lengths)))
+        return cls(positions, chain_of, sizes, chains, near.only(kept), starts)
 
 
 @compiled()
-def _terms(
-    observed: Floats,
-    model: Floats,
-    partners: Integers,
-    tried: Integers,
-    bounds: Integers,
-    sizes: Integers,
-    chains: Integers,
-    starts: Integers,
-    first: Integers,
-    second: Integers,
-    distances: Floats,
-) -> Floats:
-    of_chains = _chain_sums(observed, model, partners, bounds)
-    terms, sums, motion = np.empty((3, len(tried))), np.empty(_SUMS), np.empty(12)
+def dockq_terms(interfaces: Interfaces, model: Floats, partners: Integers, tried: Integers) -> Floats:
+    """The `Terms` of each row of `tried`, which names an interface and a row of `partners` for each of its chains.
+
+    Each row of `partners` gives every residue of the structure one of the `model`, or -1.
+    """
+    observed, _, sizes, chains, (first, second, distances), starts = interfaces
+    of_chains = _chain_sums(interfaces, model, partners)
+    terms, sums, motion = np.empty((4, len(tried))), np.empty(_SUMS), np.empty(12)
     last_added = np.full(len(observed), -1)
     for row in range(len(tried)):
         interface, x, y = tried[row, 0], tried[row, 1], tried[row, 2]
@@ -102,42 +81,43 @@ def _terms(
             is_paired = own_i >= 0 and own_j >= 0
             if distances[pair] < CONTACT:
                 contacts += 1
-                kept += is_paired and nearest_atoms(model, own_i, own_j) < CONTACT
+                kept += is_paired and nearest_atoms(model[own_i], model[own_j], model[own_j, CA], np.inf) < CONTACT
             for residue, own in ((i, own_i), (j, own_j)):
                 if is_paired and last_added[residue] != row:
                     last_added[residue] = row
                     _add_backbone(sums, observed, residue, model, own)
         fit_sums(sums, motion)
-        terms[0, row], terms[1, row] = kept / contacts, _rmsd(sums, motion)
+        fnat, irmsd = kept / contacts, _rmsd(sums, motion)
         a, b = chains[interface, 0], chains[interface, 1]
         larger, smaller = of_chains[b, y], of_chains[a, x]
         if sizes[a] > sizes[b]:
             larger, smaller = smaller, larger
         fit_sums(larger, motion)
-        terms[2, row] = _rmsd(smaller, motion)
+        lrmsd = _rmsd(smaller, motion)
+        shares = fnat, 1 / (1 + (irmsd / IRMSD_SCALE) ** 2), 1 / (1 + (lrmsd / LRMSD_SCALE) ** 2)
+        terms[:, row] = np.nansum(np.array(shares)) / 3, fnat, irmsd, lrmsd
     return terms
 
 
 @compiled()
-def _chain_sums(observed: Floats, model: Floats, partners: Integers, bounds: Integers) -> Floats:
+def _chain_sums(interfaces: Interfaces, model: Floats, partners: Integers) -> Floats:
     """With these, fitting one chain and measuring another costs the same however long they are."""
-    sums = np.zeros((len(bounds) - 1, len(partners), _SUMS))
-    for chain in range(len(bounds) - 1):
-        for row in range(len(partners)):
-            own = sums[chain, row]
-            for residue in range(bounds[chain], bounds[chain + 1]):
-                if partners[row, residue] >= 0:
-                    _add_backbone(own, observed, residue, model, partners[row, residue])
+    sums = np.zeros((len(interfaces.sizes), len(partners), _SUMS))
+    for row, own in enumerate(partners):
+        for residue, chain in enumerate(interfaces.chain_of):
+            if own[residue] >= 0:
+                _add_backbone(sums[chain, row], interfaces.positions, residue, model, own[residue])
     return sums
 
 
 @compiled()
-def _chain_rmsds(sums: Floats) -> Floats:
+def chain_rmsds(interfaces: Interfaces, model: Floats, partners: Integers) -> Floats:
+    """(chain, row of `partners`): the RMSD of that chain's own fit; NaN where the row pairs none of it."""
+    sums = _chain_sums(interfaces, model, partners)
     rmsds, motion = np.empty(sums.shape[:2]), np.empty(12)
-    for chain in range(sums.shape[0]):
-        for row in range(sums.shape[1]):
-            fit_sums(sums[chain, row], motion)
-            rmsds[chain, row] = _rmsd(sums[chain, row], motion)
+    for index in np.ndindex(rmsds.shape):
+        fit_sums(sums[index], motion)
+        rmsds[index] = _rmsd(sums[index], motion)
     return rmsds
 
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sitegen.categories.complexes.target import ChainPair
 from sitegen.common.errors import InputError, Problem
 from sitegen.common.tables import Rows, read_table
 from sitegen.importing.ids import parse_id
 from sitegen.structures.assembly import FILES_OWN
+
+ChainPair = tuple[str, str]
 
 _TARGETS = ("pdb_id", "target", "complex", "id", "entry", "pdb")
 # The headings of the two chains without their 1 and 2, and whose names for the chains they promise.

@@ -7,9 +7,9 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.complexes.dockq import INTERFACE, Interfaces
-from sitegen.categories.complexes.residue_pairs import pairs_within
+from sitegen.categories.complexes.dockq import INTERFACE, Interfaces, chain_rmsds, dockq_terms
 from sitegen.categories.models.atoms import joined, laid_out
+from sitegen.categories.models.neighbours import pairs_within
 from sitegen.common.arrays import Flags, Floats, Integers
 from sitegen.common.compiling import compiled
 from sitegen.structures.chain import ProteinChain
@@ -29,19 +29,21 @@ def best_mapping(
     """`places` pairs the residues of each chain of the structure and of the model that are the same protein."""
     starts = np.cumsum([0, *(len(chain.sequence) for chain in chains)])
     allowed = np.zeros((len(interfaces.sizes), len(chains)), bool)
-    partners = np.full((len(chains), interfaces.bounds[-1]), -1)
+    partners = np.full((len(chains), len(interfaces.chain_of)), -1)
     for (subunit, own), placed in places.items():
         paired = np.flatnonzero((placed >= 0) & chains[own].observed)
-        allowed[subunit, own], partners[own, interfaces.bounds[subunit] + placed[paired]] = True, starts[own] + paired
+        partners[own, interfaces.chain_of.searchsorted(subunit) + placed[paired]] = starts[own] + paired
+        allowed[subunit, own] = True
     groups = _groups_of_copies(allowed)
     count = math.prod(math.perm(max(map(len, group)), min(map(len, group))) for group in groups)
     model = joined(map(laid_out, chains)).positions
     ties = np.zeros((len(allowed), len(partners) + 1))
-    ties[:, :-1] = _TIE * np.fmax(1 / (1 + interfaces.chain_rmsds(model, partners)), 0)
-    tried = ~np.eye(len(partners), dtype=bool)
-    if count > most:
-        tried &= _neighbours(chains, model)
-    table = _dockq_table(interfaces, model, partners, allowed, tried)
+    ties[:, :-1] = _TIE * np.fmax(1 / (1 + chain_rmsds(interfaces, model, partners)), 0)
+    first, second = interfaces.chains.T
+    tried = ~np.eye(len(chains), dtype=bool) & (_neighbours(chains, model) if count > most else True)
+    rows = np.argwhere(allowed[first][:, :, None] & allowed[second][:, None, :] & tried)
+    table = np.zeros((len(first), len(chains) + 1, len(chains) + 1), np.float32)
+    table[tuple(rows.T)] = dockq_terms(interfaces, model, partners, np.ascontiguousarray(rows))[0]
     if count > most:
         return _greedy(table, ties, interfaces.chains, allowed)
     mappings = _every_mapping(groups, allowed)
@@ -85,14 +87,6 @@ def _neighbours(chains: Sequence[ProteinChain], model: Floats) -> Flags:
     touching = pairs_within(INTERFACE, model, chain_of)
     near[chain_of[touching.first], chain_of[touching.second]] = True
     return near | near.T
-
-
-def _dockq_table(interfaces: Interfaces, model: Floats, partners: Integers, allowed: Flags, tried: Flags) -> Table:
-    first, second = interfaces.chains.T
-    rows = np.argwhere(allowed[first][:, :, None] & allowed[second][:, None, :] & tried)
-    table = np.zeros((len(interfaces), len(partners) + 1, len(partners) + 1), np.float32)
-    table[tuple(rows.T)] = interfaces.terms(model, partners, np.ascontiguousarray(rows)).dockq
-    return table
 
 
 def _totals(table: Table, ties: Floats, chains: Integers, mappings: Integers) -> Floats:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sitegen.categories.complexes.dockq import CLASSES
-from sitegen.categories.complexes.scoring import TERMS, interface_table
+from sitegen.categories.complexes.dockq import CLASSES, Terms
+from sitegen.categories.complexes.scoring import interface_table
 from sitegen.categories.complexes.target import Complex
 from sitegen.categories.models.atoms import Chain
 from sitegen.categories.models.pages import SuperposedReport, text_track
@@ -112,7 +112,7 @@ class ComplexReport(SuperposedReport):
         targets = self.snapshot.chains
         shown = np.array([at for at in chains.numbers if self.evaluation.scores.covered[:, at].any()], np.int64)
         table = interface_table(self.evaluation, shown)
-        for term, digits in zip(TERMS, (3, 3, 2, 2), strict=True):
+        for term, digits in zip(Terms._fields, (3, 3, 2, 2), strict=True):
             table[term] = ["" if np.isnan(value) else f"{value:.{digits}f}" for value in table[term]]
         interfaces: dict[str, dict[str, list[list[str]]]] = {}
         for name, method, *cells in table.to_numpy().tolist():

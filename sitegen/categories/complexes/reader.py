@@ -3,22 +3,26 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, cast
 
-from sitegen.categories.complexes.interface_list import InterfaceList, Offered
-from sitegen.categories.complexes.target import ChainPair, Complex
+from sitegen.categories.complexes.interface_list import ChainPair, InterfaceList, Offered
 from sitegen.categories.models.reader import ModelReader
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import counted, plural
 from sitegen.importing.finder import Finder
 from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
+from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination, Match, Source, is_same_file
 from sitegen.importing.records import Record, Target
 from sitegen.snapshot.kinds import ASSEMBLIES
-from sitegen.snapshot.model import subunit_cells
 from sitegen.structures.assembly import FILES_OWN, AssemblyInMemory, PairedChain, read_assembly, refuse_too_large
 from sitegen.structures.chain import ProteinChain
+
+if TYPE_CHECKING:  # a process that only reads models needs neither the compiler nor pandas
+    from sitegen.categories.complexes.target import Complex
+
+_MOST_KEPT = 100_000  # residues of the targets that stay ready for the next method; each takes about 1 kB
 
 
 @dataclass(slots=True, kw_only=True)
@@ -37,10 +41,13 @@ class _Placed(NamedTuple):
 class ComplexReader(ModelReader):
     kind = ASSEMBLIES
     holds = "models of complexes"
+    category = "complexes"  # its files are those of single chains, so only the user can tell
     reads_observed = True
 
-    def recognises(self, file: str, content: bytes) -> bool:
-        return False  # its files are those of single chains, so only the user can tell
+    def __init__(self, options: Options | None = None) -> None:
+        super().__init__(options)
+        self._ready: dict[str, Complex] = {}
+        self._room = _MOST_KEPT
 
     def choose(self, files: Files, report: ImportReport) -> Mapping[str, Source]:
         options = self.options
@@ -56,12 +63,14 @@ class ComplexReader(ModelReader):
                 refuse_too_large(dict.fromkeys(model.content, 1), "it", file)
                 yield ComplexRecord(id=model.id, content=model.content, notices=model.notices).named(file)
             return
-        assembly, coordinates = read_assembly(content, file, self.options.assembly)
+        from sitegen.categories.complexes.target import Complex
+
+        assembly, header = read_assembly(content, file, self.options.assembly)
         if assembly.left_out:
             self.options.notes.append(f"{file}, left out: {'; '.join(assembly.left_out)}.")
         offered = Offered(Complex(assembly.chains).interfaces, assembly.label_ids, assembly.id)
         record = ComplexRecord(offered=offered).named(file)
-        record.cells = {"assembly": assembly.id, **coordinates.facts}
+        record.cells = {"assembly": assembly.id} | {column: cell for column, cell in header.facts.items() if cell}
         _hold(record, assembly.chains, ())
         yield record
 
@@ -96,9 +105,9 @@ class ComplexReader(ModelReader):
                 remedy = f"Give --assembly {others[0]}, or that assembly's file with -assembly{others[0]} in its name."
                 report.skip(record.fault(cause, remedy))
             elif pairs := chosen[record.id]:
-                whole = Complex([one.chain for one in cast(AssemblyInMemory, record.structure).chains])
-                _hold(record, whole.with_only(pairs).chains, pairs)
-                record.structure = cast(AssemblyInMemory, record.structure).kept_in(self.spill)
+                chains = [one.chain for one in record.structure.chains if any(one.subunit in pair for pair in pairs)]
+                _hold(record, chains, pairs)
+                record.structure = record.structure.kept_in(self.spill)
                 yield record
             else:
                 cause = f"lacks an interface that {listed.file} lists from line {row.line} on."
@@ -109,11 +118,20 @@ class ComplexReader(ModelReader):
         if listed.not_protein:
             report.notes.append(f"{listed.file}: left out {counted(listed.not_protein, 'interface')} not of proteins.")
 
+    def _complex(self, target: Target) -> "Complex":
+        from sitegen.categories.complexes.target import Complex
+
+        if not (ready := self._ready.get(target.id)):
+            ready = Complex.stored(target.structure, target.subunits, target.interfaces)
+            if target.length <= self._room:
+                self._ready[target.id], self._room = ready, self._room - target.length
+        return ready
+
     def candidates(self, record: Record, finder: Finder) -> list[str]:
         """Those of just the model's proteins, since many complexes share one chain, such as an antigen."""
         found = []
         for name in super().candidates(record, finder):
-            target = _complex(finder.targets[name])
+            target = self._complex(finder.targets[name])
             pairs = target.pairings(record.content)
             subunits, chains = {subunit for subunit, _ in pairs}, {chain for _, chain in pairs}
             if len(subunits) == len(target.chains) and (target.chosen or len(chains) == len(record.content)):
@@ -121,7 +139,7 @@ class ComplexReader(ModelReader):
         return found
 
     def place(self, record: Record, target: Target) -> _Placed:
-        observed = _complex(target)
+        observed = self._complex(target)
         mapped = observed.mapped(record.content)
         observed.check(mapped, record.fault)
         found = {one.subunit for one in mapped}
@@ -153,14 +171,11 @@ class ComplexReader(ModelReader):
 
 def _hold(record: Record, chains: Sequence[ProteinChain], interfaces: Sequence[ChainPair]) -> None:
     """Make these chains the record's structure."""
+    from sitegen.snapshot.model import subunit_cells
+
     record.cells |= subunit_cells({chain.name: chain.sequence for chain in chains}, interfaces)
     record.sequence = record.cells.pop("sequence")
     record.structure = AssemblyInMemory([PairedChain.observed(chain) for chain in chains])
-
-
-def _complex(target: Target) -> Complex:
-    assert target.structure
-    return Complex.stored(target.structure, target.subunits, target.interfaces)
 
 
 def _chains(names: list[str]) -> str:

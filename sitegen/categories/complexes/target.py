@@ -7,6 +7,7 @@ from itertools import accumulate, compress, product
 import numpy as np
 
 from sitegen.categories.complexes.comparison import Comparison, MappedModel, Reference
+from sitegen.categories.complexes.interface_list import ChainPair
 from sitegen.categories.complexes.mapping import MOST_MAPPINGS, best_mapping
 from sitegen.categories.models.atoms import Chain, joined, laid_out
 from sitegen.common.arrays import Flags, Integers
@@ -15,8 +16,6 @@ from sitegen.structures.assembly import PairedChain, assembly_in
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.placing import place
 from sitegen.structures.write import Readable
-
-ChainPair = tuple[str, str]
 
 _FEWEST_JOINED = 30  # residues that show a chain to be part of another; a tag has fewer
 
@@ -69,15 +68,13 @@ class Complex:
         ]
 
     def pairings(self, model: Sequence[ProteinChain]) -> dict[tuple[int, int], Integers]:
-        """The residue pairing of each two chains that are the same protein. Copies are aligned once."""
+        """The residue pairing of each two chains that are the same protein."""
         places: dict[tuple[int, int], Integers] = {}
         overlaps = np.zeros((len(self.chains), len(model)))
-        for subunits, own in product(_copies(self.chains), _copies(model)):
-            observed, predicted = self.chains[subunits[0]], model[own[0]]
+        for (subunit, observed), (own, predicted) in product(enumerate(self.chains), enumerate(model)):
             if (placement := place(predicted, observed)).same_protein:
-                places |= dict.fromkeys(product(subunits, own), placement.places)
-                longer = max(len(observed.sequence), len(predicted.sequence))
-                overlaps[np.ix_(subunits, own)] = np.count_nonzero(placement.places >= 0) / longer
+                places[subunit, own], longer = placement.places, max(len(observed.sequence), len(predicted.sequence))
+                overlaps[subunit, own] = np.count_nonzero(placement.places >= 0) / longer
         # A peptide does not stand for the chain that it occurs in, where each has a partner of its own size.
         has_better = 2 * overlaps < np.minimum.outer(overlaps.max(axis=1), overlaps.max(axis=0))
         return {pair: own for pair, own in places.items() if not has_better[pair]}
@@ -125,10 +122,3 @@ def _part_of_another(
         if len(rest) >= fewest and (placement := place(chain, rest)).same_protein and placement.paired >= fewest:
             return chain.name, rests[rest]
     return None
-
-
-def _copies(chains: Sequence[ProteinChain]) -> list[list[int]]:
-    groups: dict[object, list[int]] = {}
-    for number, chain in enumerate(chains):
-        groups.setdefault((chain.sequence, chain.breaks, chain.numbers.tobytes()), []).append(number)
-    return list(groups.values())

@@ -8,16 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sitegen.categories.models.atoms import (
-    ALPHA_STEP,
-    CA,
-    PLACES,
-    Chain,
-    atom_names,
-    lay_out,
-    other_unit,
-    steps_between,
-)
+from sitegen.categories.models.atoms import ALPHA_STEP, CA, NAMES, PLACES, Chain, lay_out, other_unit, steps_between
 from sitegen.common.arrays import Codes, Flags, Floats, from_tensor
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.limits import FARTHEST
@@ -29,8 +20,6 @@ ATOM37 = (
     "CZ CZ2 CZ3 NZ OXT"
 )
 AATYPE = "ARNDCQEGHILKMFPSTWYVXX"  # its order too; the last two are an unknown residue and a gap
-
-_OWN_PLACES = np.array([np.arange(PLACES) < len(atom_names(chr(code))) for code in range(256)])
 
 
 class AtomLayout(NamedTuple):
@@ -58,7 +47,7 @@ class AtomLayout(NamedTuple):
 
     def chain(self, letters: Codes, positions: Floats) -> Chain:
         if self.names is None:
-            return Chain(letters, np.where(_OWN_PLACES[letters][:, :, None], positions, np.nan))
+            return Chain(letters, np.where((NAMES[letters] != b"")[:, :, None], positions, np.nan))
         residues = np.repeat(np.arange(len(letters)), len(self.names))
         return lay_out(letters, residues, np.tile(np.array(self.names, "S"), len(letters)), positions.reshape(-1, 3))
 

@@ -48,37 +48,24 @@ PLACES = 14
 CA = BACKBONE.index("CA")
 ALPHA_STEP = 3.8  # Å between neighbouring Cα
 
-_NAMES = np.array(sorted({*BACKBONE, *" ".join(SIDE_CHAINS.values()).split()}), "S8").view(">u8")
-
 
 def atom_names(letter: str) -> list[str]:
     """A residue that is none of the twenty has only its backbone."""
     return [*BACKBONE, *SIDE_CHAINS.get(letter, "").split()]
 
 
-def _name_codes(names: NDArray[np.bytes_]) -> Integers:
-    """Each name's index among the known ones, or one past the last."""
-    numbers = names.astype("S8").view(">u8")
-    codes = np.searchsorted(_NAMES, numbers)
-    codes[_NAMES.take(codes, mode="clip") != numbers] = len(_NAMES)
-    return codes
+def _tables() -> tuple[NDArray[np.bytes_], Integers]:
+    """By a residue's letter and an atom's place: its name, if it has one; and the place that it may be swapped with."""
+    names, twins = np.zeros((256, PLACES), "S4"), np.tile(np.arange(PLACES), (256, 1))
+    for code in range(256):
+        own = atom_names(chr(code))
+        names[code, : len(own)] = own
+        for first in map(own.index, SYMMETRIC.get(chr(code), "").split()[::2]):
+            twins[code, first : first + 2] = first + 1, first
+    return names, twins
 
 
-def _tables() -> tuple[Integers, Integers]:
-    """By a residue's letter: the place of each name, or -1; and the place that each place may be swapped with."""
-    places = np.full((256, len(_NAMES) + 1), -1)
-    places[:, _name_codes(np.array(BACKBONE, "S"))] = range(len(BACKBONE))
-    twins = np.tile(np.arange(PLACES), (256, 1))
-    for letter in SIDE_CHAINS:
-        names = atom_names(letter)
-        places[ord(letter), _name_codes(np.array(names, "S"))] = range(len(names))
-        for name in SYMMETRIC.get(letter, "").split()[::2]:
-            first = names.index(name)
-            twins[ord(letter), first : first + 2] = first + 1, first
-    return places, twins
-
-
-_PLACE_OF, TWINS = _tables()
+NAMES, TWINS = _tables()
 
 
 class Chain(NamedTuple):
@@ -95,10 +82,11 @@ class Chain(NamedTuple):
 
 def lay_out(letters: Codes, residues: Integers, names: NDArray[np.bytes_], positions: Floats) -> Chain:
     """From a list of atoms, each with its residue's index. Those that the standard residue lacks are left out."""
-    places = _PLACE_OF[letters[residues], _name_codes(names)]
-    block = np.full((len(letters) * PLACES + 1, 3), np.nan)  # the last row takes what is left out
-    block[np.where(places < 0, -1, residues * PLACES + places)] = positions
-    return Chain(letters, block[:-1].reshape(-1, PLACES, 3))
+    wanted, given = NAMES.view(np.uint32).take(letters[residues], axis=0), names.astype("S4").view(np.uint32)
+    atoms, places = np.divmod(np.flatnonzero((wanted == given[:, None]) & (wanted > 0)), PLACES)
+    sources = np.full((len(letters), PLACES), -1)  # which leads to a last row of NaN
+    sources[residues[atoms], places] = atoms
+    return Chain(letters, np.append(positions, [[np.nan] * 3], axis=0).take(sources, axis=0))
 
 
 def laid_out(chain: "ProteinChain") -> Chain:

@@ -35,8 +35,7 @@ class Distances(NamedTuple):
 
     @property
     def pooled(self) -> float:
-        pairs = float(self.pairs.sum())
-        return 100 * float(self.kept.sum()) / (len(TOLERANCES) * pairs) if pairs else math.nan
+        return float(ratio(100 * self.kept.sum(), len(TOLERANCES) * self.pairs.sum()))
 
 
 class DistanceTest:

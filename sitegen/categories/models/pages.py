@@ -38,7 +38,7 @@ class SuperposedReport(Report):
 
     @property
     def residue_measure(self) -> str:
-        return "lddt"
+        return self.category.residue_measure if isinstance(self.category, Models) else "lddt"
 
     def atoms(self, target: int, method: int | None) -> Chain:
         """Of a method's model, or else of the structure."""
@@ -106,10 +106,6 @@ def _tenths(values: Floats) -> NDArray[np.int32]:
 
 
 class ModelReport(SuperposedReport):
-    @property
-    def residue_measure(self) -> str:
-        return cast(Models, self.category).residue_measure
-
     def front_blocks(self) -> Iterator[Block]:
         is_plain = cast(Models, self.category).is_plain
         return self.release.content("models/about.md") if is_plain else self.content("about.md")

@@ -21,17 +21,11 @@ from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.scores import Groups, Scores
 from sitegen.snapshot.kinds import COORDINATES, ChainFile, Kind
 from sitegen.snapshot.model import Snapshot, Track
+from sitegen.snapshot.settings import Method
 from sitegen.structures.write import chain_in
 
 _MODELS_FOR_PROCESS = 2_500  # to repay its start
 WITH_ALPHAS, WITH_BACKBONE, WITH_SIDE_CHAINS = 1, 2, 3  # the levels of a chain's atoms; Cβ counts as backbone
-
-
-class Model(NamedTuple):
-    name: str  # of its method
-    file: ChainFile
-    confidence: str | None
-    runs_of: str | None
 
 
 class Task(NamedTuple):
@@ -41,13 +35,13 @@ class Task(NamedTuple):
     subunits: dict[str, str]
     interfaces: list[tuple[str, str]]
     structure: ChainFile
-    models: list[Model]
+    models: list[tuple[str, ChainFile, Method]]  # each with its method's name and settings
     detailed: bool  # whether pages are to be made
 
 
 class Scored(NamedTuple):
     residues: int
-    values: Mapping[str, Mapping[str, float]]  # by method and measure
+    values: Mapping[str, Mapping[str, float]]  # by method, and by measure or count
     tracks: Mapping[str, ArrayLike]
 
 
@@ -65,11 +59,7 @@ def score_targets(
     """Fills blank `scores` from each target that has a model. `work` may run in other processes."""
     chains, methods, tasks = evaluation.snapshot.chains, evaluation.methods, {}
     for number, name in enumerate(chains.ids):
-        models = [
-            Model(method.name, method.of(kind)[name], method.about.confidence, method.about.runs_of)
-            for method in methods
-            if name in method.of(kind)
-        ]
+        models = [(method.name, method.of(kind)[name], method.about) for method in methods if name in method.of(kind)]
         if name in chains.structures and chains.has_subunits[number] == (kind is not COORDINATES):
             facts = chains.sequence.text(number), chains.subunits(number), chains.interfaces(number)
             tasks[number] = Task(*facts, chains.structures[name], models, evaluation.evaluations.detailed)
@@ -78,7 +68,7 @@ def score_targets(
         results = in_processes(work, tasks.values(), processes)
     else:
         results = in_threads(work, tasks.values(), min(usable_cores(), len(tasks)))
-    rows = {method.name: row for row, method in enumerate(methods)}
+    rows, columns = {method.name: row for row, method in enumerate(methods)}, scores.values | scores.counts
     # Tracks grow in place. Joining their pieces at the end would take twice the memory.
     contents: dict[str, bytearray] = defaultdict(bytearray)
     lengths: dict[str, Integers] = defaultdict(lambda: np.zeros(len(chains) + 1, np.int64))
@@ -86,7 +76,7 @@ def score_targets(
         scores.residues[number] = scored.residues
         for method, values in scored.values.items():
             for name, value in values.items():
-                scores.values[name][rows[method], number] = value
+                columns[name][rows[method], number] = value
         for name, piece in scored.tracks.items():
             contents[name] += np.asarray(piece, np.float32).tobytes()
             lengths[name][number + 1] = np.size(piece)
@@ -145,19 +135,19 @@ def _score_chain(task: Task) -> Scored:
     target = Target(laid_out(chain_in(task.structure, task.sequence)))
     values: dict[str, dict[str, float]] = {}
     tracks: dict[str, ArrayLike] = {"level": _atom_level(target.structure)}
-    for name, file, declared, runs_of in task.models if target.residues else ():
+    for name, file, about in task.models if target.residues else ():
         stored = chain_in(file, task.sequence)
         model = laid_out(stored)
         values[name], lddt, lddt_ca, motion = target.compare(model)
         tracks[f"level/{name}"] = _atom_level(model)
         if task.detailed:
             tracks |= {f"lddt/{name}": lddt, f"lddt_ca/{name}": lddt_ca, f"motion/{name}": motion}
-        if declared:
-            confidence = stated_confidence(stored, declared)
+        if about.confidence:
+            confidence = stated_confidence(stored, about.confidence)
             values[name]["confidence_auc"] = areas_under_roc(confidence, lddt_ca, np.array([len(lddt_ca)]))[0]
             for kind, own in (("confidence", confidence), ("lddt_ca", lddt_ca)):
                 tracks[f"{kind}/{name}"] = own
-                if runs_of:  # a method pools the residues of all its runs, though the viewer shows the first
+                if runs_of := about.runs_of:  # a method pools all its runs' residues, though the viewer shows the first
                     tracks[f"runs_{kind}/{runs_of}"] = np.append(tracks.get(f"runs_{kind}/{runs_of}", []), own)
     return Scored(target.residues, values, tracks)
 

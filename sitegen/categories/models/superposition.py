@@ -42,7 +42,10 @@ def superpose(observed: Floats, predicted: Floats, residues: int) -> Superpositi
     points -= centres[:, None]
     scale = max(0.5, 1.24 * math.cbrt(residues - 15) - 1.8)  # d0, at which a residue earns half its TM-score
     halves = [count >> halvings for halvings in range(5) if count >> halvings > SHORTEST_SEED]
-    best, motion = _search(points, np.array([*halves, min(count, SHORTEST_SEED)]), scale, 64 << count.bit_length())
+    # With running sums of what `fit_sums` takes, a seed's fit costs one subtraction, however long the seed is.
+    terms = np.zeros((16, count + 1))
+    terms[:9, 1:], terms[9:15, 1:], terms[15, 1:] = (points[:3, None] * points[3:]).reshape(9, -1), points, 1
+    best, motion = _search(points, terms.cumsum(axis=1), np.array([*halves, min(count, SHORTEST_SEED)]), scale)
     tm, maxsub, squares, *within = best.tolist()
     motion[9:] += centres[3:] - (motion[:9].reshape(3, 3) * centres[:3]).sum(axis=1)
     counts = dict(zip(CUTOFFS, map(int, within), strict=True))
@@ -55,34 +58,26 @@ def moved(points: Floats, motion: Floats) -> Floats:
 
 
 @compiled(any_order=True)
-def _search(points: Floats, seed_lengths: Integers, scale: float, remembered: int) -> tuple[Floats, Floats]:
+def _search(points: Floats, running: Floats, seed_lengths: Integers, scale: float) -> tuple[Floats, Floats]:
     """The best values (TM sum, MaxSub sum, the squares of the whole fit, a count for each cutoff), and TM's motion.
 
-    `points` has the model's x, y and z, then the structure's. `remembered`, a power of 2, bounds the selections kept.
+    `points` has the model's x, y and z, then the structure's.
     """
     count, reach = points.shape[1], min(max(scale, 4.5), 8.0)
     best, best_motion = np.zeros(3 + len(CUTOFFS)), np.empty(12)
-    squares, sums, motion, running = np.empty(count), np.empty(16), np.empty(12), np.zeros((count + 1, 16))
+    squares, sums, motion = np.empty(count), np.empty(16), np.empty(12)
     # A well-mixed number for each residue. Their sum names a selection, so that none is fitted twice.
-    keys, fitted = np.arange(1, count + 1), np.zeros(remembered, np.int64)
+    keys, fitted = np.arange(1, count + 1), np.zeros(128 << int(math.log2(count)), np.int64)
     for i in range(count):
         for _ in range(3):
             keys[i] *= 0x2545F4914F6CDD1D
             keys[i] ^= keys[i] >> 29
-    # With running sums, a seed's fit costs one subtraction, however long the seed is.
-    for i in range(count):
-        for a in range(3):
-            for b in range(3):
-                running[i + 1, 3 * a + b] = running[i, 3 * a + b] + points[a, i] * points[3 + b, i]
-        for a in range(6):
-            running[i + 1, 9 + a] = running[i, 9 + a] + points[a, i]
-        running[i + 1, 15] = i + 1
 
     for seed in range(len(seed_lengths)):
         length = seed_lengths[seed]
         for start in range(count - length + 1):
             for term in range(16):
-                sums[term] = running[start + length, term] - running[start, term]
+                sums[term] = running[term, start + length] - running[term, start]
             cutoff = reach - 1.0
             for refit in range(REFITS + 1):
                 fit_sums(sums, motion)

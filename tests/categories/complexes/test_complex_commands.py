@@ -3,6 +3,8 @@
 import gzip
 import io
 import re
+import subprocess
+import sys
 import tarfile
 
 import gemmi
@@ -240,3 +242,20 @@ def test_the_docking_set_gives_its_published_scores(run, tmp_path):
     # score depends on how residues beside the gaps are paired; we open a gap where a chain is broken.
     swapped = {("3nqn", "equidock"), ("4p7s", "cluspro"), ("4p7s", "equidock"), ("4p7s", "hdock")}
     assert set(table.index[(table["ilddt"] - expected["ilddt"]).abs() > 0.02]) == swapped
+
+
+def test_targets_that_are_not_kept_ready_score_the_same(run, tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    for name in ("C2", "C3"):
+        ring = symmetric(rng, name)
+        models = {f"{method}/{name}.pdb": shuffled(rng, disturbed(rng, ring, 2)) for method in ("mine", "yours")}
+        write(tmp_path, {f"natives/{name}.pdb": ring, **models})
+    command = "score", "natives", "mine", "yours", "--per-chain", "--format", "csv"
+    kept = run(*command).out
+    monkeypatch.setattr("sitegen.categories.complexes.reader._MOST_KEPT", 0)
+    assert run(*command).out == kept
+
+
+def test_a_process_that_only_reads_models_loads_no_large_library():
+    code = "import sys, sitegen.categories.complexes.reader; assert not {'numba', 'pandas'} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", code], check=True)
