@@ -3,13 +3,35 @@
 Each name is imported when it is first used, so `import sitegen` costs next to nothing.
 """
 
-import re
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sitegen.common.package import FOLDER, VERSION
+from sitegen.common.package import VERSION
 
 __version__ = VERSION
+
+_EXPORTS = {
+    "common.errors": ("InputError", "Problem", "SitegenError"),
+    "snapshot.model": ("Snapshot",),
+    "importing.import_report": ("ImportReport",),
+    "api.snapshots": ("check", "load"),
+    "api.scores": ("Accumulator", "score"),
+    "api.score_models": ("residue_lddt", "score_models"),
+    "api.score_complex": ("ComplexScores", "score_complex"),
+    "api.score_contacts": ("score_contacts",),
+    "api.ranking": ("chain_scores", "compare", "rank"),
+    "api.score_files": ("FileScores", "score_files"),
+    "api.table": ("PaperTable", "table"),
+    "api.figures": ("save_figures",),
+    "api.new": ("new",),
+    "api.add": ("add",),
+    "api.collect": ("collect_prerelease", "collect_snapshot"),
+    "api.build": ("build",),
+    "api.serve": ("serve",),
+    "api.freeze": ("cite", "deposit", "diff", "freeze", "record_doi"),
+    "api.publish": ("mirror", "publish", "verify"),
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if TYPE_CHECKING:
     from sitegen.api.add import add as add
@@ -49,15 +71,12 @@ if TYPE_CHECKING:
     from sitegen.site.paper_table import PaperTable as PaperTable
     from sitegen.snapshot.model import Snapshot as Snapshot
 else:
-    # The imports above are the one list of public names: type checkers read them, and so does this.
-    _IMPORTS = re.findall(r"from (\S+) import (\w+) as ", (FOLDER / "__init__.py").read_text("utf-8"))
-    _MODULES = {name: module for module, name in _IMPORTS}
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'sitegen' has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name]), name)
+        return getattr(import_module(f"sitegen.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,7 +142,9 @@ class _Chain:
         i, j = _positions(block, columns.i), _positions(block, columns.j)
         block.refuse(np.isnan(scores), "the pair has no score.", "Give it a number, or remove the row.")
         self.blocks.append(Pairs(i, j, scores))
-        self.length = max(self.length, int(i.max()) + 1, int(j.max()) + 1)
+        if (highest := np.maximum(i, j)).max() >= self.length:
+            self.length = int(highest.max()) + 1
+            self.fault_at_end = partial(block.text.row_fault, block.start, block.rows[highest.argmax()])
         for positions, column in zip((i, j), columns.letters, strict=False):
             block.refuse(np.strings.str_len(block.columns[column]) != 1, "the residue is not given as one letter.")
             letters, before = block.columns[column].astype("U1").view(np.uint32), self.letters.take(positions)
@@ -162,8 +165,8 @@ class _Chain:
             cause = "it lists its lowest values first, so they may be ranks, energies or p-values rather than scores."
             raise text.fault(None, cause, "If the lowest is the best, negate them. If not, list the best first.")
         sequence = re.sub("[^A-Z]", "X", "".join(map(chr, self.letters[: self.length].tolist())).upper())
-        known, has_letters = sequence if sequence.strip("X") else "", bool(self.columns.letters)
-        return Prediction(text.file, self.length, blocks, id=name, sequence=known, has_some_letters=has_letters)
+        listed = Prediction(text.file, self.length, blocks, id=name, fault_at_end=self.fault_at_end)
+        return replace(listed, sequence=sequence, has_some_letters=True) if sequence.strip("X") else listed
 
 
 def _read_rows(text: RawText, start: int, stop: int, separator: str, columns: ColumnRoles) -> list[Prediction]:

@@ -1,6 +1,6 @@
 """One chain's scored pairs, as any format gives them, and their positions on an observed chain."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ class Prediction:
     sequence: str = ""  # empty where the file has none
     has_some_letters: bool = False  # its sequence is only the letters beside its positions, with X for the rest
     may_count_from_zero: bool = False  # it has the header of CCMpred's lists, which do
+    fault_at_end: Callable[[str, str], InputError] | None = None  # in the row with the highest position
     notes: list[str] = field(default_factory=list)
 
     def blocks(self) -> Iterable[Pairs]:
@@ -102,7 +103,7 @@ def _check_length(prediction: Prediction, sequence: str, name: str, chain: Prote
         raise prediction.fault(f"the matrix is for {prediction.length:,} residues, but {whose} has {size:,}.", remedy)
     if prediction.length > size:
         cause = f"position {prediction.length:,} is past the end of {whose}, which has {size:,} residues."
-        raise prediction.fault(cause, remedy)
+        raise (prediction.fault_at_end or prediction.fault)(cause, remedy)
     if prediction.listed and not sequence:
         is_named = np.zeros(size, bool)
         for block in prediction.listed:

@@ -85,6 +85,11 @@ class RawText:
         above = self.content.count(b"\n", 0, offset) or self.content.count(b"\r", 0, offset)
         return InputError.at(self.file, None if offset is None else above + 1, cause, remedy)
 
+    def row_fault(self, start: int, row: int, cause: str, remedy: str) -> InputError:
+        """In this row, counted from 0 at the offset `start`."""
+        line = next(islice(self.rows(start, len(self.content)), row, None), None)
+        return self.fault(line.start if line else None, cause, remedy)
+
     def blocks(self, start: int, stop: int, separator: str, kinds: Kinds) -> Iterator["RowBlock"]:
         """The rows between two offsets. Any that are irregular are read line by line, which finds their faults."""
         while first := next(self.rows(start, stop), None):
@@ -141,6 +146,4 @@ class RowBlock:
     def refuse(self, wrong: Flags, cause: str, remedy: str = WHOLE) -> None:
         """Raises InputError at the first row that is wrong, if any is."""
         if wrong.any():
-            lines = self.text.rows(self.start, len(self.text.content))
-            line = next(islice(lines, self.rows[wrong.argmax()], None), None)
-            raise self.text.fault(line.start if line else None, cause, remedy)
+            raise self.text.row_fault(self.start, self.rows[wrong.argmax()], cause, remedy)

@@ -107,7 +107,7 @@ def test_the_top_of_a_list_does_not_show_its_length(folder):
 @pytest.mark.parametrize(
     ("sequence", "prediction", "message"),
     [
-        (SEQUENCE[:-1], "mine.rr", "mine.rr: position 80 is past the end of its sequence"),
+        (SEQUENCE[:-1], "mine.rr", "line 79: position 80 is past the end of its sequence"),
         (SEQUENCE[1:], "mine.npy", "matrix is for 80 residues, but its sequence has 79"),
         ("M" + SEQUENCE, "mine.npy", "matrix is for 80 residues, but its sequence has 81"),
         (SEQUENCE[::-1], "mine.npy", "its sequence is not that of"),
