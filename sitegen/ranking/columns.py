@@ -46,6 +46,7 @@ def ranked_columns(ranking: Ranking, measures: Sequence[Measure]) -> list[Column
         columns.append(Column(SEEN, "Seen", ",.0f"))
     columns += [Column(first.name, first.label, first.form), Column(f"{first.name}_se", "±\u00a0SE", first.form)]
     if max(summary.get("runs", [1])) > 1:
-        columns.append(Column(f"{first.name}_interval", "95% interval", first.form))
+        if f"{first.name}_low" in summary:
+            columns.append(Column(f"{first.name}_interval", "95% interval", first.form))
         columns += [Column("runs", "Runs", ".0f"), Column("run_sd", "SD over runs", first.form)]
     return columns + [Column(measure.name, measure.label, measure.form) for measure in measures[1:]]

@@ -294,8 +294,8 @@ class Evaluation:
     def completed(self, ranking: Ranking, *, with_interval: bool = True) -> Ranking:
         """With its measure's interval, the number and spread of any runs, and the targets that each method has seen."""
         measure, summary = ranking.measure, ranking.summary
-        if with_interval or self.runs:
-            estimates = self.estimates(ranking, measure)
+        estimates = self.estimates(ranking, measure)
+        if with_interval:
             summary[f"{measure.name}_low"], summary[f"{measure.name}_high"] = intervals(self.scores, estimates).T
         if self.runs:
             summary["runs"] = np.array([len(estimate.runs) for estimate in estimates])
@@ -307,9 +307,9 @@ class Evaluation:
         return ranking
 
     def estimates(self, ranking: Ranking, measure: Measure) -> list[Estimate]:
-        """One for each of a ranking's methods. Draws go by position, so a week's targets are put in order too."""
-        targets = np.sort(ranking.targets)
-        return [Estimate(measure, self.runs_of(one), targets, self.entries.copies) for one in ranking.subset.methods]
+        """One for each of a ranking's methods."""
+        runs = map(self.runs_of, ranking.subset.methods)
+        return [Estimate(measure, own, ranking.targets, self.entries.copies) for own in runs]
 
     @property
     def headline(self) -> Ranking | None:

@@ -55,7 +55,7 @@ class Weeks:
         for week, so_far in enumerate(np.cumsum(list(map(len, self._rankable)))):
             sealed = evaluation.sealed_methods if week == len(self.ends) - 1 else ()
             subset = choose_headline(eligible[:, :so_far], evaluation.cohorts, ranker.partial[:, week], sealed)
-            # Intervals are slow to draw for every week, and a table shows them only beside runs.
+            # Drawing intervals for every week would take a time that grows with the square of their number.
             rankings.append(evaluation.completed(ranker.rank(subset, week), with_interval=False) if subset else None)
         return rankings
 

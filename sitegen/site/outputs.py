@@ -72,7 +72,9 @@ def write_output(output: Output, path: Path) -> str:
 def write_each(outputs: Iterable[Output], write: Callable[[Output], str], threads: int = THREADS) -> Sums:
     """Call `write` on several threads, and gather the checksums that it gives."""
     # Many are taken ahead, so that pages are rendered while a large file is being written.
-    return dict(in_threads(lambda output: (output.path, write(output)), outputs, threads, ahead=1000))
+    written = list(in_threads(lambda output: (output.path, write(output)), outputs, threads, ahead=1000))
+    assert len(dict(written)) == len(written), "two outputs have one path, so the last one written would stand"
+    return dict(written)
 
 
 def read_chunks(path: Path) -> Iterator[bytes]:

@@ -151,7 +151,7 @@ def test_the_chains_needed_give_80_percent_power_with_runs_too(tmp_path):
     assert (stats.ttest_ind(chains, runs, axis=1, equal_var=False).pvalue < 0.05).mean() == pytest.approx(0.8, abs=0.03)
 
 
-def test_a_weeks_table_has_the_columns_of_the_main_one(tmp_path):
+def test_a_weeks_table_has_the_columns_of_the_main_one_but_for_the_interval(tmp_path):
     q3 = {f"a-{run}": noisy(70 + run, 80, seed=run) for run in (1, 2, 3)} | {"b": noisy(60, 80)}
     released = ["2001-02-20", "2001-02-13"] * 40
     folder = snapshot_with(tmp_path / "s", q3, released=released, seen={"b": range(10)})
@@ -161,8 +161,8 @@ def test_a_weeks_table_has_the_columns_of_the_main_one(tmp_path):
         for path in ("index.html", "weeks/2001-02-15.html", "weeks/2001-02-22.html")
         for head, *rows in Page(release / path).tables[:1]
     )
-    pd.testing.assert_frame_equal(last.drop(columns="Since last week"), main)
-    assert list(first) == list(main)
+    pd.testing.assert_frame_equal(last.drop(columns="Since last week"), main.drop(columns="95% interval"))
+    assert list(first) == [name for name in main if name != "95% interval"]
     assert first[["Seen", "Runs"]].values.tolist() == [["unknown", "3"], ["5", "1"]]
     assert main["SD over runs"].tolist() == ["1.0", "–"]
     html = (release / "weeks/2001-02-15.html").read_text("utf-8")

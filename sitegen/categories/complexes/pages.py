@@ -40,11 +40,12 @@ class ComplexReport(SuperposedReport):
         methods = [evaluation.scores.methods.index(name) for name in names]
         classes = pd.concat([self._classes(method, targets) for method in methods], ignore_index=True)
         classes.insert(0, "method", names)
-        shown = " ".join(classes.columns.drop("chains"))
+        caption = "Each method's interfaces by class of DockQ, in percent."
+        table = self.table("classes", caption, classes, " ".join(classes.columns.drop("chains")))
         blocks = [
             Heading("How many interfaces are right?", "classes"),
-            self.plot("classes", _CLASSES_CAPTION, self._bars(classes), classes),
-            self.table("classes", "Each method's interfaces by class of DockQ, in percent.", classes, shown),
+            self.plot("classes", _CLASSES_CAPTION, self._bars(classes), self.csv("classes")),
+            table,
             *self._by_kind(methods, targets),
         ]
         lead = f"The methods of the headline ranking, on the same {self.chains(len(targets))}."
