@@ -154,7 +154,7 @@ def test_the_headline_turns_blind_once_two_methods_share_30_chains(tmp_path, sha
 def test_a_snapshot_that_was_frozen_under_the_old_rule_keeps_its_headline(tmp_path, monkeypatch):
     folder = blind_snapshot(tmp_path, {"a": range(35), "b": range(35), "c": ()})
     with monkeypatch.context() as old_rule:
-        old_rule.setattr("sitegen.ranking.subsets.FEWEST_CHAINS", 1000)
+        old_rule.setattr("sitegen.ranking.selection.FEWEST_CHAINS", 1000)
         sitegen.freeze(folder)
     evaluation = evaluated(sitegen.load(folder))
     assert (evaluation.headline.names, evaluation.headline.size, evaluation.others) == (["a", "b", "c"], 40, [])
