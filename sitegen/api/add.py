@@ -3,7 +3,7 @@
 import dataclasses
 import datetime
 from collections.abc import Mapping
-from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from sitegen.api import reading
@@ -12,7 +12,7 @@ from sitegen.categories import category_named
 from sitegen.common.cells import Names
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import counted
-from sitegen.common.package import require_extra
+from sitegen.common.package import EXTRAS
 from sitegen.importing.import_report import ImportReport
 from sitegen.importing.importer import Importer, RecordsByMethod
 from sitegen.importing.inputs import Files
@@ -88,28 +88,16 @@ def add(
     are_predictions = bool(method) or (not observed and _name_their_methods(inputs[0], category))
     told, reader = reader_for(category, inputs if are_predictions else [])
     reading.check_confidence([confidence], reader if are_predictions else reader_for(None)[1])
-    options = reading.checked_options(
-        reader,
-        columns,
-        sequences,
-        interfaces,
-        role="predicted" if are_predictions else "observed" if observed else None,
-        format=input_format,
-        choices=checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=True),
-        assembly=assembly,
-        skip_bad=skip_bad,
-        replace=replace,
-        blind=blind,
-        buried_below=buried_below,
-    )
-    if reader.kind is ASSEMBLIES and not are_predictions:  # its category must be named, so that asks for nothing
-        options = dataclasses.replace(options, private_atoms=True)
-    elif not category and not are_predictions:
-        # Observed coordinates give their states, if they can, and their atoms are kept until a prediction needs them.
-        options = dataclasses.replace(options, needs=("structures",), private_atoms=True)
-        with suppress(SitegenError):
-            require_extra("collect", "Assigning states")
-            options = dataclasses.replace(options, needs=("states", "structures"))
+    choices = checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=True)
+    options = reading.checked_options(reader, input_format, columns, choices, sequences, assembly, interfaces)
+    options = dataclasses.replace(options, skip_bad=skip_bad, replace=replace, blind=blind, buried_below=buried_below)
+    if not are_predictions:
+        # Unless the category needs one chain's atoms at once, they are kept until a prediction needs them.
+        is_private = not category or reader.kind is ASSEMBLIES
+        options = dataclasses.replace(options, role="observed" if observed else None, private_atoms=is_private)
+    if wants_all := not (are_predictions or category):  # the atoms and, if they can be assigned, the states
+        can_assign = all(map(find_spec, EXTRAS["collect"]))
+        options = dataclasses.replace(options, needs=("states", "structures") if can_assign else ("structures",))
     folder, report = Path(snapshot), ImportReport(noun=category_named(told).target)
     with editing(folder, release_named(folder)[0] or datetime.date.today()) as editor:
         if inputs:
@@ -119,8 +107,7 @@ def add(
                 _check_run(name, "" if run is None else method or "", editor)
                 importer.store(files_reader, name, records, confidence)
             importer.finish()
-            lacks_dssp = not (category or are_predictions or "states" in options.needs)
-            report.notes += _about_structures(importer, lacks_dssp=lacks_dssp)
+            report.notes += _about_structures(importer, lacks_dssp=wants_all and "states" not in options.needs)
             if (about or run is not None) and stored not in report.methods:
                 raise SitegenError(f"These files hold {', '.join(report.methods)}. Name one with --method.")
             if run is not None:

@@ -40,7 +40,7 @@ def save_figures(
         raise SitegenError("Figures can be saved as svg or pdf.")
     with TemporaryDirectory(prefix="sitegen-") as scratch:
         built = Path(release) if Path(release, ENTRY_FILE).is_file() else build(release, site=scratch)[-1]
-        return _write(_figures_in(built, pages), Path(folder), formats)
+        return asyncio.run(_write(_figures_in(built, pages), Path(folder), formats))
 
 
 def _figures_in(release: Path, pages: Sequence[str] | None) -> dict[str, Figure]:
@@ -65,23 +65,19 @@ def _figures_in(release: Path, pages: Sequence[str] | None) -> dict[str, Figure]
     return figures
 
 
-def _write(figures: Mapping[str, Figure], folder: Path, formats: Sequence[str]) -> list[Path]:
+async def _write(figures: Mapping[str, Figure], folder: Path, formats: Sequence[str]) -> list[Path]:
     import kaleido
     from kaleido.errors import ChromeNotFoundError
 
     folder.mkdir(parents=True, exist_ok=True)
     jobs = {folder / f"{file}.{form}": figures[name] for name, file in file_names(figures).items() for form in formats}
-
-    async def write() -> None:
+    try:
         async with kaleido.Kaleido(mathjax=False) as browser:  # MathJax would be fetched from another host
             for path, figure in jobs.items():
                 width = _WIDTH if figure["layout"].get("showlegend") is False else _WIDTH_WITH_LEGEND
                 figure["layout"]["margin"]["b"] = 50  # a saved figure does not grow to fit its axis title
                 size = {"format": path.suffix[1:], "width": width, "height": figure["layout"]["height"]}
                 path.write_bytes(await browser.calc_fig(figure, opts=size))
-
-    try:
-        asyncio.run(write())
     except ChromeNotFoundError:
         raise SitegenError("Saving figures needs Chrome or Chromium. Install one, or set BROWSER_PATH.") from None
     return list(jobs)

@@ -76,10 +76,9 @@ def _leave_out(editor: Editor, chains: list[str]) -> list[str]:
             near = [other for other in known.ids if f"{other}_".casefold().startswith(f"{chain}_".casefold())]
             remedy = f"Did you mean {' or '.join(near[:5])}?" if near else "Give --from, and an id from its chains."
             raise SitegenError(f"There is no chain {quoted(chain)} to leave out.\n{remedy}")
+    copies = [name for name, row in editor.chains.items() if row["copy_of"] in chains and name not in chains]
     editor.remove_chains(chains)
     editor.describe({"left_out": sorted({*editor.settings.left_out, *chains})})
-    originals = known.facts["copy_of"][known.copies].items() if known.copies.any() else ()
-    copies = [str(copy) for copy, original in originals if original in chains and copy not in chains]
     return [f"Copies of it remain, and one is ranked in its place: {', '.join(copies)}."] if copies else []
 
 

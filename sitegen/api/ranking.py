@@ -196,15 +196,11 @@ class FileScores:
         """scores.csv: a row for each chain and method."""
         evaluation = self.evaluation
         table = evaluation.table("scores")
-        matches = {
-            (method.name, evaluation.snapshot.chains.ids[chain]): match
-            for method in evaluation.methods
-            if (training := method.training) is not None
-            for chain, match in zip(training.index, training["match"], strict=True)
-        }
         if evaluation.seen:
-            rows = zip(table["method"], table[evaluation.category.target], strict=True)
-            table["training_match"] = pd.Series([matches.get(row) for row in rows], table.index, object)
+            seen = {one.name: one.training["match"].to_dict() for one in evaluation.methods if one.training is not None}
+            rows = zip(table["method"], table[evaluation.category.target].cat.codes, strict=True)
+            found = [seen.get(method, {}).get(number) for method, number in rows]
+            table["training_match"] = pd.Series(found, table.index, object)
         return table
 
     def further_table(self, name: str) -> pd.DataFrame:

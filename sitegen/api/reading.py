@@ -11,7 +11,7 @@ from sitegen.common.messages import counted
 from sitegen.common.package import require_extra
 from sitegen.importing.import_report import ImportReport
 from sitegen.importing.inputs import Files
-from sitegen.importing.options import Options, Sequences
+from sitegen.importing.options import Choices, Options, Sequences
 from sitegen.importing.readers import Reader
 from sitegen.importing.records import Target
 from sitegen.snapshot.editor import Editor
@@ -71,24 +71,29 @@ def observed_reader(reader: ReaderClass, options: Options) -> Reader[Any]:
 
 def checked_options(
     reader: ReaderClass,
+    format: str | None,
     columns: Mapping[str, str] | None,
+    choices: Choices,
     sequences: Paths | None,
+    assembly: str | None,
     interfaces: StrPath | None,
-    **others: Any,
 ) -> Options:
+    """For reading predictions."""
     for role in columns or ():
         if role not in COLUMN_ROLES:
             raise SitegenError(f"No column can be named for {quoted(role)}. Use one of: {', '.join(COLUMN_ROLES)}.")
-    options = Options(
-        columns=columns or {},
-        sequences=None if sequences is None else Sequences(as_paths(sequences)),
-        interfaces=None if interfaces is None else Path(interfaces),
-        needs=("structures",) if reader.kind.needs_structures else ("states",),
-        **others,
-    )
-    if reader.kind is not ASSEMBLIES and (options.interfaces or options.assembly is not None):
+    if reader.kind is not ASSEMBLIES and (interfaces is not None or assembly is not None):
         raise SitegenError("--assembly and --interfaces make targets of several chains. Name their --category.")
-    return options
+    return Options(
+        role="predicted",
+        format=format,
+        columns=columns or {},
+        choices=choices,
+        sequences=None if sequences is None else Sequences(as_paths(sequences)),
+        needs=("structures",) if reader.kind.needs_structures else ("states",),
+        assembly=assembly,
+        interfaces=None if interfaces is None else Path(interfaces),
+    )
 
 
 def by_method(given: Value | Mapping[str, Value] | None, methods: Iterable[str]) -> dict[str, Value]:

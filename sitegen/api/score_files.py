@@ -2,8 +2,9 @@
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +33,7 @@ _UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\\/\ud800-\udfff]+|^[.~ ]+")
 class SampleScores(FileScores):
     """The scores of each sample of each method. A program's later samples are not its answer, so nothing is ranked."""
 
-    samples: Mapping[tuple[str, str], Sample] = field(default_factory=dict)  # by the stored method and the target
+    samples: Sequence[Sample] = ()
 
     @property
     def rankings(self) -> list[Ranking]:
@@ -43,12 +44,10 @@ class SampleScores(FileScores):
     @property
     def per_chain(self) -> pd.DataFrame:
         """A row for each sample, with its file as `model` and its program's own `model_rank`."""
-        table, target = super().per_chain, self.evaluation.category.target
-        keys = list(zip(table["method"], table[target], strict=True))
-        samples = pd.DataFrame([self.samples[key] for key in keys if key in self.samples], columns=Sample._fields)
-        table = table[[key in self.samples for key in keys]].reset_index(drop=True).assign(method=samples["method"])
-        table.insert(2, "model", samples["file"].astype(object))
-        table.insert(3, "model_rank", samples["rank"].astype("Int64"))
+        scores, target = super().per_chain.rename(columns={"method": "stored_as"}), self.evaluation.category.target
+        samples = pd.DataFrame(self.samples, columns=[target, "method", "model", "model_rank", "stored_as"])
+        samples = samples.astype({target: scores[target].dtype, "model": object, "model_rank": "Int64"})
+        table = samples.merge(scores, on=[target, "stored_as"]).drop(columns="stored_as")
         return table.sort_values([target, "method", "model_rank", "model"], ignore_index=True)
 
     @property
@@ -93,7 +92,7 @@ def score_files(
     The other options are those of `add`.
     """
     if not isinstance(predicted, Mapping):
-        predicted = name_methods(as_paths(predicted))
+        predicted = name_methods([("", path) for path in as_paths(predicted)])
     if len(predicted) > limits.METHODS:
         raise SitegenError(f"The limit is {limits.METHODS} methods. Give each method's folder, not its files.")
     methods = {name: Files(as_paths(paths)) for name, paths in predicted.items()}
@@ -104,19 +103,9 @@ def score_files(
         raise SitegenError(f"--confidence names {quoted(min(unknown))}. The methods are: {', '.join(methods)}.")
     if every_model and (training or not reader.kind.in_files):
         raise SitegenError("--every-model lists the samples of 3D models, and ranks nothing. It takes no --training.")
-    options = reading.checked_options(
-        reader,
-        columns,
-        sequences,
-        interfaces,
-        role="predicted",
-        format=input_format,
-        choices=checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=False),
-        assembly=assembly,
-        every_model=every_model,
-        skip_bad=skip_bad,
-        only_scoring=True,
-    )
+    choices = checked_choices(test_set, mask, mask_out, states, no_mask=no_mask, names_test_set=False)
+    options = reading.checked_options(reader, input_format, columns, choices, sequences, assembly, interfaces)
+    options = replace(options, every_model=every_model, skip_bad=skip_bad, only_scoring=True)
     observed, report = as_paths(observed), ImportReport(noun=category_named(told).target)
     in_snapshot = len(observed) == 1 and is_snapshot(observed[0])
     if in_snapshot and (mask or mask_out or no_mask or interfaces or assembly is not None):
@@ -142,18 +131,17 @@ def score_files(
     return file_scores(evaluation, report, test_set if snapshot.chains.sets or in_snapshot else None)
 
 
-def name_methods(paths: Sequence[Path]) -> dict[str, Path]:
-    """After each file or folder; in full, and then with the folders above it, where that makes two names alike."""
-    full = [path.absolute() for path in paths]
-    stems = [path.resolve().name if path.is_dir() else stem_of(path.name) for path in full]
-    longer = (["-".join(path.parts[-depth:]) for path in full] for depth in range(1, 9))
-    names = stems
-    for spelled in longer:
-        folded = [name.casefold() for name in names]
-        names = [new if folded.count(old.casefold()) > 1 else old for old, new in zip(names, spelled, strict=True)]
-    if len(set(map(str.casefold, names))) < len(names):
-        raise SitegenError("Two of the methods' paths are alike. Give each once, or name them as NAME=PATH.")
-    return dict(zip(names, paths, strict=True))
+def name_methods(given: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    """A path with no name gives its own: its stem or, while two are alike, more and more of the whole path."""
+    names = [name or (path.resolve().name if path.is_dir() else stem_of(path.name)) for name, path in given]
+    for depth in range(1, 9):
+        counts = Counter(map(str.casefold, names))
+        for at, (name, path) in enumerate(given):
+            if not name and counts[names[at].casefold()] > 1:
+                names[at] = "-".join(path.absolute().parts[-depth:])
+    if alike := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
+        raise SitegenError(f"Two methods are called {alike[0]}. Give each path once, or name them as NAME=PATH.")
+    return {name: path for name, (_, path) in zip(names, given, strict=True)}
 
 
 def _kept_apart(

@@ -1,6 +1,7 @@
 from argparse import BooleanOptionalAction, Namespace
 from pathlib import Path
 
+import sitegen
 from sitegen.cli import Commands, warn
 from sitegen.cli.reading import add_reading_options, arguments_for
 
@@ -31,9 +32,7 @@ def register(commands: Commands) -> None:
 
 
 def run(options: Namespace) -> None:
-    from sitegen.api.add import add
-
-    report = add(**arguments_for(add, options, run=options.run_name))
+    report = sitegen.add(**arguments_for(sitegen.add, options, run=options.run_name))
     for line in report.counts():
         print(line, flush=True)
     for line in report.omissions(everything=options.verbose):

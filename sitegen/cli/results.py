@@ -5,6 +5,7 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
+import sitegen
 from sitegen.categories import DECLARED
 from sitegen.cli import Commands, warn
 
@@ -32,20 +33,16 @@ def register(commands: Commands) -> None:
 
 
 def _table(options: Namespace) -> None:
-    from sitegen.api.table import table
-
     measures = [name.lower() for word in options.measures for name in word.split(",") if name]
-    result = table(options.snapshot, measures=measures, category=options.category)
+    result = sitegen.table(options.snapshot, measures=measures, category=options.category)
     sys.stdout.write(result.formatted(options.format))
     for note in result.notes + (result.caveats if options.format == "csv" else []):  # a CSV has no caption
         warn(note)
 
 
 def _figures(options: Namespace) -> None:
-    from sitegen.api.figures import save_figures
-
     pages = None if options.all else options.pages
-    print(*save_figures(options.release, options.output, pages=pages, formats=options.format), sep="\n")
+    print(*sitegen.save_figures(options.release, options.output, pages=pages, formats=options.format), sep="\n")
 
 
 def _serve(options: Namespace) -> None:

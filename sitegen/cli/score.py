@@ -2,9 +2,8 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from sitegen.cli import Commands, start_quickly
+from sitegen.cli import Commands, start_quickly, warn
 from sitegen.cli.reading import add_reading_options, arguments_for, by_name, split_name
-from sitegen.common.errors import SitegenError
 
 
 def register(commands: Commands) -> None:
@@ -29,15 +28,15 @@ def register(commands: Commands) -> None:
 
 def run(options: Namespace) -> None:
     start_quickly()
-    from sitegen.api.score_files import SampleScores, score_files
-    from sitegen.cli.score_text import averages_table, notes_on, ranked_text, scores_table
+    from sitegen.api.score_files import name_methods, score_files
+    from sitegen.cli.score_text import notes_on, scores_text
     from sitegen.common.csv_text import DECIMALS, to_csv
-    from sitegen.common.messages import aligned_table
 
-    methods, kinds = _methods(options.predicted), by_name(options.confidence, "--confidence")
+    methods = name_methods([(name, Path(path)) for name, path in map(split_name, options.predicted)])
+    kinds = by_name(options.confidence, "--confidence")
     scores = score_files(**arguments_for(score_files, options, predicted=methods, confidence=kinds))
-    print(*scores.report.counts(), *scores.report.omissions(everything=options.verbose), sep="\n", file=sys.stderr)
-    category, shown = scores.evaluation.category, []
+    warn("\n".join(scores.report.counts() + scores.report.omissions(everything=options.verbose)))
+    shown = []
     if options.per_interface:
         table = scores.further_table("interfaces")
     elif options.per_chain or options.every_model:
@@ -46,31 +45,12 @@ def run(options: Namespace) -> None:
         table, shown = scores.summary, scores.rankings
     else:
         table, shown = scores.ranked, [ranking for one in scores.evaluations for ranking in one.leading]
+    if options.format == "table":
+        print(*scores_text(scores, table, shown), sep="\n")
+        return
     if options.format == "csv":
         sys.stdout.write(to_csv(table).decode())
-    elif options.format == "json":
-        print(table.round(DECIMALS).to_json(orient="records"))
     else:
-        print(ranked_text(scores, shown) if shown else scores_table(table, category))
+        print(table.round(DECIMALS).to_json(orient="records"))
     for note in notes_on(scores, shown) if shown else ():
-        print(note, file=sys.stdout if options.format == "table" else sys.stderr)
-    if options.format != "table":
-        return
-    if isinstance(scores, SampleScores):
-        forms = {"Samples": ".1f"} | dict.fromkeys(("First", "Average", "Best"), category.headline.form)
-        print(f"\n{category.headline.plain} of each {category.target}'s samples, as a mean over the {category.targets}")
-        print(aligned_table(scores.best_of_samples.rename(columns=str.title), forms))
-    elif shown and (averages := averages_table(scores.ranking, category)):
-        print(f"\n{averages}")
-
-
-def _methods(arguments: list[str]) -> dict[str, Path]:
-    from sitegen.api.score_files import name_methods
-
-    pairs = [(name, Path(path)) for name, path in map(split_name, arguments)]
-    methods = name_methods([path for name, path in pairs if not name])
-    for name, path in (pair for pair in pairs if pair[0]):
-        if name in methods:
-            raise SitegenError(f"Two methods are called {name}. Give one another name.")
-        methods[name] = path
-    return methods
+        warn(note)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sitegen.api.ranking import FileScores
+from sitegen.api.score_files import FileScores, SampleScores
 from sitegen.common.messages import aligned_table
 from sitegen.ranking.category import Category
 from sitegen.ranking.columns import UNDEFINED, Column, ranked_columns
@@ -18,18 +18,30 @@ from sitegen.ranking.subsets import MOST_LACKING
 from sitegen.site import verdicts
 
 
-def ranked_text(scores: FileScores, shown: Sequence[Ranking]) -> str:
-    """The rankings, with titles where they are on different selections."""
-    category, tables = scores.evaluation.category, []
-    for ranking in shown:
-        columns = ranked_columns(ranking, _measures(category))
-        columns = [column for column in columns if column.name != f"{ranking.measure.name}_se"]  # the interval follows
-        columns.insert(2 if ranking.is_ranked else 1, Column("chains", category.targets.title(), ".0f"))
-        evaluation = _evaluation_of(scores, ranking)
-        has_title = evaluation is not scores.evaluation or scores.with_seen
-        title = (evaluation.selection.title or f"All {category.targets}") + "\n" if has_title else ""
-        tables.append(title + _text(ranking.columns, columns))
-    return "\n\n".join(tables)
+def scores_text(scores: FileScores, table: pd.DataFrame, shown: Sequence[Ranking]) -> Iterator[str]:
+    """The rankings that are `shown`, with their notes; or else the table's own rows."""
+    category = scores.evaluation.category
+    if not shown:
+        yield _rows_table(table, category)
+    else:
+        yield "\n\n".join(_ranked_table(scores, ranking) for ranking in shown)
+        yield from notes_on(scores, shown)
+        yield from _averages_table(scores.ranking, category)
+    if isinstance(scores, SampleScores):
+        forms = {"Samples": ".1f"} | dict.fromkeys(("First", "Average", "Best"), category.headline.form)
+        yield f"\n{category.headline.plain} of each {category.target}'s samples, as a mean over the {category.targets}"
+        yield aligned_table(scores.best_of_samples.rename(columns=str.title), forms)
+
+
+def _ranked_table(scores: FileScores, ranking: Ranking) -> str:
+    """With a title, where the rankings are on different selections."""
+    category, evaluation = scores.evaluation.category, _evaluation_of(scores, ranking)
+    columns = ranked_columns(ranking, _measures(category))
+    columns = [column for column in columns if column.name != f"{ranking.measure.name}_se"]  # the interval follows
+    columns.insert(2 if ranking.is_ranked else 1, Column("chains", category.targets.title(), ".0f"))
+    has_title = evaluation is not scores.evaluation or scores.with_seen
+    title = (evaluation.selection.title or f"All {category.targets}") + "\n" if has_title else ""
+    return title + _text(ranking.columns, columns)
 
 
 def _evaluation_of(scores: FileScores, ranking: Ranking) -> Evaluation:
@@ -40,7 +52,7 @@ def _measures(category: Category) -> list[Measure]:
     return [*category.shown, *(one for one in category.measures if one.sparse and one not in category.shown)]
 
 
-def scores_table(table: pd.DataFrame, category: Category) -> str:
+def _rows_table(table: pd.DataFrame, category: Category) -> str:
     """Rows of scores.csv, with the measures that a ranked table shows; or those of a further table."""
     measures = [Column(one.name, one.label, one.form) for one in _measures(category) if one.name in table]
     columns = []
@@ -55,7 +67,7 @@ def scores_table(table: pd.DataFrame, category: Category) -> str:
     return _text(cells, columns)
 
 
-def averages_table(ranking: Ranking, category: Category) -> str:
+def _averages_table(ranking: Ranking, category: Category) -> Iterator[str]:
     """The headline with its interval, and each measure that papers report both per chain and pooled."""
     columns = [Column("method", "Method")]
     for measure in category.measures:
@@ -67,9 +79,8 @@ def averages_table(ranking: Ranking, category: Category) -> str:
             columns += [Column(f"{name}_low", "95% from", measure.form), Column(f"{name}_high", "95% to", measure.form)]
         if is_twofold:
             columns.append(Column(f"{name}_pooled", f"{measure.label} pooled", measure.form))
-    if ranking.table[[column.name for column in columns]].notna().any().sum() <= 2:  # it would repeat the first table
-        return ""
-    return _text(ranking.columns, columns)
+    if ranking.table[[column.name for column in columns]].notna().any().sum() > 2:  # or it repeats the first table
+        yield "\n" + _text(ranking.columns, columns)
 
 
 def _text(table: Mapping[str, Sequence[Any]], columns: Sequence[Column]) -> str:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+import sitegen
 from sitegen.cli import Commands, warn
 from sitegen.common.messages import counted
 
@@ -29,15 +30,11 @@ def register(commands: Commands) -> None:
 
 
 def _new(options: Namespace) -> None:
-    from sitegen.api.new import new
-
-    print(f"Made {new(**vars(options), notify=warn)}.")
+    print(f"Made {sitegen.new(**vars(options), notify=warn)}.")
 
 
 def _check(options: Namespace) -> int:
-    from sitegen.api.snapshots import check
-
-    problems = check(options.snapshot)
+    problems = sitegen.check(options.snapshot)
     if not problems:
         print(f"{options.snapshot}: no problems.")
         return 0

@@ -4,14 +4,10 @@ from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from functools import cached_property
 
-import numpy as np
-
-from sitegen.common.sequences import ONE_LETTER
 from sitegen.homology.words import LONGEST_WORD, WordIndex
 from sitegen.importing.ids import entry_of, parse_id
 from sitegen.importing.records import Record, Target
-
-_STANDARD = bytes(code if chr(code) in ONE_LETTER.values() else ord(" ") for code in range(256))
+from sitegen.structures.alignment import Alignable
 
 
 class Evidence(IntEnum):
@@ -87,8 +83,7 @@ class Finder:
 
 def _anchors_of(target: Target) -> str:
     """Words from the thirds of the longest stretch that any prediction of the target must hold."""
-    letters = np.frombuffer(target.sequence.encode().translate(_STANDARD), np.uint8)
-    required = np.insert(np.where(target.observed, letters, ord(" ")), list(target.breaks), ord(" "))
-    longest = max(required.astype(np.uint8).tobytes().decode().split(), key=len, default="")
+    pieces = Alignable.of(target.sequence).pieces(target.observed, target.breaks)
+    longest = max((stretch for piece in pieces for stretch in piece.letters.split("X")), key=len, default="")
     room = len(longest) - LONGEST_WORD
     return " ".join(longest[at : at + LONGEST_WORD] for at in (room // 3, 2 * room // 3)) if room >= 0 else ""

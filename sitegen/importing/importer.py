@@ -30,9 +30,11 @@ RecordsByMethod = dict[str, list[Record]]  # those whose files name no method ar
 class Sample(NamedTuple):
     """One of a method's several predictions for a target."""
 
+    target: str
     method: str
     file: str
     rank: int | None
+    stored_as: str  # each sample after the first is stored as a method of its own
 
 
 class Importer:
@@ -40,8 +42,7 @@ class Importer:
         self.editor, self.options, self.report = editor, options, report
         self.into = Destination(editor, report, options)
         self.observations = Observations(self.into)
-        # Under `every_model`, each further sample is stored as a method of its own. By that method and the target:
-        self.samples: dict[tuple[str, str], Sample] = {}
+        self.samples: list[Sample] = []  # under `every_model`
         self.has_split_entries = False  # whether a method predicted several chains of one entry, each on its own
         self._matcher: Matcher | None = None
         self._spill = Spill()
@@ -56,7 +57,6 @@ class Importer:
         if role != "predicted":
             self._spell_ids([record for record in records if record.role != "predicted"])
             self.observations.add(reader.targets(records, self.report))
-            self._matcher = None
         groups: RecordsByMethod = {}
         if any((record.role or role) == "predicted" for record in records):
             for record in reader.predictions(records, self._matching(reader).targets, self.report):
@@ -166,7 +166,7 @@ class Importer:
             for number, (file, own) in enumerate(by_file):
                 name = f"sample {number} of {len(self.report.methods)}" if number else method
                 layers.setdefault(name, {})[target] = own
-                self.samples[name, target] = Sample(method, file, own[0].record.rank if are_ranked else None)
+                self.samples.append(Sample(target, method, file, own[0].record.rank if are_ranked else None, name))
         stored: set[str] = set()
         for name, layer in layers.items():
             self.editor.describe(msgspec.structs.asdict(self._about(method)), name)

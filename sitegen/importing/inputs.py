@@ -53,7 +53,7 @@ class Files:
     """Files, folders and archives as one list of names."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        self.on_disk = list_files(paths)
+        self.on_disk = list(dict.fromkeys(file for path in paths for file in _files_at(path)))
 
     @cached_property
     def names(self) -> list[str]:
@@ -98,16 +98,13 @@ def stem_of(file: str) -> str:
     return ".".join(parts).strip()
 
 
-def list_files(paths: Iterable[Path]) -> list[str]:
-    """Each file, and those in each folder at any depth, in order of name. Hidden ones are passed over."""
-    files: dict[str, None] = {}
-    for path in paths:
-        if not path.exists():
-            raise InputError.at(path, None, "there is no such file or folder.", "Check the path.")
-        if not (found := list(_walk(str(path), set())) if path.is_dir() else [str(path)]):
-            raise InputError.at(path, None, "the folder holds no files.", "Check the path.")
-        files.update(dict.fromkeys(found))
-    return list(files)
+def _files_at(path: Path) -> list[str]:
+    """The file, or those in the folder at any depth, in order of name. Hidden ones are passed over."""
+    if not path.exists():
+        raise InputError.at(path, None, "there is no such file or folder.", "Check the path.")
+    if not (files := list(_walk(str(path), set())) if path.is_dir() else [str(path)]):
+        raise InputError.at(path, None, "the folder holds no files.", "Check the path.")
+    return files
 
 
 def _walk(folder: str, seen: set[str]) -> Iterator[str]:

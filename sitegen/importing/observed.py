@@ -43,10 +43,8 @@ class Observations:
         self._read: dict[str, Record] = {}  # the targets that came from files
 
     def targets(self, *, with_private_atoms: bool) -> dict[str, Target]:
-        targets = {name: self._target(name) for name in self.editor.chains}
-        for name in self.editor.private_atoms if with_private_atoms else ():
-            targets[name] = self._as_if_published(targets[name])
-        return targets
+        targets = map(self._target, self.editor.chains)
+        return {one.id: self._as_if_published(one) if with_private_atoms else one for one in targets}
 
     def _target(self, name: str) -> Target:
         target = Target.of(self.editor, name)

@@ -108,6 +108,10 @@ def test_methods_are_named_apart(tmp_path, score):
         shutil.copytree("mine", tmp_path / run / "out")
     rows = json.loads(score("dssp", "a/out", "b/out", "Named=mine", "--format", "json").out)
     assert [row["method"] for row in rows] == ["a-out", "b-out", "Named"]
+    rows = json.loads(score("dssp", "out=mine", "a/out", "--format", "json").out)
+    assert [row["method"] for row in rows] == ["a-out", "out"]
+    with pytest.raises(SitegenError, match=r"Two methods are called .*mine\. Give each path once"):
+        score_files("dssp", ["mine", "mine"])
 
 
 def test_methods_with_nothing_in_common_are_explained(tmp_path):

@@ -10,12 +10,12 @@ import zipfile
 import pytest
 
 from sitegen.importing import inputs
-from sitegen.importing.inputs import contents_of, list_files
+from sitegen.importing.inputs import Files, contents_of
 from specimens import write_files
 
 
 def contents(path):
-    found = (content for file in list_files([path]) for content in contents_of(file))
+    found = (content for file in Files([path]).on_disk for content in contents_of(file))
     return {name.rpartition("/")[2]: one if isinstance(one, bytes) else str(one) for name, one in found}
 
 
@@ -44,7 +44,7 @@ def test_a_truncated_archive_is_refused(folder, tmp_path, kind):
 
 def test_a_folder_that_links_to_itself_ends(folder):
     (folder / "again").symlink_to(folder)
-    assert len(list_files([folder])) == 3
+    assert len(Files([folder]).names) == 3
 
 
 def test_members_cannot_leave_their_archive(tmp_path):
