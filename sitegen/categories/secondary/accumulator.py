@@ -164,7 +164,8 @@ def _score(seen: str, called: str, lengths: Integers, *, in_eight: bool) -> _Arr
     if not in_eight:
         return scores | dict.fromkeys(("q8", "sov8"), np.full(len(lengths), np.nan))
     eight = StateComparison(ObservedSegments(observed, lengths, reduction=EIGHT_STATES), predicted)
-    return scores | eight.accuracy_and_sov("q8", "sov8") | {"confusion8": eight.confusion}
+    q8, sov8 = eight.accuracy_and_sov()
+    return scores | {"q8": q8, "sov8": sov8, "confusion8": eight.confusion}
 
 
 def _in_order(chains: "Mapping[Any, Any] | pd.Series[Any]", ids: list[Any]) -> list[Any]:
@@ -179,4 +180,6 @@ def _in_order(chains: "Mapping[Any, Any] | pd.Series[Any]", ids: list[Any]) -> l
 def _listed(chains: Any) -> Any:
     if isinstance(chains, Mapping):
         raise SitegenError("Give both the observed and the predicted states by chain id, or neither.")
+    if isinstance(chains, np.ndarray) and chains.dtype.kind in "UOT":  # of strings, or of rows of unequal length
+        return np.ma.filled(chains, "?").tolist()
     return chains.tolist() if isinstance(chains, pd.Series | pd.Index | pd.api.extensions.ExtensionArray) else chains

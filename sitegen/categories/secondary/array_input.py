@@ -78,7 +78,7 @@ class BatchReader:
 
     def _outputs(self, outputs: Any, lengths: Integers) -> _Side:
         """Predicted labels or scores. A padded array is cut to the observed chains, if those are not padded."""
-        rows, is_array = _rows(outputs), not isinstance(outputs, Sequence) and getattr(outputs, "dtype", "") != "O"
+        rows, is_array = _rows(outputs), not isinstance(outputs, Sequence)
         if is_array and len(lengths) == 1 and np.ndim(rows) == 2 and np.shape(rows) != (1, lengths[0]):
             rows = [np.array(rows)]  # one chain's scores, given with no axis for chains
         _check_count(len(lengths), len(rows))
@@ -140,7 +140,7 @@ class BatchReader:
 
 
 def _fault(row: int, ids: _Ids, has: str) -> SitegenError:
-    return SitegenError(f"Chain {ids[row] if ids else row} has {has}")
+    return SitegenError(f"Chain {ids[row] if ids and row < len(ids) else row} has {has}")
 
 
 def _letters(strings: Sequence[str], ids: _Ids, side: str) -> _Side:
@@ -158,9 +158,7 @@ def _strings(states: Any) -> Sequence[str] | None:
     """Each chain as a string, if it is one or a list of letters; None for numbers."""
     if isinstance(states, str):
         return [states]
-    if isinstance(states, np.ndarray) and states.dtype.kind in "UOT":
-        return _strings(np.ma.filled(states, "?").tolist())
-    if isinstance(states, np.ndarray) or not isinstance(states, Sequence):
+    if not isinstance(states, Sequence):
         return None
     kinds = set(map(type, states))
     if all(issubclass(kind, str) for kind in kinds):
@@ -197,8 +195,6 @@ def _without_layout(observed: Sequence[str], predicted: Sequence[str]) -> tuple[
 
 def _rows(values: Any) -> list[NDArray[Any]]:
     """An array for each chain. A flat row of numbers is one chain."""
-    if isinstance(values, np.ndarray) and values.dtype.kind == "O":
-        values = values.tolist()
     if isinstance(values, Sequence) and (not values or np.ndim(_array(values[0]))):
         return [_array(row) for row in values]
     return list(np.atleast_2d(_array(values)))

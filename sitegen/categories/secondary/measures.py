@@ -67,8 +67,7 @@ class ObservedSegments:
         """Liu and Wang's allowance for all segments, D, over N; for each segment."""
         states_present = np.count_nonzero(self.by_state(self.cell), axis=0)
         squares = np.bincount(self.chain, self.length**2, self.chains)
-        scale: Floats = (states_present * self.residues / np.maximum(squares, 1)).take(self.chain)
-        return scale
+        return ratio(states_present * self.residues, squares).take(self.chain)
 
 
 class StateComparison:
@@ -101,10 +100,9 @@ class StateComparison:
         self.pair_predicted = np.cumsum(starts_prediction).take(pairs) - 1
         self.pair_shared = run_length.take(pairs)
 
-    def accuracy_and_sov(self, *names: str) -> dict[str, Floats]:
-        """Under these two names, by chain: the percent of residues that are right, and the segment overlap."""
-        accuracy = ratio(100 * np.trace(self.confusion), self.observed.residues)
-        return dict(zip(names, (accuracy, self.overlap()["sov"]), strict=True))
+    def accuracy_and_sov(self) -> tuple[Floats, Floats]:
+        """By chain: the percent of residues that are right, and the segment overlap."""
+        return ratio(100 * np.trace(self.confusion), self.observed.residues), self.overlap()["sov"]
 
     def overlap(self) -> dict[str, Floats]:
         """Segment overlap: Zemla et al. 1999, Rost et al. 1994 with every pair counted, and Liu & Wang 2018 at λ = 1.

@@ -29,7 +29,7 @@ class StateScores(Scores):
     content: Integers  # observed residues: (state, chain)
     mean_reliability: Floats  # (method, chain)
     lenient_q3: Floats  # (method, chain), with G, I and B as loop
-    vote: dict[str, Floats]  # q3 and sov of the methods' majority, by chain
+    vote: Floats  # of the methods' majority: (Q3 or SOV, chain)
     tallies: Tallies
 
     def pooled(self, groups: Groups) -> dict[str, Floats]:
@@ -93,7 +93,7 @@ class _Scorer:
             content=np.zeros((3, len(self.chains)), np.int64),
             mean_reliability=np.full(shape, np.nan),
             lenient_q3=np.full(shape, np.nan),
-            vote={name: np.full(len(self.chains), np.nan) for name in ("q3", "sov")},
+            vote=np.full((2, len(self.chains)), np.nan),
             tallies={},
         )
 
@@ -111,23 +111,20 @@ class _Scorer:
                 continue
             letters = part.spread(method.states, ord("L"))
             comparison = StateComparison(observed, letters)
-            for name, column in three_state_measures(comparison).items():
+            values = three_state_measures(comparison)
+            if self.observed_in_eight and (in_eight := part.lengths_in(method.eight_states) > 0).any():
+                eight = StateComparison(observed_in_eight(), part.spread(method.eight_states, ord("L")))
+                values["q8"], values["sov8"] = np.where(in_eight, eight.accuracy_and_sov(), np.nan)
+            for name, column in values.items():
                 np.copyto(self.scores.values[name][number, part.span], column, where=predicted)
             for name, column in zip(CONFUSION_COLUMNS, comparison.confusion.reshape(9, -1), strict=True):
                 self.scores.counts[name][number, part.span] = np.where(predicted, column, 0)
-            if self.observed_in_eight and (in_eight := part.lengths_in(method.eight_states) > 0).any():
-                eight = StateComparison(observed_in_eight(), part.spread(method.eight_states, ord("L")))
-                for name, column in eight.accuracy_and_sov("q8", "sov8").items():
-                    np.copyto(self.scores.values[name][number, part.span], column, where=in_eight)
             if (chosen := self.in_headline[number, part.span]).any():
                 if not method.about.runs_of:  # a method has one vote, which its first run casts
                     votes.append(letters)
                 found |= self._gather_details(part, number, comparison, letters, chosen)
         if len(votes) >= FEWEST_VOTERS:
-            for name, column in (
-                StateComparison(observed, tallies.majority(votes)).accuracy_and_sov("q3", "sov").items()
-            ):
-                self.scores.vote[name][part.span] = column
+            self.scores.vote[:, part.span] = StateComparison(observed, tallies.majority(votes)).accuracy_and_sov()
         return found
 
     def _dssp(self, part: ChainRange) -> Codes:

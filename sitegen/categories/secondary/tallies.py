@@ -62,7 +62,7 @@ def _histogram(states: Integers, values: Integers, lowest: int, highest: int) ->
 
 def majority(predictions: Sequence[Codes]) -> Codes:
     """The letter with most votes at each residue. A tie goes to loop, or else to helix."""
-    helix, strand = np.zeros((2, len(predictions[0])), np.uint8)
+    helix, strand = np.zeros((2, len(predictions[0])), np.uint16)
     for states in map(translated, predictions):
         helix += states == HELIX
         strand += states == STRAND

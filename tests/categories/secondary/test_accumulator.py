@@ -137,6 +137,24 @@ def test_a_chain_that_comes_twice_counts_once():
 def test_too_few_ids_are_refused_before_a_chain_is_named():
     with pytest.raises(sitegen.SitegenError, match="2 chains but 1 ids"):
         sitegen.Accumulator().update(["HH", "HH"], ["HH", "H"], ids=["a"])
+    with pytest.raises(sitegen.SitegenError, match="Chain 1 has the unknown letter 'Z'"):
+        sitegen.Accumulator().update(["HH", "HZ"], ["HH", "HH"], ids=["a"])
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("seen", "called"), [(2, 3), (3, 2)])
+def test_sides_with_different_numbers_of_chains_are_refused(form, seen, called):
+    chains = ["HHEEL", "HHLL", "EELL"]
+    observed, predicted, mask = FORMS[form](chains[:seen], chains[:called], "HEL")
+    with pytest.raises(sitegen.SitegenError, match=f"{seen} observed chains but {called} predicted"):
+        sitegen.score(observed, predicted, states="HEL", mask=mask)
+
+
+def test_arrays_of_strings_and_of_ragged_rows_are_lists_of_chains():
+    observed, predicted = ["HHEL", "EE"], ["HHLL", "EL"]
+    rows = [np.array(ragged(side, "HEL"), object) for side in (observed, predicted)]
+    for sides in (rows, map(np.array, (observed, predicted))):
+        assert sitegen.score(*sides, states="HEL")["q3"].tolist() == [75, 50]
 
 
 @pytest.mark.parametrize(

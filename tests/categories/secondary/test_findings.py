@@ -12,6 +12,7 @@ import obvious
 import sitegen
 from simulated import simulate
 from sitegen.categories.secondary.findings import classes, kinds, small_sets
+from sitegen.categories.secondary.tallies import majority
 from sitegen.ranking import method_profiles
 from sitegen.ranking.weeks import Weeks
 from sitegen.site import words
@@ -124,6 +125,11 @@ def test_the_majority_vote(evaluation, tables):
         [np.mean([s[name] for s in scores]) for name in ("q3", "sov")]
     )
     assert row["difference"] == pytest.approx(row["vote_q3"] - row["q3"])
+
+
+def test_a_vote_of_hundreds_of_methods():
+    votes = [np.frombuffer(b"HEL", np.uint8)] * 260 + [np.frombuffer(b"ELH", np.uint8)] * 40
+    assert majority(votes).tobytes() == b"HEL"
 
 
 def test_best_worst_and_mean_for_each_chain(evaluation, tables):

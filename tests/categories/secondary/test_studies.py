@@ -5,6 +5,7 @@ from scipy import stats
 
 import sitegen
 from simulated import STUDY, simulate
+from sitegen.categories.secondary.findings.kinds import by_family_size
 from sitegen.categories.secondary.findings.studies import StudyResults
 from sitegen.snapshot.settings import Split, Study
 from support import evaluated
@@ -71,5 +72,5 @@ def test_the_logarithmic_fit_agrees_with_scipy(snapshot, results, wide, own, siz
     line, fit = stats.linregress(np.log10(sizes), gain), results.logarithmic_fits(given).iloc[-1]
     assert (fit["slope"], fit["intercept"]) == pytest.approx((line.slope, line.intercept))
     assert fit["slope_high"] - fit["slope_low"] == pytest.approx(3.92 * line.stderr, rel=0.2)
-    ranges = results.gain_by_size(given).set_index(["method", "group"])
+    ranges = by_family_size(given, results.gain, "q3_gain").set_index(["method", "group"])
     assert ranges.loc[(ITERATED, "10–19"), "q3_gain"] == pytest.approx(gain[sizes.between(10, 19)].mean())

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from sitegen.categories.secondary.findings import LOG_TICKS, Q3
-from sitegen.common.arrays import Floats
+from sitegen.categories.secondary.findings import LOG_TICKS, Q3, grid
+from sitegen.common.arrays import Floats, Integers
 from sitegen.figures.methods import by_method, lines
-from sitegen.figures.theme import ACCENT, Figure, Style, axis, chain_points, error_bars, figure
+from sitegen.figures.theme import ACCENT, Style, axis, chain_points, error_bars, figure
 from sitegen.ranking import bootstrap
 from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL
 from sitegen.ranking.evaluation import Evaluation
@@ -33,26 +33,25 @@ def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
         "than one way, so a difference need not be a cause."
     )
     evaluation = report.evaluation
-    q3 = evaluation.scores.values["q3"][evaluation.headline_methods].mean(axis=0)
+    q3 = evaluation.scores.values["q3"][evaluation.headline_methods]
     facts = evaluation.facts[["experiment", "resolution", "novel"]].reset_index()
-    chains = facts.assign(residues=evaluation.scores.residues, q3_mean=q3).dropna(subset="q3_mean")
+    chains = facts.assign(residues=evaluation.scores.residues, q3_mean=q3.mean(axis=0)).dropna(subset="q3_mean")
     chains = chains[~evaluation.copies[chains.index]]  # or one protein would count many times in an interval
     csv = report.data("kinds", "The mean Q3 of the headline methods on each chain that all predicted.", chains)
     ranked = chains[chains.index.isin(evaluation.headline_chains)]
     yield Heading("Resolution", "resolution")
     yield from _resolution(report, ranked, csv)
     yield Heading("X-ray against NMR", "experiment")
-    yield from _experiment(report, headline, ranked)
+    yield from _experiment(report, headline, ranked, q3)
     yield Heading("Novel chains against homologues", "novelty")
-    yield from _novelty(report, headline, chains)
+    yield from _novelty(report, headline, chains, q3)
     yield Heading("Length", "length")
     yield Text(correlation(np.log(ranked["residues"]), ranked["q3_mean"], "the logarithm of length"))
-    drawn = _accuracy_against(ranked, "residues", axis("Observed residues", type="log", tickvals=LOG_TICKS))
-    yield report.plot("length", "Accuracy against length. A point leads to its chain.", drawn, csv)
+    yield _scatter(report, "length", ranked, "residues", axis("Observed residues", type="log", tickvals=LOG_TICKS), csv)
     groups = binned(ranked["residues"].to_numpy(), ranked["q3_mean"].to_numpy(), _LENGTH_EDGES)
     yield _group_table(report, "by_length", "Accuracy by the number of observed residues.", groups)
     yield Heading("Family size", "family_size")
-    yield from _family_size(report, headline)
+    yield from _family_size(report, headline, q3)
 
 
 def _resolution(report: Report, chains: pd.DataFrame, csv: str) -> Iterator[Block]:
@@ -70,18 +69,16 @@ def _resolution(report: Report, chains: pd.DataFrame, csv: str) -> Iterator[Bloc
         "than the coarsest."
     )
     yield Finding("Resolution", paper, here)
-    drawn = _accuracy_against(chains, "resolution", axis("Resolution (Å)"))
-    yield report.plot("resolution", "Accuracy against resolution. A point leads to its chain.", drawn, csv)
+    yield _scatter(report, "resolution", chains, "resolution", axis("Resolution (Å)"), csv)
     caption = "Accuracy by quartile of resolution, sharpest first. Chains of equal resolution stay together."
     yield _group_table(report, "by_resolution", caption, groups)
 
 
-def _experiment(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iterator[Block]:
-    kinds, q3 = chains["experiment"], chains["q3_mean"].to_numpy()
-    groups = {kind: q3[kinds == kind] for kind in sorted(kinds.value_counts(sort=False).nlargest(20).index)}
+def _experiment(report: Report, headline: Ranking, chains: pd.DataFrame, q3: Floats) -> Iterator[Block]:
+    kinds, means = chains["experiment"], chains["q3_mean"].to_numpy()
+    groups = {kind: means[kinds == kind] for kind in sorted(kinds.value_counts(sort=False).nlargest(20).index)}
     if len(groups.get("X-ray", ())) and len(groups.get("NMR", ())):
-        of_methods = report.evaluation.scores.values["q3"][report.evaluation.headline_methods]
-        xray, nmr = (of_methods[:, chains.index[kinds == kind]] for kind in ("X-ray", "NMR"))
+        xray, nmr = (q3[:, chains.index[kinds == kind]] for kind in ("X-ray", "NMR"))
         table = pd.DataFrame({"method": headline.names, "q3_xray": xray.mean(axis=1), "q3_nmr": nmr.mean(axis=1)})
         table["xray_minus_nmr"] = table["q3_xray"] - table["q3_nmr"]
         gaps = bootstrap.replicate_means(list(xray)) - bootstrap.replicate_means(list(nmr), bootstrap.SEED + 1)
@@ -102,7 +99,7 @@ def _experiment(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iter
         yield _group_table(report, "by_experiment", "Accuracy by experiment.", groups)
 
 
-def _novelty(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iterator[Block]:
+def _novelty(report: Report, headline: Ranking, chains: pd.DataFrame, q3: Floats) -> Iterator[Block]:
     novel, known = (chains[chains["novel"].eq(flag).to_numpy(bool, na_value=False)] for flag in (True, False))
     if novel.empty or known.empty:
         yield needs("the column novel in chains.tsv, with both kinds of chain predicted by all headline methods")
@@ -114,28 +111,19 @@ def _novelty(report: Report, headline: Ranking, chains: pd.DataFrame) -> Iterato
         f"Against novel chains, homologues are predicted {difference(groups['With a homologue'], groups['Novel'])}.",
     )
     yield _group_table(report, "by_novelty", "Accuracy on novel chains and on homologues.", groups)
-    q3 = report.evaluation.scores.values["q3"][report.evaluation.headline_methods]
-    table = pd.DataFrame({"method": headline.names, "q3_novel": q3[:, novel.index].mean(axis=1)})
-    table["q3_homologous"] = q3[:, known.index].mean(axis=1)
-    table["q3_change"] = table["q3_homologous"] - table["q3_novel"]
+    on_novel, on_known = q3[:, novel.index].mean(axis=1), q3[:, known.index].mean(axis=1)
+    table = grid(method=headline.names).assign(q3_novel=on_novel, q3_homologous=on_known, q3_change=on_known - on_novel)
     yield report.table("by_novelty_and_method", "The same chains, for each method.", table)
 
 
-def _family_size(report: Report, headline: Ranking) -> Iterator[Block]:
+def _family_size(report: Report, headline: Ranking, every_q3: Floats) -> Iterator[Block]:
     """Each method by the size of its own alignments."""
-    evaluation, names, chains = report.evaluation, headline.names, report.evaluation.headline_chains
-    q3 = dict(zip(names, evaluation.on_headline(evaluation.scores.values["q3"]), strict=True))
-    sizes = {name: family_sizes(evaluation, name)[chains] for name in names}
-    rows = [
-        (name, label, len(group), group.mean(), standard_error(group))
-        for name in names
-        for label, group in binned(sizes[name], q3[name]).items()
-        if len(group)
-    ]
-    if not rows:
+    q3 = dict(zip(headline.names, every_q3[:, report.evaluation.headline_chains], strict=True))
+    sizes = family_sizes(report.evaluation, headline.names, report.evaluation.headline_chains)
+    if not sizes:
         yield needs("the column family_size in the table of a method of the headline subset")
         return
-    best = next(name for name, _ in headline.best_first if (sizes[name] >= 1).any())
+    best = next(name for name, _ in headline.best_first if name in sizes)
     known, large = ~np.isnan(sizes[best]), sizes[best] > _LARGE_FAMILY
     share = words.percent(100 * large.sum() / known.sum())
     here = f"For {report.label(best)}, {share} of chains have over {_LARGE_FAMILY} sequences"
@@ -144,7 +132,7 @@ def _family_size(report: Report, headline: Ranking) -> Iterator[Block]:
         here += f"; its mean on those differs from that on all by {words.number(gain, '+.1f')} points"
     paper = "A fifth of the chains had over 100 homologues, and PROFphd was four points above its mean on those."
     yield Finding("Large families", paper, f"{here}.")
-    table = pd.DataFrame(rows, columns=["method", "group", "chains", "q3", "q3_se"])
+    table = by_family_size(sizes, q3, "q3")[["method", "group", "chains", "q3", "q3_se"]]
     data = lines(table, report.styles, "group", "q3")
     for trace, (_, own) in zip(data, by_method(table), strict=True):
         mean, error = own["q3"], own["q3_se"]
@@ -153,9 +141,10 @@ def _family_size(report: Report, headline: Ranking) -> Iterator[Block]:
     yield report.plot("by_family_size", caption, figure(data, family_axis(), axis(f"Mean {Q3}")), table)
 
 
-def _accuracy_against(chains: pd.DataFrame, column: str, x: dict[str, object]) -> Figure:
+def _scatter(report: Report, name: str, chains: pd.DataFrame, column: str, x: dict[str, object], csv: str) -> Block:
     points = chain_points(Style("Chains", ACCENT), chains["chain"], chains[column], chains["q3_mean"])
-    return figure([points], x, axis(f"Mean {Q3}"), showlegend=False)
+    drawn = figure([points], x, axis(f"Mean {Q3}"), showlegend=False)
+    return report.plot(name, f"Accuracy against {name}. A point leads to its chain.", drawn, csv)
 
 
 def _group_table(report: Report, name: str, caption: str, groups: Mapping[str, Floats]) -> Block:
@@ -206,6 +195,20 @@ def binned(sizes: Floats, values: NDArray[Any], edges: Sequence[int] = _FAMILY_E
     return closed | {f"{edges[-1]} or more": values[sizes >= edges[-1]]}
 
 
+def by_family_size(sizes: Mapping[str, Floats], values: Mapping[str, Floats], name: str) -> pd.DataFrame:
+    """The mean of each method's values, under this name, in each range of its family sizes that has chains."""
+    rows, samples = [], []
+    for method, own in sizes.items():
+        for label, chains in binned(own, np.arange(len(own))).items():
+            if len(chains):
+                sample, typical = values[method][chains], np.exp(np.log(own[chains]).mean())
+                rows.append((method, label, len(chains), typical, sample.mean(), standard_error(sample)))
+                samples.append(sample)
+    table = pd.DataFrame(rows, columns=["method", "group", "chains", "typical_size", name, f"{name}_se"])
+    table[[f"{name}_low", f"{name}_high"]] = bootstrap.mean_intervals(samples)
+    return table
+
+
 def family_axis() -> dict[str, object]:
     ranges = list(binned(np.empty(0), np.empty(0)))
     return axis("Sequences in the family", type="category", categoryorder="array", categoryarray=ranges)
@@ -215,7 +218,7 @@ def standard_error(sample: Floats) -> float:
     return float(sample.std(ddof=1)) / math.sqrt(len(sample)) if len(sample) > 1 else math.nan
 
 
-def family_sizes(evaluation: Evaluation, method: str) -> Floats:
-    """The number of sequences in the method's alignment of each chain; NaN where it is not given."""
-    sizes = evaluation.snapshot.methods[method].facts["family_size"]
-    return sizes.reindex(range(len(evaluation.snapshot.chains))).to_numpy(float)
+def family_sizes(evaluation: Evaluation, methods: Sequence[str], chains: Integers) -> dict[str, Floats]:
+    """For each method that gives any: the number of sequences in its alignment of each chain, or NaN."""
+    sizes = {name: evaluation.snapshot.methods[name].facts["family_size"].reindex(chains) for name in methods}
+    return {name: own.to_numpy(float) for name, own in sizes.items() if own.max() >= 1}

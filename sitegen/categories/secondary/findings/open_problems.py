@@ -126,16 +126,14 @@ def _reduction(report: Report, headline: Ranking) -> Iterator[Block]:
 
 
 def _vote(report: Report, headline: Ranking) -> Iterator[Block]:
-    evaluation = report.evaluation
-    vote = {name: values[evaluation.headline_chains] for name, values in details(evaluation).vote.items()}
-    if np.isnan(vote["q3"]).any():
+    vote_q3, vote_sov = details(report.evaluation).vote[:, report.evaluation.headline_chains]
+    if np.isnan(vote_q3).any():
         yield needs(f"at least {FEWEST_VOTERS} methods in the headline subset")
         return
-    q3 = evaluation.on_headline(evaluation.scores.values["q3"])
-    tests = paired_tests(np.vstack([q3, vote["q3"]]), [(-1, voter) for voter in range(len(q3))])
-    del tests["chains_needed"]
+    q3 = report.evaluation.on_headline(report.evaluation.scores.values["q3"])
+    tests = paired_tests(np.vstack([q3, vote_q3]), [(-1, voter) for voter in range(len(q3))])
     table = pd.DataFrame({"method": headline.names, "q3": q3.mean(axis=1), "sov": headline.summary["sov"]})
-    table = table.assign(vote_q3=vote["q3"].mean(), vote_sov=vote["sov"].mean()).join(tests)
+    table = table.assign(vote_q3=vote_q3.mean(), vote_sov=vote_sov.mean()).join(tests.drop(columns="chains_needed"))
     best = table.to_dict("records")[table["q3"].argmax()]
     limits = ""
     if not np.isnan(best["p"]):

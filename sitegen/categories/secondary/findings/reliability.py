@@ -11,7 +11,6 @@ from sitegen.common.arrays import Floats, ratio
 from sitegen.figures.methods import by_method, lines
 from sitegen.figures.theme import axis, figure, level
 from sitegen.ranking.bootstrap import percentile_interval, replicate_means
-from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.rankings import Ranking
 from sitegen.site import words
 from sitegen.site.blocks import Block, Finding, needs
@@ -19,15 +18,16 @@ from sitegen.site.report import Report
 
 
 def blocks(report: Report, headline: Ranking) -> Iterator[Block]:
-    tallies = tallies_of(report.evaluation, "reliability")
-    counts = np.array([tally.sum(axis=0) for tally in tallies.values()], float).reshape(-1, 10, 2)
-    residues, share, q3 = (values.T.ravel() for values in _curve(counts.transpose(1, 2, 0)))
-    curves = grid(method=tallies, reliability=range(10))
-    curves = curves.assign(residues=residues.astype(int), residue_percent=share, q3_pooled=q3)[residues >= 1]
-    if curves.empty:
+    tallies = {name: tally for name, tally in tallies_of(report.evaluation, "reliability").items() if tally.any()}
+    if not tallies:
         yield needs("the column reliability in the table of a method of the headline subset")
         return
-    surest = surest_residues(report.evaluation)
+    residues, share, q3 = np.hstack([_curve(tally.sum(axis=0)) for tally in tallies.values()])
+    curves = grid(method=tallies, reliability=range(10))
+    curves = curves.assign(residues=residues.astype(int), residue_percent=share, q3_pooled=q3)[residues >= 1]
+    given = ~np.isnan(headline_means(report.evaluation, details(report.evaluation).mean_reliability))
+    chains = dict(zip(headline.names, given.sum(axis=1), strict=True))
+    surest = pd.DataFrame([{"method": name, "chains": chains[name], **_surest(tallies[name])} for name in tallies])
     telling = surest[surest["chains"] == headline.size].dropna(subset="q3_surest_40")
     if telling.empty:
         yield needs("a method whose reliability covers every headline chain and singles out 40% of residues or fewer")
@@ -71,25 +71,19 @@ def _curve(counts: Floats) -> tuple[Floats, Floats, Floats]:
     return residues, ratio(100 * residues, residues[0]), ratio(100 * at_least[:, 1], residues)
 
 
-def surest_residues(evaluation: Evaluation) -> pd.DataFrame:
-    """Read off each curve, with intervals: the accuracy on the surest 40% and 50%, and the share at the limit."""
-    every = tallies_of(evaluation, "reliability")
-    tallies = {name: tally[tally.any(axis=(1, 2))] for name, tally in every.items() if tally.any()}
-    given = ~np.isnan(headline_means(evaluation, details(evaluation).mean_reliability))
-    chains = dict(zip(evaluation.names(evaluation.headline_methods), given.sum(axis=1).tolist(), strict=True))
-    samples = [column for tally in tallies.values() for column in tally.reshape(-1, 20).T.astype(float)]
-    rows, resampled = [], replicate_means(samples).reshape(len(tallies), 10, 2, -1)
-    for (method, tally), replicates in zip(tallies.items(), resampled, strict=True):
-        row: dict[str, object] = {"method": method, "chains": chains[method]}
-        for name, values in _read_off(np.dstack([tally.sum(axis=0), replicates])).items():
-            low, high = percentile_interval(values[1:], len(tally)) if not np.isnan(values[0]) else (np.nan, np.nan)
-            row |= {name: values[0], f"{name}_low": low, f"{name}_high": high}
-        rows.append(row)
-    return pd.DataFrame(rows)
+def _surest(tally: Floats) -> dict[str, float]:
+    """What is read off one method's curve, with intervals from resampling its groups of chains."""
+    groups = tally[tally.any(axis=(1, 2))].astype(float)
+    replicates = replicate_means(list(groups.reshape(-1, 20).T)).reshape(10, 2, -1)
+    row: dict[str, float] = {}
+    for name, values in _read_off(np.dstack([groups.sum(axis=0), replicates])).items():
+        low, high = percentile_interval(values[1:], len(groups)) if not np.isnan(values[0]) else (np.nan, np.nan)
+        row |= {name: values[0], f"{name}_low": low, f"{name}_high": high}
+    return row
 
 
 def _read_off(counts: Floats) -> dict[str, Floats]:
-    """The values that `surest_residues` gives. Between two digits the curve is a straight line, as it is drawn."""
+    """Q3 of all and of the surest residues, and the share at the limit. Between two digits the curve is straight."""
     _, share, q3 = _curve(counts)
     values = {"q3_pooled": q3[0]}
     for percent in (40, 50):

@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from sitegen.categories.secondary.findings import LOG_TICKS, grid
-from sitegen.categories.secondary.findings.kinds import binned, family_axis, family_sizes
+from sitegen.categories.secondary.findings.kinds import binned, by_family_size, family_axis, family_sizes
 from sitegen.common.arrays import Floats, ratio
 from sitegen.figures import theme
 from sitegen.figures.methods import by_method, chain_against_chain, dots, lines
 from sitegen.figures.theme import numbers, series, text
-from sitegen.ranking import bootstrap
-from sitegen.ranking.bootstrap import percentile_interval, replicate_means
+from sitegen.ranking.bootstrap import FEWEST_FOR_INTERVAL, percentile_interval, replicate_means
 from sitegen.ranking.evaluation import Evaluation
 from sitegen.ranking.paired import paired_tests
 from sitegen.site import words
@@ -44,8 +43,7 @@ class StudyResults:
         self.factors = {name: evaluation.snapshot.methods[name].about.factors for name in self.names}
         self.q3 = evaluation.scores.values["q3"][self.numbers][:, self.chains]
         self.gain = dict(zip(self.names, self.q3 - self.q3[0], strict=True))
-        sizes = {name: family_sizes(evaluation, name)[self.chains] for name in self.variants}
-        self.sizes = {name: own for name, own in sizes.items() if (own >= 1).any()}  # of the variants that give them
+        self.sizes = family_sizes(evaluation, self.variants, self.chains)
 
     @cached_property
     def gains(self) -> pd.DataFrame:
@@ -66,8 +64,7 @@ class StudyResults:
             low, high = columns[f"{name}_gain_low"], columns[f"{name}_gain_high"]
             columns[f"{name}_gain_significant"] = pd.arrays.BooleanArray((low > 0) | (high < 0), np.isnan(low))
         columns["q2_chains"] = (~np.isnan(q2)).sum(axis=1)
-        medians = {name: np.nanmedian(sizes) for name, sizes in self.sizes.items()}
-        columns["median_family_size"] = [medians.get(name, math.nan) for name in self.names]
+        columns["median_family_size"] = pd.DataFrame(self.sizes, columns=self.names, dtype=float).median().to_numpy()
         return pd.DataFrame(columns)
 
     def neighbours(self) -> pd.DataFrame:
@@ -82,24 +79,12 @@ class StudyResults:
         tests = paired_tests(self.q3, pairs).drop(columns="chains_needed")
         return pd.concat([names, tests], axis=1).assign(better_of_two=better)
 
-    def gain_by_size(self, sizes: Mapping[str, Floats]) -> pd.DataFrame:
-        """Each variant's mean gain in ranges of these family sizes."""
-        rows, samples = [], []
-        for name, own in sizes.items():
-            for label, chains in binned(own, np.arange(len(own))).items():
-                if len(chains):
-                    samples.append(self.gain[name][chains])
-                    rows.append((name, label, len(chains), np.exp(np.log(own[chains]).mean()), samples[-1].mean()))
-        table = pd.DataFrame(rows, columns=["method", "group", "chains", "typical_size", "q3_gain"])
-        table[["q3_gain_low", "q3_gain_high"]] = bootstrap.mean_intervals(samples)
-        return table
-
     def logarithmic_fits(self, sizes: Mapping[str, Floats]) -> pd.DataFrame:
         """Least squares over chains: gain = intercept + slope × log10(family size)."""
         rows = []
         for name, own in sizes.items():
             x, y = np.log10(own[own >= 1]), self.gain[name][own >= 1]
-            if len(x) >= bootstrap.FEWEST_FOR_INTERVAL and np.ptp(x):
+            if len(x) >= FEWEST_FOR_INTERVAL and np.ptp(x):
                 slope, intercept = np.polyfit(x, y, 1)
                 mean_x, mean_y, mean_xx, mean_xy = replicate_means([x, y, x * x, x * y])
                 variance = mean_xx - mean_x**2
@@ -179,11 +164,10 @@ def _gains(report: Report, results: StudyResults, folder: str, csv: str) -> Iter
     keys = dict.fromkeys(key for own in every for key in own)
     factors = [key for key in keys if len({own.get(key) for own in every}) > 1]  # those that vary
     settings = [{key: words.factor(own.get(key, words.UNDEFINED)) for key in factors} for own in every]
-    columns = dict(columns_of(gains))
-    headings = {f"{number}:factor": key.replace("_", " ") for number, key in enumerate(factors)}
-    for column, key in zip(headings, factors, strict=True):
-        columns[column] = [setting[key] for setting in settings]
-    spelled = {}
+    columns, headings, spelled = dict(columns_of(gains)), {}, {}
+    for number, key in enumerate(factors):
+        headings[f"{number}:factor"] = key.replace("_", " ")
+        columns[f"{number}:factor"] = [setting[key] for setting in settings]
     for gain in ("q3_gain", "q2_gain"):
         marks = zip(columns[gain], columns[f"{gain}_significant"], strict=True)
         spelled[gain] = [words.number(value, "+.2f") + ("*" if marked else "\u2007") for value, marked in marks]
@@ -303,7 +287,8 @@ def _families(report: Report, results: StudyResults, folder: str) -> Iterator[Bl
     reference = next(name for name in (results.study.reference, *results.sizes) if name and name in results.sizes)
     for name, whose in (("own", "its own family"), ("reference", f"the family from {report.label(reference)}")):
         sizes = results.sizes if name == "own" else dict.fromkeys(results.variants, results.sizes[reference])
-        means, fits = results.gain_by_size(sizes), results.logarithmic_fits(sizes)
+        means = by_family_size(sizes, results.gain, "q3_gain").drop(columns="q3_gain_se")
+        fits = results.logarithmic_fits(sizes)
         caption = (
             f"Each variant's gain against the size of {whose}. Points are means over a range of sizes, with 95% "
             "intervals where a range has ten chains; lines are logarithmic fits to the chains."
