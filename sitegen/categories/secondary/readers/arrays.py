@@ -38,8 +38,7 @@ def read_json(source: TextFile) -> Iterator[Tracks]:
     names = dict.fromkeys(name for row in rows for name in row)
     if len(names) > limits.COLUMNS or len(names) * len(rows) > len(source.text):
         raise source.fault(None, "its objects do not have the same fields.", "Write one object for each chain.")
-    table = _as_columns(source, {name: [row.get(name) for row in rows] for name in names}, lines)
-    yield from records_in(table, may_be_by_residue=False)
+    return _records(source, {name: [row.get(name) for row in rows] for name in names}, lines)
 
 
 def _json_rows(source: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -76,8 +75,7 @@ def read_npz(source: TextFile, content: bytes) -> Iterator[Tracks]:
         raise source.fault(None, "its arrays have no names.", "Save them as np.savez(file, ids=..., logits=...).")
     else:
         fields = {"id": list(arrays), "states": [row["states"] for row in _by_id(source, arrays)]}
-    rows = len(next(iter(fields.values())))
-    yield from records_in(_as_columns(source, fields, [None] * rows), may_be_by_residue=False)
+    return _records(source, fields, [None] * len(next(iter(fields.values()))))
 
 
 def _by_id(source: TextFile, chains: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -198,7 +196,7 @@ def _filled_lengths(array: NDArray[Any]) -> list[int]:
     return [len(np.trim_zeros(row.reshape(len(row), -1).any(axis=1), "b")) for row in filled]
 
 
-def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int | None]) -> Columns:
+def _records(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Sequence[int | None]) -> Iterator[Tracks]:
     """Scores for each state become states and their reliability. Other tables of numbers are passed over."""
     if not lines or len(lines) > limits.CHAINS or len(fields) > limits.COLUMNS:
         raise source.fault(None, f"it must hold 1 to {limits.CHAINS:,} chains, with up to {limits.COLUMNS:,} fields.")
@@ -218,7 +216,7 @@ def _as_columns(source: TextFile, fields: Mapping[str, Sequence[Any]], lines: Se
             cells[name] = ["L" * max(len(item), len(item[0])) if _is_nested(item) else "" for item in items]
     if reliability and cells.keys().isdisjoint(KNOWN["reliability"]):
         cells["reliability"] = reliability
-    return Columns(source, lines, cells)
+    return records_in(Columns(source, lines, cells), may_be_by_residue=False)
 
 
 def _is_nested(item: Any) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import fields
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.categories.secondary.states import unobserved_where
@@ -60,27 +60,23 @@ def read_stride(source: TextFile) -> Iterator[Tracks]:
         )
         for chain, rows in chains.items()
     ]
-    yield from named_after_file(records or list(_stride_summarised(source)), source.stem)
+    yield from named_after_file(records or _stride_summarised(source), source.stem)
 
 
-def _stride_summarised(source: TextFile) -> Iterator[Tracks]:
-    chains: dict[str, tuple[list[str], list[str]]] = {}
-    chain = ""
-    for number, line in source.lines():
+def _stride_summarised(source: TextFile) -> list[Tracks]:
+    chains: dict[str, Tracks] = {}
+    chain, lines = "", [(number, line) for number, line in source.lines() if line.startswith(("CHN", "SEQ", "STR"))]
+    for (number, line), (next_number, below) in pairwise([(1, ""), *lines, (0, "")]):
+        if line.startswith("SEQ") != below.startswith("STR"):
+            raise source.fault(next_number or number, "it is truncated: its SEQ and STR rows do not come in pairs.")
         if line.startswith("CHN"):
             words = line[:74].split()
             chain = words[-1].strip("-") if len(words) > 2 else ""
         elif line.startswith("SEQ"):
-            chains.setdefault(chain, ([], []))[0].append(line[_STRIDE_LETTERS].strip())
-        elif line.startswith("STR"):
-            sequence, states = chains.get(chain, ([], []))
-            if len(sequence) != len(states) + 1:
-                raise source.fault(number, "the STR row does not follow one SEQ row.")
-            states.append(line[_STRIDE_LETTERS].rstrip().ljust(len(sequence[-1])))
-    for chain, (sequence, states) in chains.items():
-        if len(sequence) != len(states):
-            raise source.fault(None, "it is truncated: the last SEQ row has no STR row.")
-        yield Tracks(chain=chain, role="observed", sequence="".join(sequence), states="".join(states))
+            record = chains.setdefault(chain, Tracks(chain=chain, role="observed"))
+            record.sequence += (residues := line[_STRIDE_LETTERS].strip())
+            record.states += below[_STRIDE_LETTERS].rstrip().ljust(len(residues))
+    return list(chains.values())
 
 
 def read_rcsb(source: TextFile) -> Iterator[Tracks]:

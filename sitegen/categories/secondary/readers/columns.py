@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sitegen.categories.secondary.readers import values
-from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.errors import InputError, quoted, refuse
 from sitegen.common.tables import SEPARATORS, column_name, parse_table
@@ -50,8 +49,9 @@ class Columns:
         cause = f"the column {name} has {quoted(self.cells[name][row])} where {expected} belongs."
         return self.source.fault(self.lines[row], cause)
 
-    def letters(self, name: str) -> str:
-        """One character a row, where a space counts as one; empty if there is no such column."""
+    def letters(self, *names: str) -> str:
+        """One character a row, where a space counts as one, from the first of these columns; empty if none is there."""
+        name = self.first_of(*names)
         letters = [cell.strip() or cell[:1] for cell in self.cells.get(name, ())]
         if set(map(len, letters)) - {1}:
             raise self.fault(name, next(row for row, cell in enumerate(letters) if len(cell) != 1), "one character")
@@ -67,15 +67,11 @@ class Columns:
         cells = {name: [column[row] for row in rows] for name, column in self.cells.items()}
         return Columns(self.source, [self.lines[row] for row in rows], cells)
 
-    def prediction(self, sequence: str, states: str, outputs: Mapping[str, str]) -> Tracks:
-        """The record in the columns of these names; `outputs` names the column of each state's probability."""
-        record = Tracks(role="predicted", line=self.lines[0])
-        record.sequence, record.states = self.letters(sequence), self.letters(states)
-        if outputs and all(name in self for name in outputs.values()):
-            numbers = np.array([self.numbers(name) for name in outputs.values()])
-            likeliest, record.reliability = values.from_outputs(numbers, "".join(outputs))
-            record.states = record.states or likeliest
-        return record
+    def likeliest(self, outputs: Mapping[str, str]) -> tuple[str, str]:
+        """States and their reliability, from the column of each state's probability; empty unless all are there."""
+        if not outputs or not all(name in self for name in outputs.values()):
+            return "", ""
+        return values.from_outputs(np.array([self.numbers(name) for name in outputs.values()]), "".join(outputs))
 
     def first_of(self, *names: str) -> str:
         """The first of these names that the table has; empty if it has none."""
@@ -105,16 +101,14 @@ def read_under(header: HeaderLine, source: TextFile, required: Sequence[str]) ->
     headings, _, body = text.partition("\n")
     text = f"{_NO_HEADING.sub(_stand_in, headings, count=_MOST_UNHEADED)}\n{body}"
     stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a StringIO would take four bytes a letter
-    lines: list[int] = []
-    cells: dict[str, list[str]] = {}
     try:
-        for rows in parse_table(stream, source.file, required, refuse):
-            lines += (line + header.line - 1 for line in rows.lines)
-            for name, column in rows.columns.items():
-                cells.setdefault(name, []).extend(column)
+        batches = list(parse_table(stream, source.file, required, refuse))
     except InputError as error:
         problem = error.problems[0]
         raise source.fault(problem.line and problem.line + header.line - 1, problem.cause, problem.remedy) from None
+    lines = [line + header.line - 1 for rows in batches for line in rows.lines]
+    names = batches[0].columns if batches else ()
+    cells = {name: [cell for rows in batches for cell in rows.columns[name]] for name in names}
     cells = {name: column for name, column in cells.items() if not name.startswith(_UNHEADED) or any(column)}
     first = [column[0].strip() for column in cells.values()]
     if first and all(map(_RDB_TYPE.fullmatch, first)) and first[0].endswith("N"):

@@ -28,7 +28,7 @@ _WIDTH = 38  # up to the end of ACC
 _NUMBER, _INSERTION, _CHAIN, _RESIDUE, _BREAK, _STATE, _AREA = 5, 10, 11, 13, 14, 16, 34
 _FIELDS: Any = {"number": ("S6", _NUMBER), "residue": ("S1", _RESIDUE), "state": ("S1", _STATE), "area": ("S4", _AREA)}
 _RUN = re.compile(r"([^\0])\1*")
-_DIGITS = re.compile("[0-9]*")
+_LONG_NUMBER = re.compile("(?<=^.{5}).{5}[0-9]+")  # of six digits or more, which pushes the rest of its row right
 _COORDINATES = 115  # of the alpha carbon, seven columns for each
 _SAME_PLACE = 2.0  # Å
 _AFTER_COORDINATES = 136  # where versions 2.2 to 3.1 add CHAIN and AUTHCHAIN, for ids of several letters
@@ -62,7 +62,7 @@ def read_dssp(source: TextFile) -> Iterator[Tracks]:
     rows = [line for line in lines if line and not line.isspace()]
     block = _block(rows)
     if any(map(str.isdigit, set(block[_INSERTION::_WIDTH]))):
-        rows = list(map(_unshifted, rows))
+        rows = [_LONG_NUMBER.sub(lambda number: number[0][-5:], row) for row in rows]
         block = _block(rows)
     if len(block) != _WIDTH * len(rows):
         short = next(number for number, line in enumerate(lines, first_line) if line.strip() and len(line) < _WIDTH)
@@ -92,12 +92,6 @@ def read_dssp(source: TextFile) -> Iterator[Tracks]:
 def _block(rows: list[str]) -> str:
     """The rows at one width, end to end, so that a column is a slice. A loop over rows is several times slower."""
     return "".join([row[:_WIDTH] for row in rows])
-
-
-def _unshifted(row: str) -> str:
-    """A number of six digits or more pushes the rest of its row to the right. Its first digits are dropped."""
-    extra = _DIGITS.match(row, _INSERTION)
-    return row[:_NUMBER] + row[_NUMBER + len(extra[0]) :] if extra else row
 
 
 def _chains(rows: list[str], block: str, *, has_long_ids: bool) -> dict[str, list[Integers]]:

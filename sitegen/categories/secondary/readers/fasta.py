@@ -69,8 +69,9 @@ def _add_attributes(record: Tracks, attributes: dict[str, str], source: TextFile
 
 def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
     """The whole file decides if rows are sequences or states, since a peptide can be spelt in states' letters."""
-    paired = 2 * sum(_looks_paired(entry.letters) for entry in entries) >= len(entries)
-    parts = [_split(entry.letters) if paired else ("", "".join(entry.letters)) for entry in entries]
+    parts = [_split(entry.letters) for entry in entries]
+    if not (paired := 2 * sum(_looks_paired(*part) for part in parts) >= len(entries)):
+        parts = [("", "".join(entry.letters)) for entry in entries]
     strings = "".join(text for _, text in parts)
     letters = set(strings) - {" "}
     extension = re.sub(r"\.(gz|bz2|xz|zst)$", "", source.file).rpartition(".")[2].lower()
@@ -120,9 +121,8 @@ def _mostly_states(text: str) -> bool:
     return share_of_states(text) >= 0.9
 
 
-def _looks_paired(rows: list[str]) -> bool:
-    """Whether the rows are a sequence and its states. No program has both L and C for loop."""
-    sequence, states = _split(rows)
+def _looks_paired(sequence: str, states: str) -> bool:
+    """Whether these are a sequence and its states. No program has both L and C for loop."""
     fits = len(states.strip()) > 11 or _are_as_long(sequence, states)
     return bool(sequence and states) and fits and (not _mostly_states(sequence) or {"L", "C"} <= set(sequence))
 

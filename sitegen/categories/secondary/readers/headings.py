@@ -194,21 +194,20 @@ def _may_hold_states(table: Columns, name: str, anchor: str) -> bool:
         return bool(_NAMES_A_MODEL.search(name))
     if all(len(other.strip()) < 2 for _, other in sample):  # a row for each residue
         sample = [(" ".join(cell.strip() for cell, _ in sample), "?" * len(sample))]
+    return any(_looks_like_states(name, cell, other) for cell, other in sample)
+
+
+def _looks_like_states(name: str, cell: str, states: str) -> bool:
+    residues = len(labels_in(states) or unlisted(states).replace(" ", ""))
     is_output = name in ("output", "outputs", "model", "model_output", "scores", "y_hat")
-    for cell, other in sample:
-        residues = len(labels_in(other) or unlisted(other).replace(" ", ""))
-        if is_output and len(cell) >= residues and len(set(unlisted(cell).split())) > 1:
-            return True  # scores or words, which are a prediction all the same
-        if labels := labels_in(cell):
-            is_mask = set(labels) <= {0, 1} and not _NAMES_A_MODEL.search(name)
-            is_numbering = len(set(labels)) == len(labels)
-            if len(labels) == residues and max(labels) < 8 and not is_mask and not is_numbering:
-                return True
-            continue
-        text = unlisted(cell).replace("NoSeq", "").replace(" ", "")
-        if 2 * len(text) >= residues and share_of_states(text) >= 0.8 and _NOT_BURIAL.search(text):
-            return True
-    return False
+    if is_output and len(cell) >= residues and len(set(unlisted(cell).split())) > 1:
+        return True  # scores or words, which are a prediction all the same
+    if labels := labels_in(cell):
+        is_mask = set(labels) <= {0, 1} and not _NAMES_A_MODEL.search(name)
+        is_numbering = len(set(labels)) == len(labels)
+        return len(labels) == residues and max(labels) < 8 and not is_mask and not is_numbering
+    text = unlisted(cell).replace("NoSeq", "").replace(" ", "")
+    return 2 * len(text) >= residues and share_of_states(text) >= 0.8 and bool(_NOT_BURIAL.search(text))
 
 
 def _holds_dates(table: Columns, name: str) -> bool:

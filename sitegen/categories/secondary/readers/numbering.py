@@ -38,7 +38,7 @@ def chains_in_order(table: Columns, layout: Layout) -> Iterator[tuple[Columns, l
 
 
 def _says_numbering(name: str) -> bool:
-    return bool(_HEADING.fullmatch(re.sub("[^a-z]", "", name))) and name != UNNAMED
+    return bool(_HEADING.fullmatch(re.sub("[^a-z]", "", name)))
 
 
 def _is_numbering(table: Columns, name: str, rows: list[int]) -> bool:

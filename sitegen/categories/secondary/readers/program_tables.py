@@ -64,11 +64,13 @@ def _predictions(table: Columns, outputs: dict[str, str]) -> Iterator[Tracks]:
     for name, run in groupby(range(len(ids)), ids.__getitem__):
         rows = table.take(list(run))
         _check_numbering(rows, rows.first_of("#", "n", "pos"))
-        record = rows.prediction(rows.first_of("aa", "seq"), rows.first_of("q3", "ss3", "ss"), outputs)
-        record.id, record.in_eight = first_word(name), len(outputs) == len(EIGHT_LETTERS)
+        record = Tracks(id=first_word(name), role="predicted", line=rows.lines[0])
+        record.sequence, states = rows.letters("aa", "seq"), rows.letters("q3", "ss3", "ss")
+        likeliest, record.reliability = rows.likeliest(outputs)
+        record.states, record.in_eight = states or likeliest, len(outputs) == len(EIGHT_LETTERS)
         if "asa" in rows and record.sequence:  # `rsa` rests on larger maximal areas than the observed one does
             record.accessibility = values.percent_of_maximum(rows.numbers("asa"), record.sequence)
-        yield from record.with_eight(rows.letters(rows.first_of("q8", "ss8")))
+        yield from record.with_eight(rows.letters("q8", "ss8"))
 
 
 def _with_ids_quoted(source: TextFile) -> TextFile:
@@ -130,9 +132,9 @@ def read_prof(source: TextFile) -> Iterator[Tracks]:
     table, breaks = table.take(kept), [at for at in range(1, len(kept)) if kept[at] > kept[at - 1] + 1]
     name, sequence = facts.get("PROT_ID") or facts.get("PDBID", ""), with_cysteines(table.letters("aa"))
     name = "" if name.lower() in ("query", "unk") else name
-    record = table.prediction("aa", "phel", {} if "ri_s" in table else {"H": "oth", "E": "ote", "L": "otl"})
-    record.id, record.sequence = name, sequence
-    record.reliability = record.reliability or table.letters("ri_s")
+    likeliest, derived = table.likeliest({} if "ri_s" in table else {"H": "oth", "E": "ote", "L": "otl"})
+    record = Tracks(id=name, role="predicted", sequence=sequence, line=table.lines[0])
+    record.states, record.reliability = table.letters("phel") or likeliest, table.letters("ri_s") or derived
     if "prel" in table:
         record.accessibility = values.percentages(table.numbers("prel"))
     else:

@@ -14,7 +14,7 @@ from sitegen.common.errors import quoted
 from sitegen.importing.text_file import TextFile
 
 _PREAMBLE = r"(?:(?!#\s+(?:AA|SEQ)\s)[#>].*\n|[ \t]*\n){0,50}+"  # with no headings, which Porter and SPIDER have
-VERTICAL_START = _PREAMBLE + r"[ \t]*[0-9]+[ \t]+[A-Za-z][ \t]+[-A-Za-z](?:[ \t]+[-0-9.,e]+)*+\s*\n"
+VERTICAL = re.compile(_PREAMBLE + r"[ \t]*[0-9]+[ \t]+[A-Za-z][ \t]+[-A-Za-z](?:[ \t]+[-0-9.,e]+)*+\s*\n")
 _RAPTORX_EIGHT = "HGIEBTSL"
 _WIDTHS = (3, 6, 11)  # words in a row: with no outputs, three or eight
 _SHAPE = b"   0 A A   0.000  0.000  0.000\n"  # of PSIPRED's rows, with 0 for any digit and A for any letter
@@ -91,25 +91,19 @@ def is_horizontal(source: TextFile) -> bool:
 
 def read_horizontal(source: TextFile) -> Iterator[Tracks]:
     """Blocks of Conf, Pred and AA."""
-    other = _OTHER_CONFIDENCE.search(source.text, 0, 200)
-    if other:
+    if other := _OTHER_CONFIDENCE.search(source.text, 0, 200):
         source.options.notes.append(f"{other[0]}'s Conf row is not on the scale of EVA's reliability, so is not read.")
     for name, line, text in source.sections():
-        rows: dict[str, list[str]] = {"Conf": [], "Pred": [], "AA": []}
-        for row in _HORIZONTAL_ROW.finditer(text):
-            if not _HORIZONTAL_KEY.match(row[0].lstrip()):
-                rows[row[1]].append(row[2] or "")
-        if not any(rows.values()):
+        if not (rows := [row for row in _HORIZONTAL_ROW.finditer(text) if not _HORIZONTAL_KEY.search(row[0])]):
             continue
-        if len(rows["Pred"]) != len(rows["AA"]) or len(rows["Conf"]) not in (0, len(rows["AA"])):
+        conf, pred, aa = ([row[2] or "" for row in rows if row[1] == kind] for kind in ("Conf", "Pred", "AA"))
+        if len(pred) != len(aa) or len(conf) not in (0, len(aa)):
             raise source.fault(line, "it is truncated: a block lacks its Pred or AA row.")
-        sequence, reliability = (["".join(row.split()) for row in rows[kind]] for kind in ("AA", "Conf"))
-        if not any(map(has_loop_sign, rows["Pred"])):  # loop is a blank, which an editor may have trimmed
-            states = [row.rstrip().ljust(len(residues)) for row, residues in zip(rows["Pred"], sequence, strict=True)]
-        else:
-            states = [row.strip() for row in rows["Pred"]]
+        sequence, states = ["".join(row.split()) for row in aa], [row.strip() for row in pred]
+        if not any(map(has_loop_sign, pred)):  # loop is a blank, which an editor may have trimmed
+            states = [row.rstrip().ljust(len(residues)) for row, residues in zip(pred, sequence, strict=True)]
         record = Tracks(id=name, role="predicted", sequence="".join(sequence), states="".join(states), line=line)
-        record.reliability = "" if other else "".join(reliability)
+        record.reliability = "" if other else "".join("".join(conf).split())
         yield record
 
 

@@ -12,6 +12,7 @@ from sitegen.importing.records import Target
 
 _NOT_FOR_TESTING = re.compile(r"train(ing)?|val(id|idation)?|dev|pred")
 _NUMBERED = re.compile(r"(.*)#([0-9]{1,9})")
+_TestSets = dict[str, dict[int, Target]]  # each one's chains by row
 
 
 def in_split(records: list[Tracks], options: Options) -> list[Tracks]:
@@ -45,32 +46,29 @@ def name_test_set(records: list[Tracks], test_set: str) -> None:
 
 def paired_by_row(records: list[Tracks], chains: Mapping[str, Target]) -> list[Tracks]:
     """A file that repeats a test set row for row gets its ids, so that rows of one sequence stay apart."""
-    test_sets: dict[str, dict[int, Target]] = {}
+    test_sets: _TestSets = {}
     for name, chain in chains.items():
         if "#" in name and (match := _NUMBERED.fullmatch(name)):
             test_sets.setdefault(match[1], {})[int(match[2])] = chain
     files: dict[tuple[str, str], list[Tracks]] = {}
     for record in records:
         files.setdefault((record.file, record.method), []).append(record)
-    return [record for group in files.values() for record in _named(group, list(test_sets.values()), chains)]
+    return [record for group in files.values() for record in _named(group, test_sets, chains)]
 
 
-def _named(records: list[Tracks], test_sets: list[dict[int, Target]], chains: Mapping[str, Target]) -> list[Tracks]:
-    """One file's records, under the ids of each test set that it repeats. A test set has its chains by row."""
-    if not records[0].row or any(record.id in chains and not record.is_numbered for record in records):
+def _named(records: list[Tracks], test_sets: _TestSets, chains: Mapping[str, Target]) -> list[Tracks]:
+    """One file's records, under the ids of each test set that it repeats."""
+    first, rows, repeated = records[0], {record.row: record for record in records}, []
+    if not first.row or any(record.id in chains and not record.is_numbered for record in records):
         return records
-    rows = {record.row: record for record in records}
-    repeated = [one for one in test_sets if all(_is_same(rows.get(row), chain) for row, chain in one.items())]
-    if not records[0].sequence:  # equal lengths show the same order if they vary, or if the two files have one name
-        repeated = [
-            test_set
-            for test_set in repeated
-            if len({chain.length for chain in test_set.values()}) > 1
-            or next(iter(test_set.values())).id.startswith(f"{records[0].stem}#")
-        ]
-    if records[0].is_numbered and not records[0].sequence and len(repeated) != 1:
+    for name, test_set in test_sets.items():
+        # Without sequences, equal lengths show the same order if they vary, or if the two files have one name.
+        can_tell = first.sequence or name == first.stem or len({chain.length for chain in test_set.values()}) > 1
+        if can_tell and all(_is_same(rows.get(row), chain) for row, chain in test_set.items()):
+            repeated.append(test_set)
+    if first.is_numbered and not first.sequence and len(repeated) != 1:
         cause = "has neither an id nor a sequence, and the rows' lengths are not those of one test set in its order."
-        raise records[0].fault(cause, "Add a column of ids or of sequences.")
+        raise first.fault(cause, "Add a column of ids or of sequences.")
     named = []
     for record in records:
         ids = [test_set[record.row].id for test_set in repeated if record.row in test_set]

@@ -144,19 +144,15 @@ def _read_s_as_strand(records: list[Tracks], options: Options, *, is_predicted: 
     letters = " ".join(record.states for record in records)
     if "S" not in letters or "E" in letters:
         return
-    count = letters.count("S")
+    count, rest = letters.count("S"), letters.replace("S", "")
+    is_strand = count >= _SURELY_STRANDS and not has_eight(rest)
+    lacks_eight = count >= _SURELY_NOT_EIGHT and not has_eight(rest.replace("T", ""))
     if "S" in options.choices.state_order.upper():
         is_strand = "S" not in state_order(options.choices.state_order)
-    elif count >= _SURELY_STRANDS and not has_eight(letters.replace("S", "")):
-        is_strand = True
-    elif s_may_be_strand(letters, is_predicted=is_predicted) or (
-        count >= _SURELY_NOT_EIGHT and not has_eight(letters.replace("S", "").replace("T", ""))
-    ):
+    elif not is_strand and (lacks_eight or s_may_be_strand(letters, is_predicted=is_predicted)):
         record = next(record for record in records if "S" in record.states)
         remedy = "Pass --states HSC if S is strand, or --states HGIEBTSC if it is DSSP's bend."
         raise record.fault("has the state S, and no chain has E, so S may be strand or bend.", remedy)
-    else:
-        return
     if is_strand:
         options.notes.append(f"{records[0].file}: S is read as strand, since no chain has E.")
         for record in records:

@@ -4,17 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from sitegen.categories.secondary.readers import (
-    arrays,
-    assignments,
-    dssp,
-    fasta,
-    listings,
-    program_tables,
-    psipred,
-    table,
-)
+from sitegen.categories.secondary.readers import arrays, assignments, dssp, fasta, listings, program_tables, psipred
 from sitegen.categories.secondary.readers.names import NAMES
+from sitegen.categories.secondary.readers.table import header_of, read_table
 from sitegen.categories.secondary.readers.tracks import Tracks
 from sitegen.common import limits
 from sitegen.common.errors import SitegenError, quoted
@@ -33,16 +25,11 @@ def _opens(pattern: str) -> Callable[[TextFile], object]:
     return lambda source: re.match(pattern, "\n".join([*source.head, ""]))
 
 
-def _starts(pattern: str) -> Callable[[TextFile], object]:
-    """Recognises a file whose text, comments included, starts so."""
-    return lambda source: re.match(pattern, source.text)
-
-
 _ANY_LINES = r"(.*\n)*?"
 FORMATS = (  # in the order in which they are tried
-    Format("json jsonl tape", _starts(r'\s*(\[\s*)?\{\s*"'), arrays.read_json),
+    Format("json jsonl tape", lambda source: re.match(r'\s*(\[\s*)?\{\s*"', source.text), arrays.read_json),
     Format("dssp", dssp.is_dssp, dssp.read_dssp),
-    Format("psipred ss2 s4pred raptorx", _starts(psipred.VERTICAL_START), psipred.read_vertical),
+    Format("psipred ss2 s4pred raptorx", lambda source: psipred.VERTICAL.match(source.text), psipred.read_vertical),
     Format("mmcif dssp", dssp.is_dssp_mmcif, dssp.read_dssp_mmcif),
     Format("coordinates pdb mmcif", assignments.is_coordinates, assignments.read_coordinates),
     Format("stride", _opens(r"((REM|HDR|CMP|SRC|AUT|CHN|SEQ|STR|LOC|ASG)(  .*)?\n){2}"), assignments.read_stride),
@@ -58,7 +45,7 @@ FORMATS = (  # in the order in which they are tried
     Format("netsurfp spider3 spot1d porter", program_tables.known_header, program_tables.read_known_table),
     Format("netsurfp", _opens(program_tables.NETSURFP_ROW), program_tables.read_netsurfp_text),
     Format("sam", program_tables.is_sam, program_tables.read_sam),
-    Format("table csv tsv evalsec", table.header_of, table.read_table),
+    Format("table csv tsv evalsec", header_of, read_table),
 )
 
 

@@ -79,9 +79,8 @@ def _with_ids(table: Columns, layout: Layout) -> Columns:
     """The table with the column KEY, a name that no heading can have: each row's method, and its chain's full id."""
     blank = [""] * len(table.lines)
     names, letters, methods = (table.cells.get(name, blank) for name in (layout.id, layout.letter, layout.method))
-    ids = [
-        name.strip() + (letter.strip() and f"_{letter.strip()}") for name, letter in zip(names, letters, strict=True)
-    ]
+    suffixes = (f"_{letter}" if letter else "" for letter in map(str.strip, letters))
+    ids = [name.strip() + suffix for name, suffix in zip(names, suffixes, strict=True)]
     if layout.id and not all(ids):
         raise table.fault(layout.id, ids.index(""), "an id")
     keys = [f"{method.strip()}\0{chain}" for method, chain in zip(methods, ids, strict=True)]
@@ -126,8 +125,6 @@ def _records(table: Columns, layout: Layout, form: str) -> Iterator[Tracks]:
             record.id = f"{table.source.stem}#{record.row}"
         record.sequence, record.cells = "".join(unlisted(cell(layout.sequence)).split()), facts
         record.states, eight_states = states(layout.states), states(layout.eight_states)
-        if eight_states and not record.states and not is_observed:
-            record.states, record.in_eight, eight_states = eight_states, True, ""
         if not (record.states or eight_states or (cell(layout.accessibility) and not is_observed)):
             if cell("failure"):
                 continue
@@ -139,9 +136,10 @@ def _records(table: Columns, layout: Layout, form: str) -> Iterator[Tracks]:
         record.breaks = sorted({int(word) for word in cell("breaks").split()} - {0})
         if words := _words(cell(layout.accessibility)):
             _add_accessibility(record, words, scale, table, layout)
-        if eight_states and is_observed:
+        if eight_states and (is_observed or not record.states):
             _keep_own_three(record, eight_states)
-        yield from record.with_eight("" if is_observed else eight_states)
+            eight_states = ""
+        yield from record.with_eight(eight_states)
 
 
 def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layout]:
@@ -155,9 +153,9 @@ def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layo
         cells["KEY"] += "" if layout.id else table.source.stem
         for name in filter(in_words.__contains__, rows.cells):  # one word for each residue
             cells[name] = " ".join("_".join(cell.split()).replace(",", ".") or "_" for cell in rows.cells[name])
-        predicted = rows.prediction("", layout.states, layout.outputs)
-        if layout.role is None and predicted.reliability:
-            _refuse_other_states(rows, layout, plain_states(predicted.states))
+        likeliest, derived = rows.likeliest(layout.outputs)
+        if layout.role is None and likeliest:
+            _refuse_other_states(rows, layout.states, likeliest)
         for name in layout.of_states:
             cells[name] = rows.letters(name).replace(" ", blank if name == layout.states else "L")
         names = [cell.strip().upper() for cell in rows.cells.get(layout.sequence, ())]
@@ -165,20 +163,20 @@ def _a_row_for_each_chain(table: Columns, layout: Layout) -> tuple[Columns, Layo
             cells["SEQUENCE"] = "".join(ONE_LETTER.get(name, "X") for name in names)
         else:
             cells["SEQUENCE"] = rows.letters(layout.sequence)
-        cells["DIGITS"] = rows.letters(layout.reliability) or predicted.reliability
+        cells["DIGITS"] = rows.letters(layout.reliability) or derived
         lines.append(rows.lines[0])
         chains.append(cells | {"breaks": " ".join(map(str, breaks))})
     joined = Columns(table.source, lines, {name: [cells[name] for cells in chains] for name in chains[0]})
     return joined, replace(layout, sequence="SEQUENCE", reliability="DIGITS")
 
 
-def _refuse_other_states(rows: Columns, layout: Layout, states: str) -> None:
+def _refuse_other_states(rows: Columns, name: str, likeliest: str) -> None:
     """Beside a method's outputs, a column with a vague heading may be the observation."""
-    if "predicted" not in rows.source.options.columns and len(states) >= _ENOUGH_TO_TELL:
-        likeliest = rows.prediction("", "", layout.outputs).states
-        if sum(map(str.__eq__, states.translate(TO_THREE_STATES), likeliest)) < 0.95 * len(states):
-            cause = f"its column {layout.states} is not what its probabilities predict, so it may be the observation."
-            raise rows.source.fault(rows.lines[0], cause, "Add a column `predicted`, or pass --predicted-column.")
+    agreeing = sum(map(str.__eq__, plain_states(rows.letters(name)).translate(TO_THREE_STATES), likeliest))
+    is_other = len(likeliest) >= _ENOUGH_TO_TELL and agreeing < 0.95 * len(likeliest)
+    if is_other and "predicted" not in rows.source.options.columns:
+        cause = f"its column {name} is not what its probabilities predict, so it may be the observation."
+        raise rows.source.fault(rows.lines[0], cause, "Add a column `predicted`, or pass --predicted-column.")
 
 
 def _in_digits(table: Columns, name: str) -> Columns:

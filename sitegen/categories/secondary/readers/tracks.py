@@ -73,9 +73,7 @@ class Tracks(Record):
             cause = f"is padded with NoSeq from position {padding + 1}."
             raise self.fault(cause, "Cut each prediction to its chain's length.")
         if (mark := _LOOP_MARK.search(self.states)) and (letter := _LOOP_NAME.search(self.states)):
-            cause = (
-                f"has both {quoted(letter[0])} and, at position {mark.end()}, {quoted(mark[0])}; only one can be loop."
-            )
+            cause = f"has both '{letter[0]}' and, at position {mark.end()}, '{mark[0]}'; only one can be loop."
             raise self.fault(cause, "Write ? for a residue that was not observed, and remove an alignment's gaps.")
         self.states = plain_states(self.states)
         for track, noun, wrong, allowed in _ALPHABETS:

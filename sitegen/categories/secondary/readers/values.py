@@ -11,7 +11,7 @@ from sitegen.common.sequences import EVERY_SPELLING, MAXIMUM_AREA
 
 _LIST_SIGNS = str.maketrans(",;", "  ", "[]()'\"")
 _STATES = f"{EVERY_SPELLING}{EVERY_SPELLING.lower()}?".encode()
-_LABELS = re.compile(r"[-0-9.\s]*[0-9][-0-9.\s]*")
+_LABELS = re.compile(r"(?:-?[0-9]{1,100}(?:\.0?)?(?:\s+|\Z))++")
 _WORDS = {"true": "1", "false": "0", "yes": "1", "no": "0", "1.0": "1", "0.0": "0", "1.": "1", "0.": "0"}
 _WORD = re.compile(r"true|false|yes|no|[01]\.0*")
 # The two signs of a mask, of which the first is true
@@ -38,13 +38,8 @@ def share_of_states(text: str) -> float:
 def labels_in(cell: str) -> list[int] | None:
     """The numbers in `0 2 -1`, `[0.0, 2.0]` or `0022`; None if the cell holds anything else."""
     text = unlisted(cell).strip()
-    if not _LABELS.fullmatch(text):
-        return None
-    words = list(text) if text.isdecimal() else [word.removesuffix(".0").removesuffix(".") for word in text.split()]
-    try:
-        return [int(word) for word in words]
-    except ValueError:
-        return None
+    text = " ".join(text) if text.isdecimal() else text
+    return [int(word.partition(".")[0]) for word in text.split()] if _LABELS.fullmatch(text) else None
 
 
 def signs_in(cell: str) -> str:
@@ -75,10 +70,7 @@ def reliability_of(outputs: Numbers) -> str:
 
 def parse(words: Sequence[str]) -> Numbers:
     """NaN for each word that is not a number of ordinary size."""
-    try:
-        numbers = np.array(words, np.float64)
-    except ValueError:
-        numbers = np.array([_number(word) for word in words])
+    numbers = np.array([_number(word) for word in words])
     return np.where(abs(numbers) < 1e9, numbers, np.nan)
 
 
@@ -101,16 +93,15 @@ def are_probabilities(outputs: Numbers) -> bool:
 
 def from_outputs(outputs: Numbers, letters: str) -> tuple[str, str]:
     """The likeliest states and their reliability, from a row for each letter: probabilities, percents or logits."""
-    if are_probabilities(outputs):
-        probabilities = outputs
-    elif outputs.min() >= 0 and (abs(outputs.sum(axis=0) - 100) < 10).all():
-        probabilities = outputs / 100
-    else:
-        probabilities = np.exp(outputs - outputs.max(axis=0))
-        probabilities /= probabilities.sum(axis=0)
+    states = "".join(letters[row] for row in outputs.argmax(axis=0).tolist())
+    if outputs.min() >= 0 and (abs(outputs.sum(axis=0) - 100) < 10).all():
+        outputs = outputs / 100
+    elif not are_probabilities(outputs):
+        outputs = np.exp(outputs - outputs.max(axis=0))
+        outputs /= outputs.sum(axis=0)
     kinds = np.array([EVA_REDUCTION[ord(letter)] for letter in letters])
-    in_three = np.array([probabilities[kinds == kind].sum(axis=0) for kind in range(3)])
-    return "".join(letters[row] for row in outputs.argmax(axis=0).tolist()), reliability_of(in_three)
+    in_three = np.array([outputs[kinds == kind].sum(axis=0) for kind in range(3)])
+    return states, reliability_of(in_three)
 
 
 def percentages(values: Numbers) -> Sequence[str]:

@@ -267,6 +267,8 @@ def _without_line(text, number):
         (_without_line(specimens.prof(CHAIN), 23), "truncated: it has 17 of its 18"),
         (specimens.horiz(CHAIN).rpartition("  AA")[0], "truncated"),
         (specimens.casp(CHAIN)[:-4], "no END"),
+        (specimens.stride_summary(CHAIN).replace("STR  ", "REM  "), "line .*do not come in pairs"),
+        (specimens.stride_summary(CHAIN).replace("SEQ  ", "REM  "), "line .*do not come in pairs"),
         (specimens.garnier(CHAIN)[:-30], "0 states for 18"),
         (specimens.mmcif_summary(CHAIN)[:-9], "truncated"),
         (specimens.concise(CHAIN)[:-3], "'dsc' has 16 residues but its sequence has 18"),
