@@ -59,23 +59,17 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def read_at_most(stream: io.BufferedIOBase, limit: int) -> bytes:
-    """One byte more than `limit` if the stream is longer. `read(limit)` would reserve all of it at once."""
-    content = io.BytesIO()
-    while chunk := stream.read(min(_CHUNK, limit + 1 - content.tell())):
-        content.write(chunk)
-    return content.getvalue()
-
-
 def gunzipped(content: bytes) -> bytes:
     """Raises ValueError, with the cause, if it is damaged or beyond the limit of size."""
+    packed, plain = gzip.GzipFile(fileobj=io.BytesIO(content)), io.BytesIO()
     try:
-        plain = read_at_most(gzip.GzipFile(fileobj=io.BytesIO(content)), limits.FILE_SIZE)
+        while chunk := packed.read(_CHUNK):  # asking for the limit would reserve all of it at once
+            if plain.tell() + len(chunk) > limits.FILE_SIZE:
+                raise ValueError(f"unpacked, it is larger than the limit of {limits.FILE_SIZE:,} bytes")
+            plain.write(chunk)
     except (OSError, EOFError, zlib.error) as error:
         raise ValueError(f"it cannot be unpacked: {error}") from None
-    if len(plain) > limits.FILE_SIZE:
-        raise ValueError(f"unpacked, it is larger than the limit of {limits.FILE_SIZE:,} bytes")
-    return plain
+    return plain.getvalue()
 
 
 def check_packing(member: zipfile.ZipInfo) -> None:

@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -19,7 +20,6 @@ BATCH_CHARACTERS = 1_000_000
 
 OnProblem = Callable[[Problem], None]
 _Numbered = Iterator[tuple[int, str]]  # lines
-_Block = tuple[Sequence[int], Sequence[Sequence[str]]]  # the numbers of its rows' lines, and its columns
 
 
 class Rows(NamedTuple):
@@ -59,11 +59,13 @@ def read_table(
         yield from parse_table(text, file, required, report, most_rows)
 
 
-def split_table(text: TextIO, file: str, required: Sequence[str]) -> tuple[Header, Iterator[tuple[int, list[str]]]]:
-    """The header, and the number and cells of each line below it, empty ones too. For rewriting a table."""
-    lines = iter(_Lines(text, file, limits.PAIRS))
+def split_table(
+    text: TextIO, file: str, required: Sequence[str], most_rows: int = limits.PAIRS
+) -> tuple[Header, Iterator[tuple[int, list[str]]]]:
+    """The header, and the number and cells of each line below it, empty ones too."""
+    lines = _numbered_lines(text, file, most_rows)
     header = _find_header(lines, file, required)
-    return header, _cells_by_line(lines, lines, header, file)
+    return header, _cells_by_line(lines, header, file)
 
 
 def parse_table(
@@ -73,77 +75,49 @@ def parse_table(
 
     A row with too many cells goes to `report` and is left out. A fault that ends the reading is raised.
     """
-    source = _Lines(text, file, most_rows)
-    header = _find_header(iter(source), file, required)
+    header, rows = split_table(text, file, required, most_rows)
     named = {column_name(heading): index for index, heading in enumerate(header.headings) if heading.strip()}
-    while block := source.read(BATCH_CHARACTERS):
-        numbers, columns = _even_block(block, source, header) or _uneven_block(block, source, header, report)
-        if numbers:
-            yield Rows(file, numbers, {name: columns[index] for name, index in named.items()})
+    width, remedy = len(header.headings), f"Put quotes around any cell that holds {header.separator!r}."
+    while True:
+        numbers, cells, size = [], [], 0  # the cells of all rows in one list, which spares the garbage collector
+        for number, row in rows:
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    cause = f"the row for {quoted(row[0])} has {len(row)} cells but the header has {width}."
+                    report(Problem(file, number, cause, remedy))
+                    continue
+                row = (row + [""] * width)[:width]
+            if content := "".join(row).strip():
+                numbers.append(number)
+                cells += row
+                if (size := size + len(content) + width) > BATCH_CHARACTERS:
+                    break
+        if not numbers:
+            return
+        yield Rows(file, numbers, {name: cells[index::width] for name, index in named.items()})
 
 
-class _Lines:
-    """A text in whole lines, within the limits."""
-
-    def __init__(self, text: TextIO, file: str, most_rows: int) -> None:
-        self.text, self.file, self.most_rows = text, file, most_rows
-        self.numbers = range(1, 1)  # of the lines that were read last
-        self._size = 0
-
-    def read(self, characters: int) -> str:
-        """So many characters, and the rest of their line. The last line too ends in a line break."""
-        block = self.text.read(characters) + self.text.readline(limits.LINE_LENGTH + 1)
-        if block and not block.endswith("\n"):
-            block += "\n"
-        self.numbers = range(self.numbers.stop, self.numbers.stop + block.count("\n"))
-        self._size += len(block)
-        if len(block) - 1 - block.rfind("\n", 0, -1) > limits.LINE_LENGTH:  # no other line can be so long
+def _numbered_lines(text: TextIO, file: str, most_rows: int) -> _Numbered:
+    """Within the limits, and without their line breaks."""
+    size, most_lines = 0, 2 * most_rows + TITLE_LINES  # twice, as some save an empty line after each row
+    for number, line in enumerate(iter(partial(text.readline, limits.LINE_LENGTH + 1), ""), 1):
+        if len(line) > limits.LINE_LENGTH:
             cause = f"the line is longer than the limit of {limits.LINE_LENGTH:,} characters."
-            raise InputError.at(self.file, self.numbers[-1], cause, "Check that it is a table with one row to a line.")
-        if self._size > limits.FILE_SIZE:
+            raise InputError.at(file, number, cause, "Check that it is a table with one row to a line.")
+        if (size := size + len(line)) > limits.FILE_SIZE:
             cause = f"it holds more than the limit of {limits.FILE_SIZE:,} bytes."
-            raise InputError.at(self.file, None, cause, "Split the data.")
-        if self.numbers.stop > 2 * self.most_rows + TITLE_LINES:  # twice, as some save an empty line after each row
-            cause = f"the table is longer than the limit of {self.most_rows:,} rows."
-            raise InputError.at(self.file, None, cause, "Split the data.")
-        return block
-
-    def __iter__(self) -> _Numbered:
-        while line := self.read(0):
-            yield self.numbers.start, line.rstrip("\r\n")
+            raise InputError.at(file, None, cause, "Split the data.")
+        if number >= most_lines:
+            cause = f"the table is longer than the limit of {most_rows:,} rows."
+            raise InputError.at(file, None, cause, "Split the data.")
+        yield number, line.rstrip("\r\n")
 
 
-def _even_block(block: str, source: _Lines, header: Header) -> _Block | None:
-    """Splits all lines at once. None unless each has just the header's cells, and none has quotes or may be empty."""
-    if '"' in block or "\r" in block:
-        return None
-    separator, step, count = header.separator, len(header.headings) + 1, len(source.numbers)
-    if block.count(separator) != count * (step - 2):
-        return None
-    cells = block.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]  # a line's end is a cell too
-    if cells[step - 1 :: step].count("\n") != count or not all(map(str.strip, cells[::step])):
-        return None
-    return source.numbers, [cells[index::step] for index in range(step - 1)]
-
-
-def _uneven_block(block: str, source: _Lines, header: Header, report: OnProblem) -> _Block:
-    lines = zip(source.numbers, (line.rstrip("\r") for line in block.split("\n")), strict=False)
-    width, numbers, rows = len(header.headings), [], []
-    for number, cells in _cells_by_line(lines, chain(lines, source), header, source.file):
-        if any(map(str.strip, cells[width:])):
-            cause = f"the row for {quoted(cells[0])} has {len(cells)} cells but the header has {width}."
-            report(Problem(source.file, number, cause, f"Put quotes around any cell that holds {header.separator!r}."))
-        elif any(map(str.strip, cells)):
-            numbers.append(number)
-            rows.append((cells + [""] * width)[:width])
-    return numbers, list(zip(*rows, strict=True))
-
-
-def _cells_by_line(lines: _Numbered, rest: _Numbered, header: Header, file: str) -> Iterator[tuple[int, list[str]]]:
-    """A quoted cell that holds a line break goes on in `rest`."""
+def _cells_by_line(lines: _Numbered, header: Header, file: str) -> Iterator[tuple[int, list[str]]]:
+    """A quoted cell that holds a line break takes the next lines too."""
     for number, line in lines:
         if '"' in line:
-            yield number, _quoted_cells(line, rest, header.separator, file, number, len(header.headings))
+            yield number, _quoted_cells(line, lines, header.separator, file, number, len(header.headings))
         else:
             yield number, line.split(header.separator)
 

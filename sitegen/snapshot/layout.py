@@ -12,7 +12,6 @@ from urllib.parse import unquote
 
 from sitegen.common import limits
 from sitegen.common.errors import InputError, Problem, SitegenError, quoted
-from sitegen.common.files import read_at_most
 from sitegen.snapshot.journal import finish_pending
 from sitegen.snapshot.kinds import KINDS, TRACKS
 from sitegen.snapshot.settings import FORMATS, SETTINGS_FILE
@@ -146,7 +145,7 @@ def read_layout(folder: Path) -> Layout:
     """Finishes a change that was cut short, and lists the files."""
     finish_pending(folder)
     with (snapshot_at(folder) / SETTINGS_FILE).open("rb") as stream:
-        file_format = _format_in(read_at_most(stream, limits.SETTINGS_SIZE))
+        file_format = _format_in(stream.read(limits.SETTINGS_SIZE))
     names = [path.name for path in sorted(folder.iterdir()) if table_or_folder(path.name) and path.is_file()]
     names += [file for name in FOLDERS[file_format] for file in files_below(folder, name)]
     paths, strays, problems = {SETTINGS_FILE: folder / SETTINGS_FILE}, [], []

@@ -31,7 +31,7 @@ def test_any_table_reads_as_with_the_csv_module_wherever_its_blocks_end(seed, mo
 def test_a_long_and_a_short_row_do_not_make_two_right_ones():
     problems = []
     (rows,) = tables.parse_table(io.StringIO("i,j\n1,2,3\n4\n"), "t", "ij", problems.append)
-    assert [problem.line for problem in problems] == [2] and rows.columns == {"i": ("4",), "j": ("",)}
+    assert [problem.line for problem in problems] == [2] and rows.columns == {"i": ["4"], "j": [""]}
 
 
 def test_unpacking_reserves_only_what_it_needs_and_stops_at_the_limit(monkeypatch):
