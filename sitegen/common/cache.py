@@ -23,7 +23,7 @@ from sitegen.common.files import scratch_folder, sha256, write_whole
 CACHE_VARIABLE = "SITEGEN_CACHE"
 KEPT_DAYS = 60
 _COMPUTE = ("gemmi", "isal", "msgspec", "numba", "numpy", "pandas", "scipy")
-_NO_PART_OF_A_BUILD = {"cli", "collect", "importing", "readers", "__pycache__"}
+_NO_PART_OF_A_BUILD = {"cli", "collect", "importing", "readers"}
 
 Value = TypeVar("Value")
 Kept = dict[str, Any]  # arrays, and whatever MessagePack holds
@@ -33,10 +33,9 @@ Kept = dict[str, Any]  # arrays, and whatever MessagePack holds
 def code_fingerprint() -> str:
     """Changes with any code that a build runs, so no one has to remember to raise a version."""
     digest = hashlib.sha256(repr([version(name) for name in _COMPUTE]).encode())
-    for folder, folders, files in os.walk(package.FOLDER):
-        folders[:] = sorted(set(folders) - _NO_PART_OF_A_BUILD)
-        for file in sorted(file for file in files if file.endswith(".py")):
-            digest.update(Path(folder, file).read_bytes())
+    for file in sorted(package.FOLDER.rglob("*.py")):
+        if _NO_PART_OF_A_BUILD.isdisjoint(file.relative_to(package.FOLDER).parts):
+            digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

@@ -65,7 +65,8 @@ def split_table(
     """The header, and the number and cells of each line below it, empty ones too."""
     lines = _numbered_lines(text, file, most_rows)
     header = _find_header(lines, file, required)
-    return header, _cells_by_line(lines, header, file)
+    separator, width = header.separator, len(header.headings)
+    return header, ((number, _cells(line, lines, separator, file, number, width)) for number, line in lines)
 
 
 def parse_table(
@@ -113,16 +114,10 @@ def _numbered_lines(text: TextIO, file: str, most_rows: int) -> _Numbered:
         yield number, line.rstrip("\r\n")
 
 
-def _cells_by_line(lines: _Numbered, header: Header, file: str) -> Iterator[tuple[int, list[str]]]:
-    """A quoted cell that holds a line break takes the next lines too."""
-    for number, line in lines:
-        if '"' in line:
-            yield number, _quoted_cells(line, lines, header.separator, file, number, len(header.headings))
-        else:
-            yield number, line.split(header.separator)
-
-
-def _quoted_cells(line: str, rest: _Numbered, separator: str, file: str, number: int, width: int) -> list[str]:
+def _cells(line: str, rest: _Numbered, separator: str, file: str, number: int, width: int) -> list[str]:
+    """A quoted cell that holds a line break goes on in `rest`."""
+    if '"' not in line:
+        return line.split(separator)
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
     record = (part + "\n" for part in chain([line], (following for _, following in rest)))
     try:
@@ -142,7 +137,7 @@ def _find_header(lines: _Numbered, file: str, required: Sequence[str]) -> Header
         for separator in SEPARATORS:
             headings = [heading.strip().strip('"') for heading in line.split(separator, limits.COLUMNS)]
             if '"' in line and set(required) <= set(map(column_name, headings)):  # a title's quotes need not pair
-                headings = _quoted_cells(line, lines, separator, file, number, len(headings))
+                headings = _cells(line, lines, separator, file, number, len(headings))
             names = Counter(column_name(heading) for heading in headings if heading.strip())
             if missing := [name for name in required if name not in names]:
                 if len(missing) < len(lacking):

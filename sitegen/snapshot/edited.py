@@ -40,9 +40,6 @@ class ByChain(MutableMapping[str, Value]):
         """The chains whose stored value changes or goes."""
         return self.removed | {chain for chain in self.changes if chain in self.before}
 
-    def __contains__(self, chain: object) -> bool:
-        return chain in self.changes or (chain in self.before and chain not in self.removed)
-
     def __getitem__(self, chain: str) -> Value:
         if chain in self.removed:
             raise KeyError(chain)
@@ -133,8 +130,7 @@ class EditedTable(ByChain[Row]):
         return column.spell(self._facts[name].get(number))
 
     def __getitem__(self, chain: str) -> Row:
-        if chain not in self:
-            raise KeyError(chain)
+        super().__getitem__(chain)  # raises KeyError if there is no such row
         return Row(self, chain)
 
     def __setitem__(self, chain: str, cells: Mapping[str, str]) -> None:

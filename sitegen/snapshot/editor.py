@@ -18,16 +18,8 @@ from sitegen.snapshot.edited import ByChain
 from sitegen.snapshot.edited import Cells as Cells
 from sitegen.snapshot.edited import EditedTable as EditedTable
 from sitegen.snapshot.journal import PRIVATE_ATOMS
-from sitegen.snapshot.kinds import KINDS, TRACKS, ChainFile, Kind
-from sitegen.snapshot.layout import (
-    CHAINS,
-    STRUCTURES,
-    TRAINING,
-    Layout,
-    alphabetical,
-    chain_file_suffix,
-    check_method_name,
-)
+from sitegen.snapshot.kinds import KINDS, TRACKS, ChainFile, Kind, suffix_of
+from sitegen.snapshot.layout import CHAINS, STRUCTURES, TRAINING, Layout, alphabetical, check_method_name
 from sitegen.snapshot.model import Predictions, Snapshot
 from sitegen.snapshot.parsing import parse_chains, parse_predictions, parse_training
 from sitegen.snapshot.read import read_tables
@@ -162,7 +154,7 @@ class Editor:
         files = {}
         for chain, file in self.private_atoms.items():
             if (row := self.chains.get(chain)) is not None:
-                name = _atoms_stem(chain, row["sequence"], row["dssp"]) + chain_file_suffix(file.name)
+                name = _atoms_stem(chain, row["sequence"], row["dssp"]) + suffix_of(file)
                 if chain in self.private_atoms.changes or name == file.name:
                     files[f"{PRIVATE_ATOMS}/{name}"] = file
         return files

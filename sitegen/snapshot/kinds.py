@@ -45,6 +45,10 @@ class Kind(Generic[Value]):
         return next(name for name, value in globals().items() if value is self)
 
 
+def suffix_of(file: ChainFile) -> str:
+    return ".cif.gz" if file.name.endswith(".cif.gz") else ".pdb.gz"
+
+
 def unpacked(file: ChainFile) -> bytes:
     return gunzipped(file.read_bytes())
 

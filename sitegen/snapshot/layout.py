@@ -93,10 +93,6 @@ def as_part(file: str, day: datetime.date) -> str:
     return f"{table_or_folder(file)}/{day}{match['suffix']}" if match and not match["part"] else file
 
 
-def chain_file_suffix(name: str) -> str:
-    return ".cif.gz" if name.endswith(".cif.gz") else ".pdb.gz"
-
-
 def alphabetical(name: str) -> tuple[str, str]:
     return name.casefold(), name
 

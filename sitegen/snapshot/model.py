@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,6 @@ from sitegen.snapshot.kinds import TRACKS, ChainFile, Kind, Value
 from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
 
-Table = TypeVar("Table", bound="ParsedTable")
 Results = dict[str, dict[str, float | None]]  # the headline table, by method and then column
 
 FAILURES = ("crash", "timeout", "invalid")
@@ -75,11 +74,8 @@ class Track:
             return self
         if not len(self.values):
             return Track(np.ascontiguousarray(other.values), other.offsets)
-        lengths = np.where(gaps, other.lengths, self.lengths)
-        borrowed = np.repeat(gaps, lengths)
-        values = np.empty(len(borrowed), self.values.dtype)
-        values[borrowed], values[~borrowed] = other.values[np.repeat(gaps, other.lengths)], self.values
-        return Track.of(values, lengths)
+        both = Track.of(np.append(self.values, other.values), np.append(self.lengths, other.lengths))
+        return both.take(np.arange(len(gaps)) + np.where(gaps, len(gaps), 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +97,11 @@ class ParsedTable:
         if name in self._facts and name not in self.own_columns:
             return self._facts[name]
         return pd.Series(None, self._facts.index, object)
+
+    def cut(self, chains: Integers, rows: Integers) -> Self:
+        """The tracks of these chains, and the facts of these rows."""
+        tracks = {name: track.take(chains) for name, track in self.tracks.items()}
+        return replace(self, tracks=tracks, _facts=self._facts.take(rows), origins=self.origins.take(rows))
 
 
 def _column(name: str) -> "cached_property[Track]":
@@ -329,22 +330,17 @@ def subset_of(snapshot: Snapshot, numbers: Integers, methods: Iterable[str]) -> 
     """A snapshot cut down to some of its chains and methods, for scoring. `numbers` are in rising order."""
     whole = snapshot.chains
     ids = tuple(whole.ids[number] for number in numbers.tolist())
-    chains = replace(_cut(whole, numbers, numbers), ids=ids, structures=_of(ids, whole.structures))
+    chains = replace(whole.cut(numbers, numbers), ids=ids, structures=_of(ids, whole.structures))
     chosen = {}
     for name in methods:
         method = snapshot.methods[name]
         rows = method._facts.index.get_indexer(pd.Index(numbers))
         placed = {kind: _of(ids, values) for kind, values in method.placed.items()}
-        cut = _cut(method, numbers, rows[rows >= 0])
+        cut = method.cut(numbers, rows[rows >= 0])
         facts = cut._facts.set_axis(np.flatnonzero(rows >= 0))
         chosen[name] = replace(cut, _facts=facts, chains=chains, placed=placed, training_table=None)
         vars(chosen[name])["eight_states"] = method.eight_states.take(numbers)  # decided for a table as a whole
     return replace(snapshot, chains=chains, methods=chosen, seal=None)
-
-
-def _cut(table: Table, numbers: Integers, rows: Integers) -> Table:
-    tracks = {name: track.take(numbers) for name, track in table.tracks.items()}
-    return replace(table, tracks=tracks, _facts=table._facts.take(rows), origins=table.origins.take(rows))
 
 
 def _of(ids: Iterable[str], by_chain: Mapping[str, Value]) -> dict[str, Value]:

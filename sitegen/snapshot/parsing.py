@@ -15,19 +15,9 @@ from sitegen.common.cells import day_comes_first, parse_count, parse_number
 from sitegen.common.errors import InputError, Problem, quoted
 from sitegen.common.on_disk import moved_to_disk
 from sitegen.common.tables import OnProblem, Rows
-from sitegen.snapshot.columns import (
-    CHAIN_TABLE,
-    DATE,
-    PAIR_TABLE,
-    PREDICTION_TABLE,
-    TRAINING_TABLE,
-    Fact,
-    PerResidue,
-    PredictedAccessibility,
-    Schema,
-    parse_numbers,
-)
+from sitegen.snapshot.columns import DATE, SCHEMAS, Fact, PerResidue, PredictedAccessibility, parse_numbers
 from sitegen.snapshot.kinds import PAIR, StoredPairs
+from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
 from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track, subunit_lengths
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
 
@@ -36,10 +26,10 @@ _HIGHEST_SCORE = float(np.finfo(PAIR["score"]).max)
 
 
 def parse_chains(batches: Iterable[Rows], file_format: int, report: OnProblem) -> Chains:
-    table = _Parser(CHAIN_TABLE, file_format, report)
+    table = _Parser(CHAINS, file_format, report)
     for rows in batches:
         table.add(rows, np.zeros(len(rows.lines), np.int64))
-    for name in CHAIN_TABLE.required(file_format)[1:]:
+    for name in table.schema.required(file_format)[1:]:
         for row, length in enumerate(table.lengths[name]):
             if not length and row not in table.faulty_rows:
                 empty = "observed states" if name == "dssp" else name
@@ -80,7 +70,7 @@ def parse_predictions(
     batches: Iterable[Rows], file_format: int, name: str, about: Method, chains: Chains | None, report: OnProblem
 ) -> Predictions:
     """Where the chains could not be read, only what needs no chain is checked."""
-    table = _Parser(PREDICTION_TABLE, file_format, report)
+    table = _Parser(PREDICTIONS, file_format, report)
     numbers = table.add_for_chains(batches, chains)
     parsed = table.finish(numbers, len(chains or ()))
     for row in np.argsort(numbers)[parsed.facts["failure"].notna()].tolist():
@@ -100,7 +90,7 @@ def parse_predictions(
 
 
 def parse_training(batches: Iterable[Rows], chains: Chains | None, report: OnProblem) -> ParsedTable:
-    table = _Parser(TRAINING_TABLE, 2, report)
+    table = _Parser(TRAINING, 2, report)
     return table.finish(table.add_for_chains(batches, chains), len(chains or ()))
 
 
@@ -115,13 +105,13 @@ def _extended(values: NDArray[Any], more: NDArray[Any]) -> NDArray[Any]:
 class _Parser:
     """Parses residues batch by batch, so that their text is never held whole, and the facts at the end."""
 
-    def __init__(self, schema: Schema, file_format: int, report: OnProblem) -> None:
-        self.schema, self.columns, self.report = schema, schema.in_format(file_format), report
+    def __init__(self, table: str, file_format: int, report: OnProblem) -> None:
+        self.schema, self.columns, self.report = SCHEMAS[table], SCHEMAS[table].in_format(file_format), report
         self.ids: list[str] = []
         self.files: list[str] = []
         self.lines: list[int] = []
         self.first_rows: dict[str, int] = {}
-        per_residue = [name for name, column in schema.columns.items() if isinstance(column, PerResidue)]
+        per_residue = [name for name, column in self.schema.columns.items() if isinstance(column, PerResidue)]
         self.values = {name: np.empty(0, np.uint8) for name in per_residue}
         self.lengths: dict[str, list[int]] = {name: [] for name in per_residue}
         self.texts: dict[str, list[str]] = {}
@@ -236,7 +226,7 @@ def parse_pairs(batches: Iterable[Rows], chains: Chains, report: OnProblem) -> d
     lengths = np.append(chains.sequence.lengths, 0)  # the last is that of an unknown chain
     found: dict[str, list[StoredPairs]] = defaultdict(list)
     for rows in batches:
-        chain, i, j, score = (rows.columns[name] for name in PAIR_TABLE.always_required)
+        chain, i, j, score = (rows.columns[name] for name in ("chain", "i", "j", "score"))
         codes, spellings = pd.factorize(np.array(chain, object))
         numbers = np.array([chains.numbers.get(spelling.strip(), -1) for spelling in spellings])[codes]
         first, second = parse_numbers(i, int, parse_count), parse_numbers(j, int, parse_count)

@@ -21,8 +21,8 @@ from sitegen.snapshot.columns import DATE, PAIR_TABLE, schema_of
 from sitegen.snapshot.edited import ByChain, EditedTable
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.journal import files_in
-from sitegen.snapshot.kinds import PAIRS, ChainFile, StoredPairs
-from sitegen.snapshot.layout import Layout, as_part, chain_file_suffix, part_of
+from sitegen.snapshot.kinds import PAIRS, ChainFile, StoredPairs, suffix_of
+from sitegen.snapshot.layout import Layout, as_part, part_of
 from sitegen.snapshot.settings import SETTINGS_FILE
 
 Lines = Iterable[list[str]]  # the cells of each
@@ -67,7 +67,7 @@ def _write_coordinates(files: Mapping[str, ChainFile], kept: Iterable[str], fold
     taken = {file.rpartition("/")[2].rsplit(".", 2)[0].casefold() for file in kept}
     for chain, file in sorted(files.items()):
         taken.add((stem := _file_stem(chain, taken)).casefold())
-        (folder / f"{stem}{chain_file_suffix(file.name)}").write_bytes(file.read_bytes())
+        (folder / f"{stem}{suffix_of(file)}").write_bytes(file.read_bytes())
 
 
 def _file_stem(chain: str, taken: Container[str]) -> str:
