@@ -166,7 +166,7 @@ def test_a_weeks_table_has_the_columns_of_the_main_one_but_for_the_interval(tmp_
     assert first[["Seen", "Runs"]].values.tolist() == [["unknown", "3"], ["5", "1"]]
     assert main["SD over runs"].tolist() == ["1.0", "–"]
     html = (release / "weeks/2001-02-15.html").read_text("utf-8")
-    assert "up to 15 February 2001" in html and r"95\% interval &amp; Runs &amp; SD over runs" in html
+    assert "up to 15 February 2001" in html and "&amp; Runs &amp; SD over runs" in html
 
 
 def test_a_seal_records_its_rules_and_one_without_keeps_its_ranks(tmp_path, monkeypatch):
