@@ -1,19 +1,18 @@
 """Building a site."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sitegen.common.errors import SitegenError
 from sitegen.common.messages import Notify, ignore
 from sitegen.release.archive import unpack_snapshot
-from sitegen.release.building import SiteOptions, build_site
+from sitegen.release.building import Build
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.release_files import snapshot_in
-from sitegen.site.entry import MIRROR
+from sitegen.site.entry import site_address
 from sitegen.snapshot.layout import find_snapshots
 
 
@@ -33,12 +32,11 @@ def build(
     """
     if not snapshots:
         raise SitegenError("Name at least one snapshot.")
-    addresses = None if mirrors is None else list(dict.fromkeys(map(_mirror_address, filter(None, mirrors))))
-    own_templates, own_content = (None if folder is None else fspath(folder) for folder in (templates, content))
-    options = SiteOptions(title, own_templates, own_content, addresses)
+    addresses = None if mirrors is None else list(dict.fromkeys(map(site_address, filter(None, mirrors))))
     with ExitStack() as scratch:
         folders = {folder.resolve(): folder for path in snapshots for folder in _snapshots_at(Path(path), scratch)}
-        names = build_site(list(folders.values()), Folder(Path(site), notify), options)
+        with Folder(Path(site), notify).locked() as host:
+            names = Build(host, title, templates, content, addresses).run(folders.values())
     return [Path(site) / name for name in names]
 
 
@@ -47,10 +45,3 @@ def _snapshots_at(path: Path, scratch: ExitStack) -> Iterator[Path]:
         archive, path = path, Path(scratch.enter_context(TemporaryDirectory(prefix="sitegen-")))
         unpack_snapshot(archive, path)
     yield from find_snapshots(scratch.enter_context(snapshot_in(path)))
-
-
-def _mirror_address(url: str) -> str:
-    address = url.strip().rstrip("/") + "/"
-    if not re.fullmatch(MIRROR, address):
-        raise SitegenError("A mirror's address is public.\nWrite it as https://host/folder/, with no user or query.")
-    return address

@@ -40,10 +40,8 @@ def unpack_snapshot(archive: Path, folder: Path) -> None:
                 if not member.isfile() or not is_safe_path(name):
                     raise InputError.at(archive, None, f"{quoted(name)} is not a plain file inside it.", _REMEDY)
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                content = tar.extractfile(member)
-                assert content
-                with (folder / name).open("xb") as target:
-                    shutil.copyfileobj(content, target, CHUNK // 4)
+                (folder / name).touch(exist_ok=False)
+                tar.makefile(member, folder / name)
             if stream.read(CHUNK) and stream.read(1):  # only at its end does gzip check what it gave
                 raise tarfile.ReadError
     except (tarfile.TarError, EOFError, zlib.error, OSError, ValueError, RecursionError):

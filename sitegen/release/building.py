@@ -1,18 +1,17 @@
 """Building snapshots into a site. Nothing in the site changes until every release of the run has been written aside."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
 from sitegen.categories import categories, evaluate, reports
 from sitegen.common.cache import Cache, key_of
 from sitegen.common.errors import InputError, Problem, SitegenError
 from sitegen.common.files import SUMS_FILE, Sums, format_sums
 from sitegen.common.messages import tracked
-from sitegen.release.citing import read_doi
+from sitegen.release.citing import read_doi, sound_settings
 from sitegen.release.hosts.base import STAGING, STATE
 from sitegen.release.hosts.folder import Folder, KnownChecksums
 from sitegen.release.inventory import BuiltRelease, Inventory
@@ -30,52 +29,16 @@ from sitegen.site.theme import Theme
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.seal import digest_of, format_files, is_frozen, read_seal, read_sealed
-from sitegen.snapshot.settings import read_settings
+from sitegen.snapshot.settings import Settings
 
 _THEME = f"{STATE}/theme"  # a copy of the site's own templates and content, for later builds and for publishing
+_OwnFolder = str | PathLike[str] | None
 
 
-class SiteOptions(NamedTuple):
-    """A site remembers these. None keeps what it has, and an empty value clears it."""
-
-    title: str | None
-    templates: str | None
-    content: str | None
-    mirrors: list[str] | None
-
-
-def build_site(snapshots: Sequence[Path], site: Folder, options: SiteOptions) -> list[str]:
-    """Gives the names of the snapshots' releases."""
-    with site.locked():
-        site.clear_staging()
-        try:
-            build = _Build(site, options)
-            for folder in tracked(snapshots, "Building"):
-                try:
-                    build.add(folder)
-                except InputError as error:
-                    if len(snapshots) == 1:
-                        raise
-                    raise InputError(_in_folder(folder, error.problems)) from None
-            build.finish()
-        finally:
-            site.clear_staging()
-    return list(build.sources)
-
-
-def _in_folder(folder: Path, problems: Iterable[Problem]) -> Iterator[Problem]:
-    """With the snapshot's folder before each file's name."""
-    for problem in problems:
-        is_inside = (folder / problem.file).exists() or problem.file == "chains.tsv"
-        yield problem._replace(file=str(folder / problem.file)) if is_inside else problem
-
-
-def _name_and_title(folder: Path) -> tuple[str, str]:
-    """Empty if the settings are faulty, which reading the snapshot will report."""
-    with suppress(SitegenError, OSError):
-        if settings := read_settings(folder, lambda problem: None):
-            return settings.name, title_of(settings)
-    return "", ""
+def _in_folder(folder: Path, problem: Problem) -> Problem:
+    """With the snapshot's folder before its file's name."""
+    is_inside = (folder / problem.file).exists() or problem.file == "chains.tsv"
+    return problem._replace(file=str(folder / problem.file)) if is_inside else problem
 
 
 def saved_theme(site: Folder) -> Theme:
@@ -94,39 +57,54 @@ def _save_theme(site: Folder, theme: Theme) -> None:
     site.remove(set(site.files(_THEME)) - files.keys())
 
 
-class _Build:
-    def __init__(self, site: Folder, options: SiteOptions) -> None:
+class Build:
+    """One run on a locked site. Of the options, None keeps what the site remembers, and an empty value clears it."""
+
+    def __init__(
+        self, site: Folder, title: str | None, templates: _OwnFolder, content: _OwnFolder, mirrors: list[str] | None
+    ) -> None:
         self.site, self.inventory, self.cache = site, Inventory(site), Cache()
         if "index.html" in self.inventory.names and "index.html" not in self.inventory.allowed:
             raise self.inventory.in_the_way("index.html")  # before the work, in the commonest case
-        self.theme_before = replace(saved_theme(site), title=self.inventory.index.title)
-        self.theme = self._theme(options)
-        self.mirrors = self.inventory.index.mirrors if options.mirrors is None else options.mirrors
+        self.theme_before = before = replace(saved_theme(site), title=self.inventory.index.title)
+        self.theme = Theme(
+            before.title if title is None else title or None,
+            self._chosen("templates", templates, before.templates),
+            self._chosen("content", content, before.content),
+        )
+        self.mirrors = self.inventory.index.mirrors if mirrors is None else mirrors
         self.recipe = recipe_of(self.theme)
         self.sources: dict[str, Path] = {}  # the snapshots, by the names of their releases
         self.arriving: dict[str, BuiltRelease] = {}
         self.new_in_store: Sums = {}
 
-    def _theme(self, options: SiteOptions) -> Theme:
-        def chosen(kind: str, given: str | None, saved: Path | None) -> Path | None:
-            if given is None and saved:
-                self.site.notify(f'The site keeps its own {kind}. Give --{kind} again after an edit, or --{kind} "".')
-            return saved if given is None else Path(given) if given else None
+    def _chosen(self, kind: str, given: _OwnFolder, saved: Path | None) -> Path | None:
+        if given is None and saved:
+            self.site.notify(f'The site keeps its own {kind}. Give --{kind} again after an edit, or --{kind} "".')
+            return saved
+        return Path(given) if given else None
 
-        before = self.theme_before
-        theme = Theme(
-            before.title if options.title is None else options.title or None,
-            chosen("templates", options.templates, before.templates),
-            chosen("content", options.content, before.content),
-        )
-        if theme.templates or theme.content:
-            for warning in theme.warnings([name for category in categories().values() for name in category.by_name]):
-                self.site.notify(warning)
-        return theme
+    def run(self, snapshots: Collection[Path]) -> list[str]:
+        """Gives the names of the snapshots' releases."""
+        for warning in self.theme.warnings([name for category in categories().values() for name in category.by_name]):
+            self.site.notify(warning)
+        self.site.clear_staging()
+        try:
+            for folder in tracked(snapshots, "Building"):
+                try:
+                    self._add(folder)
+                except InputError as error:
+                    if len(snapshots) == 1:
+                        raise
+                    raise InputError(_in_folder(folder, problem) for problem in error.problems) from None
+            self._finish()
+        finally:
+            self.site.clear_staging()
+        return list(self.sources)
 
-    def add(self, folder: Path) -> None:
-        built = self.inventory.releases.get(folder.name) or self.inventory.releases.get(_name_and_title(folder)[0])
-        if built and self._stays(built, folder):
+    def _add(self, folder: Path) -> None:
+        settings = sound_settings(folder)
+        if settings and (built := self.inventory.releases.get(settings.name)) and self._stays(built, folder, settings):
             self._enter(built.entry.name, folder)
             return
         snapshot = read_checked(folder)
@@ -142,7 +120,7 @@ class _Build:
             )
         self.sources[name] = folder
 
-    def _stays(self, built: BuiltRelease, folder: Path) -> bool:
+    def _stays(self, built: BuiltRelease, folder: Path, settings: Settings) -> bool:
         """Whether the site's release is of this very snapshot, and is frozen or up to date."""
         entry, known = built.entry, KnownChecksums(folder)
         checksums = {file: known.of(file) or "" for file in format_files(folder)}
@@ -153,7 +131,7 @@ class _Build:
         files = built.paths() | (built.stored() or {})
         damaged = [path for path, checksum in files.items() if self._checksum(path) != checksum]
         if not entry.frozen:
-            title = self.theme.title or _name_and_title(folder)[1]
+            title = self.theme.title or title_of(settings)
             made_with = title, self.recipe, replace(self.theme, title=None).fingerprint
             return not seal and not damaged and (entry.title, entry.recipe, entry.theme) == made_with
         if damaged:
@@ -196,7 +174,7 @@ class _Build:
             elif self._checksum((file := in_store(output)).path) != file.sha256:
                 self.new_in_store |= self.site.stage([file], frozen=True)
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         releases = {**self.inventory.releases, **self.arriving}
         entries = {name: built.entry for name, built in releases.items()}
         for name, folder in self.sources.items():

@@ -46,14 +46,17 @@ def write_doi(snapshot: Path, digest: str, written: str) -> None:
     write_whole(snapshot / DOI_FILE, as_json(_Record(found[1], digest)))
 
 
+def sound_settings(snapshot: Path) -> Settings | None:
+    """None if they are faulty, which is left to whoever reads the snapshot."""
+    with suppress(SitegenError, OSError):
+        return read_settings(snapshot, lambda problem: None)
+    return None
+
+
 def revisions_beside(snapshot: Path, settings: Settings) -> list[Settings]:
     """The frozen corrections of this snapshot's date that lie in the same folder. `new` names them for that date."""
-    found = []
-    for folder in snapshot.resolve().parent.glob("*r[0-9]*"):
-        with suppress(SitegenError, OSError):
-            if is_frozen(folder) and (other := read_settings(folder, lambda problem: None)):
-                found.append(other)
-    return [other for other in found if other.date == settings.date and other.revision > 1]
+    beside = {folder: sound_settings(folder) for folder in snapshot.resolve().parent.glob("*r[0-9]*")}
+    return [other for folder, other in beside.items() if other and other.date == settings.date and is_frozen(folder)]
 
 
 def write_deposit(release: Path, name: str, archive: Path) -> str:

@@ -129,11 +129,9 @@ def _other_recipe(entry: Entry) -> str:
 
 def _chief_tables(release: Release) -> re.Pattern[str]:
     """The paths of the tables that every version must compute alike, and of their parts."""
-    patterns = []
-    for report in release.reports:
-        names = ["summary", "subsets", "pairs", *report.evaluation.tables]
-        patterns.append(rf"data/{report.folder}(?:{'|'.join(names)}|sets)(?:/[^/]+)?\.csv(?:\.gz)?")
-    return re.compile("|".join(patterns))
+    shared = "summary", "subsets", "sets", "pairs"
+    names = (report.folder + name for report in release.reports for name in (*shared, *report.evaluation.tables))
+    return re.compile(rf"data/(?:{'|'.join(names)})(?:/[^/]+)?\.csv(?:\.gz)?")
 
 
 def _figures(entry: Entry) -> bytes:

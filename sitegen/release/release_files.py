@@ -135,20 +135,14 @@ class RawCopy:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._held: Sums = {}
+        self._held: set[tuple[str, str]] = set()  # paths and checksums
 
     def of(self, release: ReleaseFiles) -> Path:
-        wanted = {
-            path: checksum
-            for path, checksum in release.sums.items()
-            if path.startswith(f"{RAW}/") and not path.endswith(".tar.gz")
-        }
-        stale = [path for path, checksum in self._held.items() if wanted.get(path) != checksum]
-        for path in stale:
-            del self._held[path]
-        Folder(self.folder).remove(stale)
-        missing = map(release.output, wanted.keys() - self._held.keys())
-        self._held |= write_all(missing, self.folder, release.source)
+        raw = (path for path in release.sums if path.startswith(f"{RAW}/") and not path.endswith(".tar.gz"))
+        wanted = {(path, release.sums[path]) for path in raw}
+        Folder(self.folder).remove([path for path, _ in self._held - wanted])
+        write_all((release.output(path) for path, _ in wanted - self._held), self.folder, release.source)
+        self._held = wanted
         return self.folder / RAW
 
 

@@ -83,12 +83,10 @@ def other_results(evaluations: Evaluations) -> str:
     for name, sealed in evaluations.sealed.items():
         computed = _headline(every[name]) if name in every else {}
         found += (f"{difference} ({name})" for difference in _differences(sealed, computed))
-    if not found:
-        return ""
     if len(found) > _SHOWN:
         found[_SHOWN:] = [f"...and {len(found) - _SHOWN} more"]
     opening = f"sitegen {package.VERSION} computes other results than sitegen {seal.sitegen} froze:"
-    return "\n  ".join([f"{evaluations.snapshot.folder}: {opening}", *found])
+    return "\n  ".join([f"{evaluations.snapshot.folder}: {opening}", *found]) if found else ""
 
 
 def refuse_other_results(evaluations: Evaluations) -> None:

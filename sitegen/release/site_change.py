@@ -7,7 +7,6 @@ from sitegen.common.files import SUMS_FILE, Sums, format_sums
 from sitegen.release.hosts.base import folders_above, folders_of, release_of
 from sitegen.release.hosts.folder import Folder
 from sitegen.release.inventory import PENDING_FILE, BuiltRelease, Inventory
-from sitegen.site.entry import INDEX_FILE
 from sitegen.site.outputs import Output, with_checksum
 from sitegen.site.store import STORE, is_in_store
 
@@ -27,21 +26,22 @@ class SiteChange:
         stored: Sums,
         leaving: Collection[str] = (),
     ) -> None:
-        self.inventory, self.host, self.arriving = inventory, inventory.host, arriving
-        self.stored, self.leaving = stored, leaving
+        self.inventory, self.host, self.arriving, self.stored = inventory, inventory.host, arriving, stored
         releases = {name: built for name, built in {**inventory.releases, **arriving}.items() if name not in leaving}
         pages = list(map(with_checksum, top))
         self.sums: Sums = {page.path: page.sha256 or "" for page in pages}  # the site's new list
         self.sums |= {f"{name}/{SUMS_FILE}": built.checksum for name, built in releases.items()}
         self.new = stored | {path: checksum for built in arriving.values() for path, checksum in built.paths().items()}
         # What sitegen wrote before, and so may replace. A path has several checksums after an interrupted change.
-        self.old = {*inventory.sums.items(), *inventory.pending, *self._replaced()}
+        self.old = {*inventory.sums.items(), *inventory.pending, *self._replaced({*arriving, *leaving})}
         self.ours = {path for path, _ in self.old}
         present = self._present({*self.new, *(page.path for page in pages)})
         pages = [page for page in pages if page.path not in stored]
-        settled = [page for page in pages if page.path in present and self._is_settled(page)]
+        there = [page for page in pages if page.path in present]
+        settled = [page for page in there if inventory.allowed[page.path] == {page.sha256} or is_in_store(page.path)]
         current = {page.path for page in settled}.difference(self.host.damaged(settled, SUMS_FILE))
-        self.pages = [page for page in pages if page.path not in current]
+        self.pages = {page.path: page for page in pages if page.path not in current}
+        self.is_empty = not (self.new or leaving or self.pages or inventory.pending) and self.sums == inventory.sums
         # Of a release that is not replaced, only what an unfinished attempt left is cleared away.
         staying = {*inventory.releases, *filter(None, map(release_of, inventory.sums))} - {*arriving, *leaving}
         unlisted = self.ours - self.sums.keys() - self.new.keys()
@@ -57,9 +57,9 @@ class SiteChange:
                 unneeded = set() if needed is None else unneeded - needed.keys()
         return stored - unneeded
 
-    def _replaced(self) -> Iterator[tuple[str, str]]:
+    def _replaced(self, names: set[str]) -> Iterator[tuple[str, str]]:
         """The files of the releases that leave or are replaced, with their checksums."""
-        for name in {*self.leaving, *self.arriving} & self.inventory.releases.keys():
+        for name in names & self.inventory.releases.keys():
             built = self.inventory.releases[name]
             yield from (built.paths() | (built.stored() or {})).items()
             if name in self.arriving and not built.has_list:  # whatever has the name of its files is taken for them
@@ -71,7 +71,7 @@ class SiteChange:
         for folder in sorted(self.inventory.names & folders):
             inside = self.inventory.in_store if folder == STORE else self.host.files(folder)
             is_unknown_release = folder in self.arriving and f"{folder}/{SUMS_FILE}" not in self.ours
-            if is_unknown_release if inside else self.host.is_file(folder):
+            if is_unknown_release if inside else folder in self.host.files():  # a file, or an empty folder
                 raise self.inventory.in_the_way(folder)
             present.update(inside)
         for path in sorted(path for path in present - self.ours if not is_in_store(path)):
@@ -79,54 +79,26 @@ class SiteChange:
                 raise self.inventory.in_the_way(path)
         return present
 
-    def _is_settled(self, page: Output) -> bool:
-        """Whether the host should have this page already."""
-        is_recorded = self.inventory.allowed[page.path] == {page.sha256}
-        return is_recorded or is_in_store(page.path) or isinstance(self.host, Folder)
-
-    @property
-    def is_empty(self) -> bool:
-        has_work = self.new or self.leaving or self.pages or self.inventory.pending
-        return not has_work and self.sums == self.inventory.sums
-
     def apply(self) -> None:
         """Make the change. The arriving releases and the new files of the store must have been staged."""
         host = self.host
         if not self.is_empty:
             pending = format_sums({*self.old, *self.sums.items(), *self.new.items()})
             lists = [Output(PENDING_FILE, pending), Output(SUMS_FILE, format_sums(self.sums.items()))]
-            host.stage([*self.pages, *map(with_checksum, lists)])
-            self._keep_edits()
+            host.stage([*self.pages.values(), *map(with_checksum, lists)])
+            if isinstance(host, Folder):
+                host.keep_edits(self.ours & {*self.pages, *self.new, *self.obsolete}, self.old)
             self._refuse_if_overtaken()
             host.place([PENDING_FILE])
             host.place(list(self.stored))
             for name, built in self.arriving.items():
-                host.place_release(name, list(built.paths()))
+                host.place_folder(f"{name}/", built.paths())
             self._refuse_if_overtaken()
-            paths = [page.path for page in self.pages]
-            for step in sorted(set(map(_step, paths))):
-                host.place([path for path in paths if _step(path) == step])
-            host.place([SUMS_FILE])
+            host.place_folder("", [*self.pages, SUMS_FILE])
             host.remove(self.obsolete)
             host.remove([PENDING_FILE])
         host.finish()
 
-    def _keep_edits(self) -> None:
-        """Copy aside each file that someone edited, and that is about to be replaced or removed."""
-        if isinstance(self.host, Folder):
-            changing = {*(page.path for page in self.pages), *self.new, *self.obsolete}
-            for path in sorted(self.ours & changing):
-                checksum = self.host.checksum(path)
-                if checksum and (path, checksum) not in self.old:
-                    self.host.set_aside(path, checksum)
-
     def _refuse_if_overtaken(self) -> None:
         if self.host.read(SUMS_FILE) != self.inventory.listed:
             raise SitegenError(f"{self.host.label} was changed by someone else meanwhile.\nRun the command again.")
-
-
-def _step(path: str) -> int:
-    """When a file above the releases is placed: each page after what it loads or links to."""
-    if path in ("index.html", "latest/index.html", INDEX_FILE):
-        return 2
-    return 0 if "/" in path else 1

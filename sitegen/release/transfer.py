@@ -109,7 +109,7 @@ def transfer(
         sent=list(needs.arriving),
         skipped=sorted(offered.keys() - needs.arriving.keys()),
         kept=sorted(inventory.releases.keys() - {*offered, *leaving}),
-        files=[] if change.is_empty else [*change.new, *(page.path for page in change.pages), SUMS_FILE],
+        files=[] if change.is_empty else [*change.new, *change.pages, SUMS_FILE],
         removed=change.obsolete,
         mended=sorted(needs.mended),
     )

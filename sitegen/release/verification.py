@@ -59,12 +59,10 @@ def verify_source(source: ReadableSite, scratch: Path) -> Verification:
         return _Verifier(source, "site", scratch).site()
     if source.read(SEAL_FILE) is not None or SETTINGS_FILE in sums:
         return _Verifier(source, "snapshot", scratch).snapshot(listed)
-    if ENTRY_FILE in sums:
+    if ENTRY_FILE in sums or source.read(ENTRY_FILE) is not None:
         return _Verifier(source, "release", scratch).lone_release()
-    is_release = source.read(ENTRY_FILE) is not None
-    if is_release or source.read(INDEX_FILE) is not None:
-        fault = Fault("missing" if listed is None else "changed", SUMS_FILE)
-        return Verification("release" if is_release else "site", faults=[fault])
+    if source.read(INDEX_FILE) is not None:
+        return Verification("site", faults=[Fault("missing" if listed is None else "changed", SUMS_FILE)])
     if source.read(SETTINGS_FILE) is not None:
         raise SitegenError(f"{source.label} is a draft, so it has no checksums.\nSeal it with `sitegen freeze`.")
     raise SitegenError(f"{source.label} is no snapshot, release or site.\nName the folder that holds {SUMS_FILE}.")
@@ -87,14 +85,14 @@ class _Verifier:
             self.result.digests[self.source.label] = seal.digest
         self._compare(dict(sums_in(listed)), {})
         if isinstance(self.source, Folder) and is_snapshot(self.source.root):
-            self._snapshot_folder(self.source.root, has_list=bool(sums_in(listed)))
+            self._snapshot_folder(self.source.root)
         else:
             self.result.unchecked[SEAL_FILE] = "a snapshot is scored again only in a folder"
         return self.result
 
-    def _snapshot_folder(self, folder: Path, *, has_list: bool) -> None:
+    def _snapshot_folder(self, folder: Path) -> None:
         tables = set(format_files(folder))
-        self.result.faults += [Fault("extra", file) for file in sorted(tables - self.known) if has_list]
+        self.result.faults += [Fault("extra", file) for file in sorted(tables - self.known) if self.known]
         expected = {*tables, *self.known, *SEAL_FILES, DOI_FILE, GIT_ATTRIBUTES}
         for file in sorted(set(self.source.files() or ()) - expected):
             self.result.notes.append(f"{file} is extra, but no part of the format: it is neither sealed nor published.")

@@ -26,10 +26,10 @@ from sitegen.site.report import Report
 _BLOCK_BYTES = 1_500_000
 _MOST_BLOCKS = 1500
 _UNDEFINED = np.iinfo(np.int32).min
-_Coded = dict[str, tuple[NDArray[np.intp], list[str]]]
+_Arrays = Mapping[str, NDArray[Any]]
 
 
-def packed(name: str, facts: object, arrays: Mapping[str, NDArray[Any]]) -> Iterator[bytes]:
+def packed(name: str, facts: object, arrays: _Arrays) -> Iterator[bytes]:
     """Gzip in base64 of: a line of JSON, then the arrays, each either bytes or little-endian 32-bit integers."""
     plain = {key: array if array.dtype == np.uint8 else array.astype("<i4") for key, array in arrays.items()}
     head = {"facts": facts, "arrays": [(key, array.itemsize, array.size) for key, array in plain.items()]}
@@ -82,21 +82,14 @@ class ChainData:
         """The columns of `table` that have any value."""
         return [str(name) for name, column in self.table.items() if name == "chain" or _cells(column).notna().any()]
 
-    def coded(self, table: pd.DataFrame) -> _Coded:
-        """Each filled column as codes that sort as its values do, -1 where empty, and the text of each code."""
-        coded = {}
-        for name, column in table.items():
-            form = self.release.glossary[str(name)].shown_as if name in self.computed else ""
-            codes, values = pd.factorize(_cells(column), sort=True)
-            if column.dtype.kind == "M":
-                texts = np.datetime_as_string(np.asarray(values), "D").tolist()
-            elif form:
-                texts = [words.number(value, form) for value in values.tolist()]
-            else:
-                texts = [str(value).lower() if isinstance(value, bool) else str(value) for value in values.tolist()]
-            if texts or name == "chain":
-                coded[str(name)] = codes, texts
-        return coded
+    def _coded(self, name: str, column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:
+        """Codes that sort as the column's values do, -1 where empty, and the text of each code."""
+        codes, values = pd.factorize(_cells(column), sort=True)
+        if column.dtype.kind == "M":
+            return codes, np.datetime_as_string(np.asarray(values), "D").tolist()
+        if name in self.computed and (form := self.release.glossary[name].shown_as):
+            return codes, [words.number(value, form) for value in values.tolist()]
+        return codes, [str(value).lower() if isinstance(value, bool) else str(value) for value in values.tolist()]
 
     def bounds(self, chains: Integers) -> list[tuple[int, int]]:
         """The blocks of these chains, as positions among them."""
@@ -125,16 +118,18 @@ class ChainData:
 
     def _of_part(self, part: str, chains: Integers) -> Iterator[Output]:
         """Nothing in them tells of methods that lack the part, so a method that joins later changes no old file."""
-        start, coded = f"{part}/", self.coded(self.table.take(chains))
-        codes = {name: column[0] for name, column in coded.items()}
-        texts = {name: column[1] for name, column in coded.items()}
+        start, table = f"{part}/", self.table.take(chains)
+        coded = {str(name): self._coded(str(name), column) for name, column in table.items()}
+        texts = {name: texts for name, (_, texts) in coded.items() if texts or name == "chain"}
+        codes = {name: coded[name][0] for name in texts}
         yield _script(f"{start}list", partial(packed, facts=texts, arrays=codes))
         for report in self.release.reports:
             for measure, name in score_lists(report).items():
                 yield _script(start + name, partial(self._scores, report, measure, chains))
         for number, (first, last) in enumerate(self.bounds(chains)):
             chosen = ChainRange(self.chains, chains[first:last])
-            yield _script(f"{start}{number}", partial(self._block, chosen, coded, slice(first, last)))
+            rows = {name: column[first:last] for name, column in codes.items()}
+            yield _script(f"{start}{number}", partial(self._block, chosen, rows, texts))
 
     def _scores(self, report: Report, measure: str, chains: Integers, name: str) -> Iterator[bytes]:
         evaluation, arrays = report.evaluation, dict[str, NDArray[Any]]()
@@ -144,7 +139,7 @@ class ChainData:
                 arrays[f"counted/{method}"] = evaluation.eligible[number, chains].astype(np.uint8)
         return packed(name, len(chains), arrays)
 
-    def _block(self, chains: ChainRange, coded: _Coded, rows: slice, name: str) -> Iterator[bytes]:
+    def _block(self, chains: ChainRange, codes: _Arrays, texts: dict[str, list[str]], name: str) -> Iterator[bytes]:
         arrays = {"sequence": chains.values_in(self.chains.sequence), "sequence/lengths": chains.lengths}
         names = list(self.release.snapshot.methods)
         for report in self.release.reports:
@@ -159,10 +154,7 @@ class ChainData:
                 if len(values):
                     key = start + _with_method_name(track, names)
                     arrays |= {key: values, f"{key}/lengths": lengths}
-        facts = {
-            column: [texts[code] if code >= 0 else "" for code in codes[rows].tolist()]
-            for column, (codes, texts) in coded.items()
-        }
+        facts = {key: [texts[key][code] if code >= 0 else "" for code in codes[key].tolist()] for key in texts}
         entries = [pdb_entry(chain) for chain in facts["chain"]]
         return packed(name, {"columns": facts, "entries": entries}, arrays)
 

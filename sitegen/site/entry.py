@@ -1,6 +1,7 @@
 """A release in brief. The top page is made from these alone, so it needs no snapshot and no older release's pages."""
 
 import datetime
+import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from msgspec import Meta, Struct
 
 from sitegen.common import limits
 from sitegen.common.csv_text import rounded
+from sitegen.common.errors import SitegenError
 from sitegen.common.files import SHA256
 from sitegen.site.citation import Citation
 from sitegen.site.markup import opening_paragraph
@@ -21,7 +23,7 @@ from sitegen.site.verdicts import headline_verdict, second_opinion
 ENTRY_FILE = "release.json"
 INDEX_FILE = "releases.json"
 RELEASE_NAME = r"[0-9]{4}_[0-9]{2}_[0-9]{2}(?:_r[0-9]+)?"
-MIRROR = r"https?://[^\s/?#@\x00-\x1f]+/(?:[^\s?#\x00-\x1f]*/)?"
+_ADDRESS = r"https?://[^\s/?#@\x00-\x1f]+/(?:[^\s?#\x00-\x1f]*/)?"
 BoundedCount = Annotated[int, Meta(ge=0, le=10**9)]  # an entry may come from any host
 _Path = Annotated[str, Meta(pattern=r"^\w[\w/.+-]*\.html\Z")]
 Standing = dict[str, str | int | float | None]  # method, label and rank; then the headline measure, its error, and more
@@ -91,9 +93,17 @@ class Index(Struct, frozen=True, kw_only=True):
     """A site's releases. Every later sitegen reads this and the entries, so a new field needs a default."""
 
     title: str | None = None
-    mirrors: list[Annotated[str, Meta(pattern=rf"^{MIRROR}\Z")]] = []
+    mirrors: list[Annotated[str, Meta(pattern=rf"^{_ADDRESS}\Z")]] = []
     releases: list[Entry] = []  # newest first
     recipe: str = ""  # of the pages above them
+
+
+def site_address(url: str) -> str:
+    """The address of a site's folder, from one that may have been copied from a browser."""
+    address = url.strip().partition("#")[0].removesuffix("index.html").rstrip("/").replace(" ", "%20") + "/"
+    if not re.fullmatch(_ADDRESS, address):
+        raise SitegenError("A site's address is public.\nWrite it as https://host/folder/, with no user or query.")
+    return address
 
 
 def as_json(value: object) -> bytes:

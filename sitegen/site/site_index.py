@@ -50,7 +50,7 @@ def render_top(index: Index, theme: Theme, categories: Collection[Category]) -> 
     having = [one for one in categories if columns and columns[0] in one.by_name]  # a later sitegen may have more
     category = min(having, key=lambda one: (one.folder != newest.folder, one.headline.name != columns[0]), default=None)
     columns = [name for name in columns if category and name.removesuffix("_se") in category.by_name]
-    releases, trends = _releases(entries), _trends(current, columns)
+    releases, trends = pd.DataFrame(_row(entry, entries) for entry in entries), _trends(current, columns)
     blocks = [*_in_brief(newest, columns, category), *_list(releases), Heading("Trends across releases", "trends")]
     blocks += _trend_plots(releases, trends, styles, category)
     folder = f"{newest.name}/{newest.folder}"
@@ -115,19 +115,16 @@ def _citation_with_doi(entry: Entry, entries: Sequence[Entry], site_title: str, 
         yield Output(page.path, theme.render("doi.html", **context))
 
 
-def _releases(entries: Sequence[Entry]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "release": entry.name,
-            "date": entry.date.isoformat(),
-            "status": "corrected" if _later_revisions(entry, entries) else "frozen" if entry.frozen else "draft",
-            "doi": entry.doi,
-            "all_chains": entry.chains,
-            "headline_chains": entry.headline_chains,
-            "verdict": entry.summary,
-        }
-        for entry in entries
-    )
+def _row(entry: Entry, entries: Sequence[Entry]) -> dict[str, object]:
+    return {
+        "release": entry.name,
+        "date": entry.date.isoformat(),
+        "status": "corrected" if _later_revisions(entry, entries) else "frozen" if entry.frozen else "draft",
+        "doi": entry.doi,
+        "all_chains": entry.chains,
+        "headline_chains": entry.headline_chains,
+        "verdict": entry.summary,
+    }
 
 
 def _trends(current: Sequence[Entry], columns: list[str]) -> pd.DataFrame:
@@ -162,9 +159,7 @@ def _list(releases: pd.DataFrame) -> Iterator[Block]:
     links = [Markup('<a href="{0}/index.html">{0}</a>').format(name) for name in releases["release"]]
     columns = {**columns_of(releases), "release": links, "chains": releases["all_chains"].tolist()}
     link = Markup('<a href="cite/{}/index.html">{}</a>')
-    columns["doi"] = [
-        link.format(name, doi) if doi else None for name, doi in zip(releases["release"], releases["doi"], strict=True)
-    ]
+    columns["doi"] = [link.format(row.release, row.doi) if row.doi else None for row in releases.itertuples()]
     yield Heading("All releases", "releases")
     caption = "Newest first. A frozen release never changes; a draft may."
     show = [name for name in ("release", "status", "doi", "chains", "verdict") if name != "doi" or any(columns["doi"])]

@@ -36,6 +36,15 @@ def test_a_mirror_follows_its_host_and_fetches_only_what_it_lacks(made, web, tmp
     assert visible(copy) == visible(made / "both")
 
 
+def test_an_address_may_be_copied_from_a_browser_but_holds_no_secret(made, web, tmp_path):
+    site = shutil.copytree(made / "first", tmp_path / "our sité")
+    assert sitegen.verify(web(site) + "index.html#releases").ok
+    for url in (web(site).replace("://", "://me:hunter2@"), web(site) + "?key=hunter2"):
+        with pytest.raises(SitegenError, match="no user or query") as refusal:
+            sitegen.mirror(url, tmp_path / "copy")
+        assert "hunter2" not in str(refusal.value)
+
+
 def test_verify_names_each_missing_changed_and_extra_file(site, web, capsys):
     assert main(["verify", web(site)]) == 0
     assert sitegen.freeze(site / FIRST / "raw") in capsys.readouterr().out
@@ -75,8 +84,9 @@ def test_what_cannot_be_verified_is_not_called_whole(made, site, tmp_path, web):
     ):
         with pytest.raises(SitegenError, match=said):
             sitegen.verify(place)
-    (site / "SHA256SUMS").write_bytes(b"")
-    assert sitegen.verify(site).faults == [("changed", "SHA256SUMS")]
+    for folder in (site, site / FIRST):
+        edit(folder / "SHA256SUMS", lambda text: b"")
+        assert sitegen.verify(folder).faults == [("changed", "SHA256SUMS")]
 
 
 @pytest.mark.parametrize("listed_in", ["", FIRST])

@@ -190,6 +190,13 @@ def test_what_others_put_on_a_host_is_not_overwritten(made, target, path):
     assert list(visible(target.fetch())) == [path]
 
 
+@only("folder", "ssh")
+def test_an_empty_folder_is_not_in_the_way(made, target):
+    (target.folder / "latest").mkdir(parents=True)
+    publish(made / "first", target.name)
+    assert visible(target.fetch()) == visible(made / "first")
+
+
 def _before_each_step(tick):
     def watched(owner, name, weight=1):
         original, calls = getattr(owner, name), itertools.count(1)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from sitegen.common.cache import Cache, fingerprint
 from sitegen.common.errors import SitegenError
 from sitegen.common.files import SUMS_FILE
-from sitegen.site.entry import RELEASE_NAME
+from sitegen.site.entry import INDEX_FILE, RELEASE_NAME
 from sitegen.site.outputs import Output
 from sitegen.site.store import STORE
 from sitegen.snapshot.seal import GIT_ATTRIBUTES
@@ -19,6 +19,7 @@ LARGEST_INDEX = 50_000_000  # bytes
 LARGEST_LIST = 600_000_000  # bytes of a list of checksums, which has a line for each structure and model
 STORE_ATTRIBUTES = f"{STORE}/.gitattributes"  # its own, since a site's may be older than its store
 _TOP_FILES = "assets/** cite/** latest/** index.html releases.* trends.csv feed.xml sitemap.xml SHA256SUMS"
+_ENTRANCES = ("releases.js", "feed.xml", "sitemap.xml", "index.html", "latest/index.html", INDEX_FILE, SUMS_FILE)
 
 
 class ReadableSite(ABC):
@@ -101,16 +102,13 @@ class WritableSite(ReadableSite):
         """The files that are missing or changed. They were right when the list `listed_in` was written."""
         return [file.path for file in files if self.checksum(file.path) != file.sha256]
 
-    def is_file(self, path: str) -> bool:
-        return self.checksum(path) is not None
-
-    def place_release(self, name: str, paths: Sequence[str]) -> None:
-        """File by file, each after those that it needs."""
-        front, sums = f"{name}/index.html", f"{name}/{SUMS_FILE}"
-        self.place([path for path in paths if not path.endswith(".html") and path != sums])
-        self.place([path for path in paths if path.endswith(".html") and path != front])
-        self.place([path for path in paths if path == front])
-        self.place([sums])
+    def place_folder(self, start: str, paths: Collection[str]) -> None:
+        """The files of a release, or with no `start` those above the releases, each after those that it needs."""
+        last = [start + name for name in _ENTRANCES if start + name in paths]
+        self.place([path for path in paths if not path.endswith(".html") and path not in last])
+        self.place([path for path in paths if path.endswith(".html") and path not in last])
+        for path in last:
+            self.place([path])
 
     def finish(self) -> None:
         """After the last change."""

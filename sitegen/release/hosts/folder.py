@@ -148,14 +148,14 @@ class Folder(WritableSite):
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             (self.staging / path).replace(self.root / path)
 
-    def place_release(self, name: str, paths: Sequence[str]) -> None:
-        """A new one appears in one step."""
-        if os.path.lexists(self.root / name):
-            super().place_release(name, paths)
+    def place_folder(self, start: str, paths: Collection[str]) -> None:
+        """A new release appears in one step."""
+        if os.path.lexists(self.root / start):
+            super().place_folder(start, paths)
             return
-        for path in set(_walk(self.staging, name)).difference(paths):  # left by an attempt at other content
+        for path in set(_walk(self.staging, start.rstrip("/"))).difference(paths):  # left by an attempt at other data
             (self.staging / path).unlink()
-        (self.staging / name).rename(self.root / name)
+        (self.staging / start).rename(self.root / start)
 
     def remove(self, paths: Collection[str]) -> None:
         for path in paths:
@@ -165,12 +165,14 @@ class Folder(WritableSite):
             with suppress(OSError):  # it still holds something
                 (self.root / folder).rmdir()
 
-    def set_aside(self, path: str, checksum: str) -> None:
-        """Keep a copy of a file that someone edited."""
-        copy = self.root / STATE / "edited" / checksum[:12] / path
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(self.root / path, copy)
-        self.notify(f"{self.root / path} was edited. It is replaced, and the edited file is kept as {copy}.")
+    def keep_edits(self, paths: Iterable[str], written: Collection[tuple[str, str]]) -> None:
+        """Copy aside each of these files that has none of the checksums with which it was written."""
+        for path in sorted(paths):
+            if (checksum := self.checksum(path)) and (path, checksum) not in written:
+                copy = self.root / STATE / "edited" / checksum[:12] / path
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self.root / path, copy)
+                self.notify(f"{self.root / path} was edited. It is replaced, and the edited file is kept as {copy}.")
 
     def clear_staging(self) -> None:
         shutil.rmtree(self.staging, ignore_errors=True)

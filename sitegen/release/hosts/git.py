@@ -39,20 +39,13 @@ class Branch(ListedSite):
         self._changes: dict[str, Output | None] = {}
         self._git("init", "--quiet", "--bare", "--template=")
         self._git("check-ref-format", self._ref)
-        self._parent = self._tip()
-        if self._parent:
-            self._git(
-                "fetch", "--quiet", "--depth=1", "--filter=blob:none", "--no-tags", "origin", f"{self._ref}:refs/base"
-            )
-            self._parent = self._git("rev-parse", "refs/base").strip()
-            for line in filter(None, self._git("ls-tree", "-r", "-z", self._parent).split("\0")):
-                about, _, path = line.partition("\t")
-                self.listing[path] = about.split()[2]
+        self._exists = f"\t{self._ref}\n".encode() in self._git("ls-remote", "origin", self._ref)
+        if self._exists:
+            self._git("fetch", "--quiet", "--depth=1", "--filter=blob:none", "--no-tags", "origin", f"{self._ref}:base")
+            tree = self._git("ls-tree", "-r", "-z", "base").decode(errors="replace")
+            self.listing = {path: blob for blob, path in re.findall(r" (\w+)\t([^\0]*)\0", tree)}
 
-    def _git(self, *arguments: str) -> str:
-        return self._run(*arguments).decode(errors="replace")
-
-    def _run(self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> bytes:
+    def _git(self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> bytes:
         try:
             done = subprocess.run(["git", *arguments], stdin=stdin, capture_output=True, env=self._environment)
         except FileNotFoundError:
@@ -64,14 +57,10 @@ class Branch(ListedSite):
             raise SitegenError(f"{self.label}: git {arguments[0]} failed, and the branch is as it was.\n{said}".strip())
         return done.stdout
 
-    def _tip(self) -> str | None:
-        refs = (line.split("\t") for line in self._git("ls-remote", "origin", self._ref).splitlines())
-        return next((commit for commit, ref in refs if ref == self._ref), None)
-
     def stream(self, path: str) -> Iterator[bytes]:
         if path not in self.listing:
             raise FileNotFoundError(path)
-        yield self._run("cat-file", "blob", self.listing[path])
+        yield self._git("cat-file", "blob", self.listing[path])
 
     def hash_of(self, content: bytes) -> str:
         return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
@@ -92,7 +81,7 @@ class Branch(ListedSite):
         with TemporaryFile() as commit:
             commit.writelines(self._commit())
             commit.seek(0)
-            self._run("fast-import", "--quiet", "--date-format=now", "--depth=0", stdin=commit)
+            self._git("fast-import", "--quiet", "--date-format=now", "--depth=0", stdin=commit)
         # Git names each file by its hash, and the host checks them all before it moves the branch.
         self._git("push", "--quiet", "--no-thin", "origin", f"refs/published:{self._ref}")
 
@@ -101,10 +90,10 @@ class Branch(ListedSite):
         message = f"Publish {listed(names) or 'the index pages'}\n"
         committer = "sitegen <>"
         with suppress(SitegenError):
-            committer = self._git("var", "GIT_COMMITTER_IDENT").rsplit(" ", 2)[0]
+            committer = self._git("var", "GIT_COMMITTER_IDENT").decode(errors="replace").rsplit(" ", 2)[0]
         yield f"commit refs/published\ncommitter {committer} now\ndata {len(message)}\n{message}".encode()
-        if self._parent:
-            yield f"from {self._parent}\n".encode()
+        if self._exists:
+            yield b"from base\n"
         for path, output in self._changes.items():
             name = '"{}"'.format(path.replace('"', '\\"'))
             content = b"".join(Checked(output)) if output else b""

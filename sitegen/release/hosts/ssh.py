@@ -104,7 +104,6 @@ class Ssh(WritableSite):
         self._listed: set[str] = set()  # the folders whose files are in `_times`
         self._times: dict[str, int] = {}  # when each file was last written, in seconds
         self._read_back: set[str] = set()  # the lists of which some file was found sound only by reading it
-        self._can_replace: bool | None = None
 
     def _at(self, path: str) -> str:
         return f"{self._root.rstrip('/')}/{path}"
@@ -145,9 +144,6 @@ class Ssh(WritableSite):
             self._read_back.add(listed_in)
         return super().damaged(doubtful, listed_in)
 
-    def is_file(self, path: str) -> bool:
-        return not stat.S_ISDIR(self._client.stat(self._at(path)).st_mode or 0)
-
     def _make_folder(self, folder: str) -> None:
         if folder.strip("/") and folder not in self._folders:
             try:
@@ -177,23 +173,17 @@ class Ssh(WritableSite):
 
     def _rename(self, staged: str, target: str) -> None:
         """Plain SFTP cannot rename onto a file. Without OpenSSH's extension, the file is absent for a moment."""
-        if self._can_replace is None:
-            try:
-                self._client.posix_rename(staged, staged)
-                self._can_replace = True
-            except OSError:
-                self._can_replace = False
-        if self._can_replace:
+        try:
             self._client.posix_rename(staged, target)
-            return
-        self._client.stat(staged)
-        with suppress(FileNotFoundError):
-            self._client.remove(target)
-        self._client.rename(staged, target)
+        except OSError:
+            self._client.stat(staged)  # or there would be nothing to put in the target's place
+            with suppress(FileNotFoundError):
+                self._client.remove(target)
+            self._client.rename(staged, target)
 
-    def place_release(self, name: str, paths: Sequence[str]) -> None:
-        self._read_back.add(f"{name}/{SUMS_FILE}")
-        super().place_release(name, paths)
+    def place_folder(self, start: str, paths: Collection[str]) -> None:
+        self._read_back.add(start + SUMS_FILE)
+        super().place_folder(start, paths)
 
     def remove(self, paths: Collection[str]) -> None:
         for path in paths:
@@ -210,8 +200,6 @@ class Ssh(WritableSite):
             with suppress(OSError):
                 now = self._client.stat(self._at(SUMS_FILE)).st_mtime or 0
                 self._client.utime(self._at(path), (now, now))
-        for path, is_folder in [*self._walk(STAGING), (STAGING, True)]:
-            with suppress(FileNotFoundError):
+        for path, is_folder in [*self._walk(STAGING), (STAGING, True), (STATE, True)]:
+            with suppress(OSError):  # the last may hold the notes of a build on that host
                 (self._client.rmdir if is_folder else self._client.remove)(self._at(path))
-        with suppress(OSError):  # it may hold the notes of a build on that host
-            self._client.rmdir(self._at(STATE))

@@ -4,14 +4,14 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from sitegen.common import limits
-from sitegen.common.cells import is_url
 from sitegen.common.errors import SitegenError, quoted
 from sitegen.common.process import Failed
 from sitegen.common.web import WebClient
 from sitegen.release.hosts.base import ReadableSite
+from sitegen.site.entry import site_address
 
 PATIENCE = 30  # seconds of silence
 SLOWEST = 2_000  # bytes a second, once that patience is spent
@@ -23,14 +23,7 @@ _AS_STORED = {"Cache-Control": "no-cache", "Accept-Encoding": "identity"}
 
 class WebSite(ReadableSite):
     def __init__(self, url: str, most_bytes: int = MOST_BYTES) -> None:
-        try:
-            parts = urlsplit(url)
-        except ValueError:
-            parts = urlsplit("")
-        if not is_url(url) or not parts.netloc or "@" in parts.netloc or parts.query:
-            raise SitegenError("Give the site's public address, as https://host/folder/, with no user or query.")
-        folder = quote(parts.path.removesuffix("index.html").rstrip("/"), safe="/%:@!$&'()*+,;=")
-        self.label = f"{parts.scheme}://{parts.netloc}{folder}/"
+        self.label = site_address(url)
         self.most_bytes, self._received, self._counting = most_bytes, 0, threading.Lock()
         self._web = WebClient(size=limits.FILE_SIZE)
         weakref.finalize(self, self._web.close)

@@ -59,11 +59,8 @@ def dataset_json(release: Release) -> str:
 
 
 def _schema_org_license(citation: Citation) -> object:
-    if citation.spdx_license:
-        return f"https://spdx.org/licenses/{citation.spdx_license}"
-    if not citation.license or is_url(citation.license):
-        return citation.license
-    return {"@type": "CreativeWork", "name": citation.license}
+    terms = f"https://spdx.org/licenses/{citation.spdx_license}" if citation.spdx_license else citation.license
+    return {"@type": "CreativeWork", "name": terms} if terms and not is_url(terms) else terms
 
 
 def _zenodo_json(release: Release, citation: Citation) -> bytes:
