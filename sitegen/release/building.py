@@ -29,7 +29,6 @@ from sitegen.site.theme import Theme
 from sitegen.snapshot.drafts import read_checked
 from sitegen.snapshot.model import Snapshot
 from sitegen.snapshot.seal import digest_of, format_files, is_frozen, read_seal, read_sealed
-from sitegen.snapshot.settings import Settings
 
 _THEME = f"{STATE}/theme"  # a copy of the site's own templates and content, for later builds and for publishing
 _OwnFolder = str | PathLike[str] | None
@@ -103,8 +102,10 @@ class Build:
         return list(self.sources)
 
     def _add(self, folder: Path) -> None:
-        settings = sound_settings(folder)
-        if settings and (built := self.inventory.releases.get(settings.name)) and self._stays(built, folder, settings):
+        built = self.inventory.releases.get(folder.name)  # sooner than reading the settings of each week of a series
+        if not built and (settings := sound_settings(folder)):
+            built = self.inventory.releases.get(settings.name)
+        if built and self._stays(built, folder):
             self._enter(built.entry.name, folder)
             return
         snapshot = read_checked(folder)
@@ -120,7 +121,7 @@ class Build:
             )
         self.sources[name] = folder
 
-    def _stays(self, built: BuiltRelease, folder: Path, settings: Settings) -> bool:
+    def _stays(self, built: BuiltRelease, folder: Path) -> bool:
         """Whether the site's release is of this very snapshot, and is frozen or up to date."""
         entry, known = built.entry, KnownChecksums(folder)
         checksums = {file: known.of(file) or "" for file in format_files(folder)}
@@ -131,7 +132,8 @@ class Build:
         files = built.paths() | (built.stored() or {})
         damaged = [path for path, checksum in files.items() if self._checksum(path) != checksum]
         if not entry.frozen:
-            title = self.theme.title or title_of(settings)
+            settings = sound_settings(folder)
+            title = self.theme.title or (settings and title_of(settings))
             made_with = title, self.recipe, replace(self.theme, title=None).fingerprint
             return not seal and not damaged and (entry.title, entry.recipe, entry.theme) == made_with
         if damaged:
