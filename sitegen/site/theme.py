@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property, partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import jinja2
 
 from sitegen.common import package
+from sitegen.common.cache import Cache, key_of
 from sitegen.common.errors import InputError, SitegenError, quoted
 from sitegen.site.outputs import Output, read_chunks
 
@@ -107,10 +109,16 @@ class Theme:
 
     @cached_property
     def _environment(self) -> jinja2.Environment:
+        # Compiling takes 50 ms, a tenth of a small build. Jinja can keep its code in anything with `get` and `set`.
+        kept = Cache()
+        store = SimpleNamespace(
+            get=lambda name: kept.get(key_of(name)), set=lambda name, code: kept.put(key_of(name), code)
+        )
         return jinja2.Environment(
             loader=jinja2.FunctionLoader(
                 lambda name: _read_text(self._templates[name]) if name in self._templates else None
             ),
+            bytecode_cache=jinja2.MemcachedBytecodeCache(store, prefix=jinja2.__version__),
             autoescape=True,
             undefined=_Undefined,
             trim_blocks=True,
