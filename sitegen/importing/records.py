@@ -82,20 +82,15 @@ class Target(_Protein):
 
     @classmethod
     def of(cls, editor: "Editor", name: str) -> Self:
-        from sitegen.snapshot.model import interface_pairs, split_subunits
-
         row = editor.chains[name]
-        sequence = row["sequence"]
-        return cls(
-            id=name,
-            sequence=sequence,
-            states=row["dssp"],
-            breaks=tuple(map(int, row["breaks"].split())),
-            structure=editor.structures.get(name),
-            subunits=split_subunits(row["subunits"], sequence),
-            interfaces=interface_pairs(row["interfaces"]),
-            copy_of=row["copy_of"],
-        )
+        target = cls(id=name, sequence=row["sequence"], states=row["dssp"], copy_of=row["copy_of"])
+        target.breaks, target.structure = tuple(map(int, row["breaks"].split())), editor.structures.get(name)
+        if subunits := row["subunits"]:
+            from sitegen.snapshot.model import interface_pairs, split_subunits
+
+            target.subunits = split_subunits(subunits, target.sequence)
+            target.interfaces = interface_pairs(row["interfaces"])
+        return target
 
     @cached_property
     def observed(self) -> Flags:

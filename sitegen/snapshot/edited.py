@@ -40,6 +40,9 @@ class ByChain(MutableMapping[str, Value]):
         """The chains whose stored value changes or goes."""
         return self.removed | {chain for chain in self.changes if chain in self.before}
 
+    def __contains__(self, chain: object) -> bool:
+        return chain not in self.removed and (chain in self.changes or chain in self.before)
+
     def __getitem__(self, chain: str) -> Value:
         if chain in self.removed:
             raise KeyError(chain)
