@@ -35,7 +35,7 @@ def visit(browser, base):
     def go(path):
         return lambda: page.goto(f"{base}/{path}", wait_until="commit")
 
-    step("Front page, until its table shows", go("index.html"), "document.querySelector('table')")
+    step("The ranking's page, until its table shows", go("secondary/index.html"), "document.querySelector('table')")
     into_view = page.locator("figure.plot").first.scroll_into_view_if_needed
     step("Its figure, once in view", into_view, "document.querySelector('.trace')")
     step("Chain list, until it can be searched", go("chains.html"), "document.querySelector('#filters:not([hidden])')")
