@@ -4,7 +4,9 @@ A new category joins with one entry in MAKERS.
 """
 
 import datetime
+import hashlib
 import io
+import os
 import re
 import shutil
 from itertools import combinations
@@ -19,6 +21,8 @@ from categories.complexes.plain_complexes import disturbed, docked
 from made_up import bent, globule, pdb_text, random_sequence
 from pages import Page
 from sitegen.categories import DECLARED
+from sitegen.categories.complexes import scoring as complex_scoring
+from sitegen.categories.models import scoring as model_scoring
 from sitegen.cli import main
 
 TARGETS, LENGTH = 54, 40
@@ -134,6 +138,29 @@ class Files:
 
     def spelled(self, value):
         return f"{value:.{self.maker.decimals}f}"
+
+
+def remembered(work):
+    results = {}
+
+    def once(task):
+        models = [(name, file.read_bytes(), about) for name, file, about in task.models]
+        contents = repr(task._replace(structure=task.structure.read_bytes(), models=models))
+        key = hashlib.sha256(contents.encode()).digest()
+        if key not in results:
+            results[key] = work(task)
+        return results[key]
+
+    return once
+
+
+@pytest.fixture(scope="module", autouse=True)
+def equal_tasks_scored_once():
+    """The cases give the same atoms to the scorers again and again. A task that differs in any way is scored anew."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(model_scoring, "_score_chain", remembered(model_scoring._score_chain))
+        patch.setattr(complex_scoring, "_score_complex", remembered(complex_scoring._score_complex))
+        yield
 
 
 @pytest.fixture(scope="module", params=MAKERS)
@@ -287,6 +314,20 @@ def check_correction(snapshot, site, files, due):
 CASES = [(), *combinations(FEATURES, 1), *combinations(FEATURES, 2), FEATURES]
 
 
+@pytest.fixture
+def one_core(features):
+    """On targets this small, threads mostly hand the interpreter to each other. The fullest case keeps every core."""
+    if features == FEATURES or not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = sorted(os.sched_getaffinity(0))
+    worker = number_of(os.environ.get("PYTEST_XDIST_WORKER", "0"))
+    os.sched_setaffinity(0, [cores[worker % len(cores)]])
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+@pytest.mark.usefixtures("one_core")
 @pytest.mark.parametrize("features", CASES, ids=lambda features: "+".join(features) or "plain")
 def test_every_output_gives_the_same_numbers(files, features, tmp_path, capsys):
     snapshot, due, site = snapshot_with(features, files, tmp_path), rankings_due(features), tmp_path / "site"
