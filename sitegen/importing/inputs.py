@@ -45,7 +45,7 @@ _DAMAGE = (*DAMAGE, lzma.LZMAError, zstd.ZstdError, tarfile.TarError)
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz|zst))$", re.IGNORECASE)
 _BINARY = re.compile(r"\.(np[yz]|xlsx|docx|pth?)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)  # zipped, but no archives
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
-_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _INNER_EXTENSION = re.compile(r"cif|dssp|ent|fa|faa|fas|fasta|netsurfp|out|pdb|seq|ss|ss2|ss[38](_simp)?|tar")
 
 
@@ -63,7 +63,7 @@ class Files:
     @property
     def coordinates(self) -> list[str]:
         """The names of PDB and mmCIF files."""
-        return [name for name in self.names if COORDINATE_SUFFIX.search(_PACKED.sub("", name))]
+        return [name for name in self.names if COORDINATE_SUFFIX.search(PACKED_SUFFIX.sub("", name))]
 
     @cached_property
     def _members(self) -> dict[str, list[str]]:
@@ -90,7 +90,7 @@ class Files:
 
 def stem_of(file: str) -> str:
     """A file's name without its extensions: 1abc.A for 1abc.A.fasta.ss2.gz."""
-    parts = _PACKED.sub("", file.replace("\\", "/").rpartition("/")[2]).split(".")
+    parts = PACKED_SUFFIX.sub("", file.replace("\\", "/").rpartition("/")[2]).split(".")
     if len(parts) > 1 and len(parts[-1]) > 1 and not parts[-1].isdigit():
         parts.pop()
     while len(parts) > 1 and _INNER_EXTENSION.fullmatch(parts[-1].lower()):

@@ -11,6 +11,7 @@ from sitegen.common import limits
 from sitegen.common.arrays import Flags
 from sitegen.common.errors import InputError, quoted
 from sitegen.importing.inputs import stem_of
+from sitegen.snapshot.subunits import interface_pairs, split_subunits
 from sitegen.structures.chain import ProteinChain
 from sitegen.structures.write import chain_in
 
@@ -83,14 +84,16 @@ class Target(_Protein):
     @classmethod
     def of(cls, editor: "Editor", name: str) -> Self:
         row = editor.chains[name]
-        target = cls(id=name, sequence=row["sequence"], states=row["dssp"], copy_of=row["copy_of"])
-        target.breaks, target.structure = tuple(map(int, row["breaks"].split())), editor.structures.get(name)
-        if subunits := row["subunits"]:
-            from sitegen.snapshot.model import interface_pairs, split_subunits
-
-            target.subunits = split_subunits(subunits, target.sequence)
-            target.interfaces = interface_pairs(row["interfaces"])
-        return target
+        return cls(
+            id=name,
+            sequence=row["sequence"],
+            states=row["dssp"],
+            breaks=tuple(map(int, row["breaks"].split())),
+            structure=editor.structures.get(name),
+            subunits=split_subunits(row["subunits"], row["sequence"]),
+            interfaces=interface_pairs(row["interfaces"]),
+            copy_of=row["copy_of"],
+        )
 
     @cached_property
     def observed(self) -> Flags:

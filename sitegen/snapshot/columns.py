@@ -17,7 +17,8 @@ from sitegen.common.errors import quoted
 from sitegen.common.sequences import EVERY_SPELLING, plain_states
 from sitegen.snapshot.kinds import PAIRS
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
-from sitegen.snapshot.model import FAILURES, Track, interface_pairs, subunit_lengths
+from sitegen.snapshot.model import FAILURES, Track
+from sitegen.snapshot.subunits import interface_pairs, subunit_lengths
 
 AS_TEXT = "Restore the column from the original, and have the spreadsheet import it as text."
 _INVALID = 255

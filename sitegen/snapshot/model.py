@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +17,7 @@ from sitegen.common.on_disk import about_to_read
 from sitegen.snapshot.kinds import TRACKS, ChainFile, Kind, Value
 from sitegen.snapshot.layout import Layout, part_of
 from sitegen.snapshot.settings import Method, Settings
+from sitegen.snapshot.subunits import interface_pairs, split_subunits
 
 Results = dict[str, dict[str, float | None]]  # the headline table, by method and then column
 
@@ -173,30 +173,6 @@ class Chains(ParsedTable):
         """The pairs of a target's chains that count; empty if all do."""
         cell = self.added("interfaces").iloc[number]
         return interface_pairs(cell) if isinstance(cell, str) else []
-
-
-def subunit_cells(sequences: Mapping[str, str], interfaces: Iterable[tuple[str, str]] = ()) -> dict[str, str]:
-    """The cells of a target with these chains, by name: `subunits` is like A:120 B:131, and `interfaces` A:B."""
-    return {
-        "sequence": "".join(sequences.values()),
-        "subunits": " ".join(f"{name}:{len(sequence)}" for name, sequence in sequences.items()),
-        "interfaces": " ".join(f"{one}:{other}" for one, other in interfaces),
-    }
-
-
-def subunit_lengths(cell: str) -> dict[str, int]:
-    return {name: int(length) for name, _, length in (word.partition(":") for word in cell.split())}
-
-
-def split_subunits(cell: str, sequence: str) -> dict[str, str]:
-    """The sequence of each chain, by name."""
-    lengths = subunit_lengths(cell)
-    spans = pairwise(accumulate(lengths.values(), initial=0))
-    return {name: sequence[start:stop] for name, (start, stop) in zip(lengths, spans, strict=True)}
-
-
-def interface_pairs(cell: str) -> list[tuple[str, str]]:
-    return [(one, other) for one, _, other in (word.partition(":") for word in cell.split())]
 
 
 def _read_only(values: NDArray[Any]) -> NDArray[Any]:

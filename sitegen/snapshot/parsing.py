@@ -18,8 +18,9 @@ from sitegen.common.tables import OnProblem, Rows
 from sitegen.snapshot.columns import DATE, SCHEMAS, Fact, PerResidue, PredictedAccessibility, parse_numbers
 from sitegen.snapshot.kinds import PAIR, StoredPairs
 from sitegen.snapshot.layout import CHAINS, PREDICTIONS, TRAINING
-from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track, subunit_lengths
+from sitegen.snapshot.model import Chains, ParsedTable, Predictions, Track
 from sitegen.snapshot.settings import SETTINGS_FILE, Method
+from sitegen.snapshot.subunits import subunit_lengths
 
 _HIGHEST_PERCENT = 150  # a little over 100 is usual, since programs differ in their maxima
 _HIGHEST_SCORE = float(np.finfo(PAIR["score"]).max)

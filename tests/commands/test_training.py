@@ -16,7 +16,7 @@ from sitegen.common.errors import SitegenError
 from sitegen.importing.import_report import ImportReport
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES
-from sitegen.snapshot.model import subunit_cells
+from sitegen.snapshot.subunits import subunit_cells
 from support import evaluated, write_snapshot
 
 CHAINS = {f"c{number:02}": sequence(number, 60) for number in range(40)}

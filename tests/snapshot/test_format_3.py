@@ -12,8 +12,9 @@ import sitegen
 from sitegen.common.errors import InputError
 from sitegen.snapshot.editor import Editor
 from sitegen.snapshot.kinds import ASSEMBLIES, COORDINATES, KINDS, PAIR, PAIRS, TRACKS
-from sitegen.snapshot.model import subset_of, subunit_cells
+from sitegen.snapshot.model import subset_of
 from sitegen.snapshot.read import read_snapshot
+from sitegen.snapshot.subunits import subunit_cells
 from sitegen.snapshot.write import editing
 
 DAY = datetime.date(2001, 2, 22)

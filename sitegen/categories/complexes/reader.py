@@ -16,6 +16,7 @@ from sitegen.importing.options import Options
 from sitegen.importing.readers import Destination, Match, Source, is_same_file
 from sitegen.importing.records import Record, Target
 from sitegen.snapshot.kinds import ASSEMBLIES
+from sitegen.snapshot.subunits import subunit_cells
 from sitegen.structures.assembly import FILES_OWN, AssemblyInMemory, PairedChain, read_assembly, refuse_too_large
 from sitegen.structures.chain import ProteinChain
 
@@ -171,8 +172,6 @@ class ComplexReader(ModelReader):
 
 def _hold(record: Record, chains: Sequence[ProteinChain], interfaces: Sequence[ChainPair]) -> None:
     """Make these chains the record's structure."""
-    from sitegen.snapshot.model import subunit_cells
-
     record.cells |= subunit_cells({chain.name: chain.sequence for chain in chains}, interfaces)
     record.sequence = record.cells.pop("sequence")
     record.structure = AssemblyInMemory([PairedChain.observed(chain) for chain in chains])

@@ -18,7 +18,7 @@ from sitegen.common.files import check_packing
 from sitegen.common.messages import counted
 from sitegen.common.pdb_ids import COORDINATE_SUFFIX
 from sitegen.importing.import_report import ImportReport
-from sitegen.importing.inputs import Files
+from sitegen.importing.inputs import PACKED_SUFFIX, Files
 from sitegen.importing.readers import Source
 
 
@@ -87,7 +87,6 @@ _SIGN = re.compile(
 )
 _TEMPLATES = re.compile(r"/templates?(_\d+)?$")
 _PATTERNS = [re.compile(f"/{layout.pattern}$") for layout in LAYOUTS]
-_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _NEVER_A_MODEL = re.compile(
     r"(\.(json|pkl|pickle|npz|npy|a3m|sto|hhr|m8|ffdata|ffindex|png|svg|pdf|html|csv|tsv|md|bibtex|log|ya?ml|sh"
     r"|fasta|fa|faa)|/(README|LICENSE)\b[^/]*)$",
@@ -123,7 +122,7 @@ def choose_models(files: Files, report: ImportReport, *, every: bool = False) ->
     In a program's folder, only what the program names as its models is taken. A target's only model is taken whatever
     its rank, since somebody chose it.
     """
-    paths = {file: _PACKED.sub("", Path(file).absolute().as_posix()) for file in files.names}
+    paths = {file: PACKED_SUFFIX.sub("", Path(file).absolute().as_posix()) for file in files.names}
     models, unnamed = _recognised(paths)
     jobs: dict[tuple[str, str, str, str], list[_Model]] = {}
     for model in _without_repeats(models, every):
@@ -195,7 +194,7 @@ def _without_repeats(models: list[_Model], every: bool) -> Iterable[_Model]:
     distinct: dict[object, _Model] = {}
     for model in sorted(models, key=lambda one: ("unrelaxed" in Path(one.file).name, ".pdb" not in one.file)):
         if model.layout == layouts[model.folder, model.layout.program]:
-            stem = COORDINATE_SUFFIX.sub("", _PACKED.sub("", model.file)).replace("unrelaxed", "relaxed")
+            stem = COORDINATE_SUFFIX.sub("", PACKED_SUFFIX.sub("", model.file)).replace("unrelaxed", "relaxed")
             distinct.setdefault((model.folder, *model.parts.values()) if model.named_rank else stem, model)
     return sorted(distinct.values(), key=lambda model: (model.named_rank, model.file))
 

@@ -14,6 +14,7 @@ from sitegen.categories.secondary.readers.values import as_masks, mask_signs, sh
 from sitegen.categories.secondary.states import has_loop_sign, without_blanks
 from sitegen.common.sequences import STATE_LETTERS, fasta_entries, first_word
 from sitegen.common.tables import column_name
+from sitegen.importing.inputs import PACKED_SUFFIX
 from sitegen.importing.text_file import TextFile
 
 _ACCPRO_BURIED_BELOW = 25
@@ -74,7 +75,7 @@ def _records(entries: list[_Entry], source: TextFile) -> Iterator[Tracks]:
         parts = [("", "".join(entry.letters)) for entry in entries]
     strings = "".join(text for _, text in parts)
     letters = set(strings) - {" "}
-    extension = re.sub(r"\.(gz|bz2|xz|zst)$", "", source.file).rpartition(".")[2].lower()
+    extension = PACKED_SUFFIX.sub("", source.file).rpartition(".")[2].lower()
     is_burial = extension == "acc" or (letters <= set("be-") and letters != {"-"} and not extension.startswith("ss"))
     are_states = paired or (_mostly_states(strings) and not any("target" in entry.attributes for entry in entries))
     blanks_are_loops = not any(has_loop_sign(text) for _, text in parts if _mostly_states(text))
